@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ToolError } from '../common/errors.js';
+import { unlessMissing } from '../common/files.js';
+import { sha256 } from '../common/hash.js';
+import { writeAtomically } from '../workspace/atomic-write.js';
+
+/** How a step refers to bytes. Equal content has an equal id. */
+export type BlobId = `blob:${string}`;
+
+export function blobIdOf(content: string | Uint8Array): BlobId {
+  return `blob:${sha256(content)}`;
+}
+
+export function blobIdsIn(json: string): BlobId[] {
+  return [...new Set(json.match(/blob:[0-9a-f]{64}/g) as BlobId[] | null)];
+}
+
+export function blobFileName(id: BlobId): string {
+  return id.slice('blob:'.length);
+}
+
+/** File contents of one change: in memory while it is planned, in the journal once it runs. */
+export class Blobs {
+  private readonly added = new Map<BlobId, Buffer>();
+
+  constructor(private readonly folder: string) {}
+
+  add(content: string | Buffer): BlobId {
+    const id = blobIdOf(content);
+    this.added.set(id, typeof content === 'string' ? Buffer.from(content) : content);
+    return id;
+  }
+
+  get(id: BlobId): Buffer {
+    const content = this.added.get(id) ?? unlessMissing(() => readFileSync(this.fileOf(id)));
+    if (!content) throw new ToolError('NOT_FOUND', 'The journal no longer holds the files of this change.');
+    return content;
+  }
+
+  persist(): void {
+    for (const [id, content] of this.added) {
+      if (!existsSync(this.fileOf(id))) writeAtomically(this.fileOf(id), content, { mode: 0o600 });
+    }
+  }
+
+  private fileOf(id: BlobId): string {
+    return join(this.folder, blobFileName(id));
+  }
+}

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import { ToolError } from '../common/errors.js';
+
+const LIFETIME_MS = 5 * 60 * 1000;
+
+/** What a token is good for: who asked, with which arguments, and the change that they were shown. */
+export interface Binding {
+  caller: string;
+  request: string;
+  change: string;
+}
+
+export interface Confirmation {
+  token: string;
+  expiresAt: Date;
+}
+
+export class Confirmations {
+  private readonly open = new Map<string, Binding & Confirmation>();
+
+  issue(binding: Binding): Confirmation {
+    this.dropExpired();
+    const confirmation = {
+      token: randomBytes(12).toString('hex'),
+      expiresAt: new Date(Date.now() + LIFETIME_MS),
+    };
+    this.open.set(confirmation.token, { ...binding, ...confirmation });
+    return confirmation;
+  }
+
+  /** Uses up a token, and returns the fingerprint of the change that it confirms. */
+  redeem(token: string, caller: string, request: string): string {
+    this.dropExpired();
+    const issued = this.open.get(token);
+    if (issued?.caller !== caller) {
+      throw new ToolError(
+        'FORBIDDEN',
+        'This confirm_token is unknown, used or expired. Call again without it for a new preview.',
+      );
+    }
+    if (issued.request !== request) {
+      throw new ToolError(
+        'FORBIDDEN',
+        'This confirm_token was given for other arguments. Repeat the previewed call exactly, or call without it.',
+      );
+    }
+    this.revoke(token);
+    return issued.change;
+  }
+
+  revoke(token: string): void {
+    this.open.delete(token);
+  }
+
+  private dropExpired(): void {
+    for (const [token, { expiresAt }] of this.open) {
+      if (expiresAt.getTime() <= Date.now()) this.open.delete(token);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+import { type Call, UNATTENDED } from '../common/call.js';
+import { describeError, messageOf, ToolError, UncertainError } from '../common/errors.js';
+import { log } from '../common/log.js';
+import type { Blobs } from './blobs.js';
+import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
+import type { Step, StepKind, StepKinds, StepResult } from './plan.js';
+
+const ATTEMPTS = 3;
+
+/** The site cannot be reached to learn what a step did. Its change stays in flight until it can. */
+class OutcomeUnknown extends ToolError {}
+
+export function kindOf(kinds: StepKinds, step: Step): StepKind<Step> {
+  const kind = kinds[step.kind];
+  if (!kind) throw new ToolError('UNSUPPORTED', `This set-up cannot run a "${step.kind}" step.`);
+  return kind;
+}
+
+export function changedSince(kind: StepKind<Step>, step: Step): ToolError {
+  return new ToolError(
+    'CONFLICT',
+    `${kind.subject(step)} has changed since. Undo the later changes to it first, or edit it directly.`,
+  );
+}
+
+/** Runs the steps of one journalled change, and keeps the journal true to what happened. */
+export class Executor {
+  constructor(
+    private readonly journal: Journal,
+    private readonly kinds: StepKinds,
+    private readonly change: Change,
+    private readonly blobs: Blobs,
+  ) {}
+
+  /**
+   * Runs every step that is not done yet. In an all-or-nothing change, a failure reverts the others and is
+   * thrown. With `distrust`, the site is checked against each step first, because the steps are not fresh.
+   */
+  async run(steps: JournalledStep[], call: Call, distrust: boolean): Promise<StepResult<Step>[]> {
+    const results: StepResult<Step>[] = [];
+    // Stopping an all-or-nothing change halfway would be a change of its own, so only a batch heeds a cancel.
+    const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;
+    for (const [index, { step, status }] of steps.entries()) {
+      if (this.change.independent && call.signal.aborted) break;
+      try {
+        results[index] = status === 'done' ? step : await this.runStep(index, step, stepCall, distrust);
+      } catch (error) {
+        if (error instanceof OutcomeUnknown) throw error;
+        results[index] = error instanceof Error ? error : new Error(String(error));
+        if (!this.change.independent) return this.revertAndThrow(results, error);
+      }
+      if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
+    }
+    const done = results.filter((result) => !(result instanceof Error)).length;
+    this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed');
+    return steps.map((_step, index) => results[index]);
+  }
+
+  private finish(status: ChangeStatus): void {
+    const undone = status === 'applied' && this.change.undoes && this.journal.find(this.change.undoes);
+    if (undone) this.markUndone(undone);
+    this.journal.finish(this.change, status);
+  }
+
+  /** Undoing an undo puts the first change back in force. */
+  private markUndone(undone: Change): void {
+    this.journal.save({ ...undone, undoneBy: this.change.id });
+    const redone = undone.undoes && this.journal.find(undone.undoes);
+    if (redone) this.journal.save({ ...redone, undoneBy: undefined });
+  }
+
+  private async runStep(index: number, planned: Step, call: Call, distrust: boolean): Promise<Step> {
+    const kind = kindOf(this.kinds, planned);
+    let step = planned;
+    const remember = (learned: Step): void => {
+      step = learned;
+      this.journal.mark(this.change.id, index, 'started', learned);
+    };
+    const attempt = async (number: number, resuming: boolean): Promise<Step> => {
+      try {
+        const state = resuming ? await this.inspect(kind, step) : 'before';
+        if (state === 'after') return step;
+        if (state === 'changed') throw changedSince(kind, step);
+        return await kind.apply(step, { ...call, blobs: this.blobs, resuming, remember });
+      } catch (error) {
+        if (!(error instanceof UncertainError)) throw error;
+        if (number === ATTEMPTS) return this.settle(kind, step, error);
+        log('warn', `${error.message} Checking what happened to ${kind.subject(step)}.`);
+        return attempt(number + 1, true);
+      }
+    };
+    this.journal.mark(this.change.id, index, 'started');
+    try {
+      const done = await attempt(1, distrust);
+      this.journal.mark(this.change.id, index, 'done', done === step ? undefined : done);
+      return done;
+    } catch (error) {
+      if (!(error instanceof OutcomeUnknown)) this.journal.mark(this.change.id, index, 'failed');
+      throw error;
+    }
+  }
+
+  /** The last look after the retries are used up. */
+  private async settle(kind: StepKind<Step>, step: Step, error: UncertainError): Promise<Step> {
+    const state = await this.inspect(kind, step);
+    if (state === 'after') return step;
+    if (state === 'partial') throw this.outcomeUnknown(kind, step, error);
+    throw new ToolError('NETWORK', `${error.message} ${kind.subject(step)} was not changed.`);
+  }
+
+  private async inspect(kind: StepKind<Step>, step: Step): ReturnType<StepKind<Step>['inspect']> {
+    try {
+      return await kind.inspect(step);
+    } catch (error) {
+      const unreachable = ['NETWORK', 'RATE_LIMITED', 'AUTH'].includes(describeError(error).code);
+      throw unreachable ? this.outcomeUnknown(kind, step, error) : error;
+    }
+  }
+
+  private outcomeUnknown(kind: StepKind<Step>, step: Step, cause: unknown): OutcomeUnknown {
+    return new OutcomeUnknown(
+      'NETWORK',
+      `${messageOf(cause)} Change ${this.change.id} stopped at ${kind.subject(step)} and may be half done. ` +
+        'Do not repeat it: it is finished before the next change or at the next start.',
+    );
+  }
+
+  private async revertAndThrow(results: StepResult<Step>[], cause: unknown): Promise<never> {
+    for (const [index, done] of [...results.entries()].reverse()) {
+      if (!done || done instanceof Error) continue;
+      try {
+        const inverse = kindOf(this.kinds, done).invert(done);
+        const run = { ...UNATTENDED, blobs: this.blobs, resuming: true, remember: () => {} };
+        await kindOf(this.kinds, inverse).apply(inverse, run);
+        this.journal.mark(this.change.id, index, 'reverted');
+      } catch (error) {
+        this.finish('partial');
+        const { code, message } = describeError(cause);
+        throw new ToolError(
+          code,
+          `${message} Taking back the earlier steps failed too (${messageOf(error)}). Undo ${this.change.id} to retry.`,
+        );
+      }
+    }
+    this.finish('failed');
+    throw cause;
+  }
+}

@@ -1,0 +1,207 @@
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { ToolError } from '../common/errors.js';
+import { unlessMissing } from '../common/files.js';
+import { writeAtomically } from '../workspace/atomic-write.js';
+import { type BlobId, blobFileName, blobIdsIn, Blobs } from './blobs.js';
+import type { Step } from './plan.js';
+import { inFlightFile } from './state-folder.js';
+
+export const JOURNAL_FORMAT = 1;
+const KEPT_CHANGES = 1000;
+const KEPT_BYTES = 512 * 1024 * 1024;
+const PRUNE_EVERY_CHANGES = 50;
+const PRUNE_EVERY_BYTES = 16 * 1024 * 1024;
+const PRIVATE = { mode: 0o600 };
+
+export type ChangeStatus = 'running' | 'applied' | 'partial' | 'failed';
+
+export interface Change {
+  format: number;
+  id: string;
+  time: string;
+  action: string;
+  summary: string;
+  status: ChangeStatus;
+  /** True when the steps stand alone, as in a batch. */
+  independent?: boolean;
+  irreversible?: string;
+  undoes?: string;
+  undoneBy?: string;
+  blobs: BlobId[];
+}
+
+export type StepStatus = 'planned' | 'started' | 'done' | 'failed' | 'reverted';
+
+export interface JournalledStep {
+  status: StepStatus;
+  step: Step;
+}
+
+/** The changes made to one site. Writers hold the site's lock; readers need none. */
+export class Journal {
+  private readonly changesFolder: string;
+  private readonly blobsFolder: string;
+  private changesSincePruning = PRUNE_EVERY_CHANGES;
+  private bytesSincePruning = 0;
+
+  constructor(readonly folder: string) {
+    this.changesFolder = join(folder, 'changes');
+    this.blobsFolder = join(folder, 'blobs');
+  }
+
+  newBlobs(): Blobs {
+    return new Blobs(this.blobsFolder);
+  }
+
+  /** Puts a change on disk, whole, before any of it runs. */
+  begin(
+    about: Omit<Change, 'format' | 'id' | 'time' | 'status' | 'blobs'>,
+    steps: Step[],
+    blobs: Blobs,
+  ): Change {
+    for (const folder of [this.changesFolder, this.blobsFolder]) {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    }
+    const lines = steps
+      .map((step, index) => `${JSON.stringify({ index, status: 'planned', step })}\n`)
+      .join('');
+    const change: Change = {
+      format: JOURNAL_FORMAT,
+      id: `c${(this.numbers()[0] ?? 0) + 1}`,
+      time: new Date().toISOString(),
+      status: 'running',
+      blobs: blobIdsIn(lines),
+      ...about,
+    };
+    blobs.persist();
+    writeAtomically(this.stepsFile(change.id), lines, PRIVATE);
+    writeFileSync(inFlightFile(this.folder), change.id, PRIVATE);
+    this.save(change);
+    return change;
+  }
+
+  /** Appends one step's progress. `step` is given when it differs from what the journal holds. */
+  mark(id: string, index: number, status: StepStatus, step?: Step): void {
+    // The leading newline keeps this line whole after one that a crash cut short.
+    appendFileSync(this.stepsFile(id), `\n${JSON.stringify({ index, status, step })}`);
+  }
+
+  finish(change: Change, status: ChangeStatus): void {
+    this.save({ ...change, status });
+    this.clearInFlight();
+    this.changesSincePruning += 1;
+    this.bytesSincePruning += this.sizeOf(change, new Set());
+    if (this.changesSincePruning > PRUNE_EVERY_CHANGES || this.bytesSincePruning > PRUNE_EVERY_BYTES) {
+      this.prune();
+    }
+  }
+
+  save(change: Change): void {
+    writeAtomically(this.changeFile(change.id), JSON.stringify(change), PRIVATE);
+  }
+
+  inFlight(): Change | undefined {
+    const id = unlessMissing(() => readFileSync(inFlightFile(this.folder), 'utf8'));
+    if (id === undefined) return undefined;
+    const change = this.find(id);
+    if (change?.status === 'running') return change;
+    this.clearInFlight();
+    return undefined;
+  }
+
+  find(id: string): Change | undefined {
+    if (!/^c\d+$/.test(id)) return undefined;
+    const text = unlessMissing(() => readFileSync(this.changeFile(id), 'utf8'));
+    const change = text === undefined ? undefined : (JSON.parse(text) as Change);
+    if (change && change.format > JOURNAL_FORMAT) {
+      throw new ToolError(
+        'UNSUPPORTED',
+        `A newer Sitewright wrote change ${id}. Upgrade to read the journal.`,
+      );
+    }
+    return change;
+  }
+
+  *newestFirst(): Generator<Change> {
+    for (const number of this.numbers()) {
+      const change = this.find(`c${number}`);
+      if (change) yield change;
+    }
+  }
+
+  steps(id: string): JournalledStep[] {
+    const steps: JournalledStep[] = [];
+    for (const line of readFileSync(this.stepsFile(id), 'utf8').split('\n')) {
+      const entry = parseStepLine(line);
+      const step = entry && (entry.step ?? steps[entry.index]?.step);
+      if (entry && step) steps[entry.index] = { status: entry.status, step };
+    }
+    return steps;
+  }
+
+  private clearInFlight(): void {
+    rmSync(inFlightFile(this.folder), { force: true });
+  }
+
+  private numbers(): number[] {
+    const names = unlessMissing(() => readdirSync(this.changesFolder)) ?? [];
+    return names
+      .flatMap((name) => /^c(\d+)\.json$/.exec(name)?.[1] ?? [])
+      .map(Number)
+      .sort((a, b) => b - a);
+  }
+
+  /** The bytes that a change adds to those already `counted`. */
+  private sizeOf(change: Change, counted: Set<string>): number {
+    const blobs = change.blobs.map(blobFileName).filter((name) => !counted.has(name));
+    const files = [this.stepsFile(change.id), ...blobs.map((name) => join(this.blobsFolder, name))];
+    return files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+  }
+
+  /** Drops the oldest changes past the limits. The newest always stays, however large. */
+  private prune(): void {
+    const keptBlobs = new Set<string>();
+    let count = 0;
+    let bytes = 0;
+    for (const change of this.newestFirst()) {
+      count += 1;
+      bytes += this.sizeOf(change, keptBlobs);
+      if (count === 1 || (count <= KEPT_CHANGES && bytes <= KEPT_BYTES)) {
+        for (const id of change.blobs) keptBlobs.add(blobFileName(id));
+      } else {
+        for (const file of [this.changeFile(change.id), this.stepsFile(change.id)])
+          rmSync(file, { force: true });
+      }
+    }
+    for (const name of readdirSync(this.blobsFolder)) {
+      if (!keptBlobs.has(name)) rmSync(join(this.blobsFolder, name), { force: true });
+    }
+    this.changesSincePruning = 0;
+    this.bytesSincePruning = 0;
+  }
+
+  private changeFile(id: string): string {
+    return join(this.changesFolder, `${id}.json`);
+  }
+
+  private stepsFile(id: string): string {
+    return join(this.changesFolder, `${id}.steps`);
+  }
+}
+
+function parseStepLine(line: string): { index: number; status: StepStatus; step?: Step } | undefined {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined; // Blank, or cut short by a crash.
+  }
+}

@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import type { Plan, Planning, Reply } from '../changes/plan.js';
+import type { Call } from '../common/call.js';
+
+/**
+ * `additive` only adds. `edit` overwrites, but runs at once unless its plan asks for a confirmation.
+ * `destructive` is always confirmed. `build` runs tools that rewrite generated output and no source.
+ */
+export type WriteEffect = 'additive' | 'edit' | 'destructive' | 'build';
+export type Effect = 'read' | WriteEffect;
+
+export class ImageResult {
+  constructor(
+    readonly about: Reply,
+    readonly image: { base64: string; mimeType: string },
+  ) {}
+}
+
+export type Result = object | ImageResult;
+export type Args<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
+
+interface Declared<Input extends z.ZodRawShape> {
+  name: string;
+  description: string;
+  /** Every argument has a description. Actions of one tool that share an argument share its schema. */
+  input: Input;
+}
+
+export interface ReadAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> extends Declared<Input> {
+  effect: 'read';
+  run(args: Args<Input>, site: Site, call: Call): Result | Promise<Result>;
+}
+
+export interface WriteAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> extends Declared<Input> {
+  effect: WriteEffect;
+  /** Reads and validates, and says what would change. It never writes. */
+  plan(args: Args<Input>, site: Site, planning: Planning): Promise<Plan>;
+  /** For an action that only reads when one argument is left out, as a search does without `replace`. */
+  withoutArgument?: { name: string; run(args: Args<Input>, site: Site, call: Call): Promise<Result> };
+}
+
+export type Action<Site> = ReadAction<Site> | WriteAction<Site>;
+
+export interface Declarers<Site> {
+  readAction: <Input extends z.ZodRawShape>(action: Omit<ReadAction<Site, Input>, 'effect'>) => Action<Site>;
+  writeAction: <Input extends z.ZodRawShape>(action: WriteAction<Site, Input>) => Action<Site>;
+}
+
+/** Declaration helpers for one kind of site; they infer each handler's arguments from its `input`. */
+export function declarersFor<Site>(): Declarers<Site> {
+  return {
+    readAction: (action) => ({ ...action, effect: 'read' }) as Action<Site>,
+    writeAction: (action) => action as Action<Site>,
+  };
+}
+
+/** A string for which "" is a value. Elsewhere "" means absent, because some clients send it for that. */
+export function textOrEmpty(): z.ZodString {
+  return z.string().meta({ keepsEmpty: true });
+}
+
+/** A tool that switches on an `action` argument. */
+export interface ActionGroup<Site> {
+  name: string;
+  description: string;
+  actions: Action<Site>[];
+  /** True when an action may reach hosts other than the site. */
+  openWorld?: boolean;
+}
+
+export type Tool<Site> = ActionGroup<Site> | Action<Site>;
+
+export type Completer<Site> = (site: Site, others: Record<string, string>) => string[] | Promise<string[]>;
+
+export interface Resource<Site> {
+  /** A fixed URI, or an RFC 6570 template. `{+name}` spans slashes. */
+  uri: string;
+  name: string;
+  description: string;
+  mimeType: string;
+  /** A string is served as it is, anything else as JSON. Variables arrive percent-decoded. */
+  read(variables: Record<string, string>, site: Site, call: Call): string | object | Promise<string | object>;
+  /** All values of each variable; the server narrows them to what was typed. */
+  complete?: Record<string, Completer<Site>>;
+}
+
+export interface Prompt<Site> {
+  name: string;
+  description: string;
+  arguments: { name: string; description: string; required?: boolean; complete?: Completer<Site> }[];
+  text(args: Record<string, string | undefined>): string;
+}
+
+/** All that the server offers for one kind of site. */
+export interface Toolkit<Site> {
+  instructions: string;
+  /** How a write is agreed to: by `dry_run` and `confirm_token`, or by `apply: true`. */
+  approval: 'confirm' | 'apply';
+  tools: Tool<Site>[];
+  resources: Resource<Site>[];
+  prompts: Prompt<Site>[];
+}

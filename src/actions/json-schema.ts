@@ -1,0 +1,37 @@
+import { z } from 'zod';
+
+/** The part of JSON Schema that every client accepts, and our own mark for strings that may be empty. */
+export interface JsonSchema {
+  type?: string;
+  description?: string;
+  enum?: unknown[];
+  items?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  required?: string[];
+  keepsEmpty?: boolean;
+}
+
+export function jsonSchemaOf(shape: z.ZodRawShape): JsonSchema {
+  return z.toJSONSchema(z.object(shape), { io: 'input' }) as JsonSchema;
+}
+
+/** Leaves out the keywords that some clients refuse. The server still enforces all of them. */
+export function portable({
+  type,
+  description,
+  enum: values,
+  items,
+  properties,
+  required,
+}: JsonSchema): JsonSchema {
+  return {
+    type,
+    description,
+    enum: values,
+    items: items && portable(items),
+    properties:
+      properties &&
+      Object.fromEntries(Object.entries(properties).map(([name, child]) => [name, portable(child)])),
+    required: required?.length ? required : undefined,
+  };
+}

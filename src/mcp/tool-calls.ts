@@ -1,0 +1,94 @@
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  inputRequired,
+  type InputRequiredResult,
+  inputResponse,
+  type Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { Service, ToolOutcome } from '../actions/service.js';
+import type { Call } from '../common/call.js';
+import { describeError, ToolError } from '../common/errors.js';
+import { log } from '../common/log.js';
+
+const QUESTION = 'confirm';
+const PROGRESS_INTERVAL_MS = 100;
+
+export function callOf({ mcpReq }: ServerContext): Call {
+  const progressToken = mcpReq._meta?.progressToken;
+  let last = { done: -1, time: 0 };
+  return {
+    signal: mcpReq.signal,
+    progress(done, total, message) {
+      const tooSoon = done !== total && Date.now() - last.time < PROGRESS_INTERVAL_MS;
+      if (progressToken === undefined || done <= last.done || tooSoon) return;
+      last = { done, time: Date.now() };
+      mcpReq
+        .notify({
+          method: 'notifications/progress',
+          params: { progressToken, progress: done, total, message },
+        })
+        .catch(() => {}); // A client that has gone needs no progress.
+    },
+  };
+}
+
+function canAskPerson(server: Server, { mcpReq }: ServerContext): boolean {
+  const envelope = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
+  const elicitation = (envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities())
+    ?.elicitation;
+  // An empty capability means forms; a client that names only URLs cannot show one.
+  return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+/** The token travels in the request's state, where the model never sees it. */
+function askPerson(question: string, token: string): InputRequiredResult {
+  const form = inputRequired.elicit({
+    message: question,
+    requestedSchema: { type: 'object', properties: {} },
+  });
+  return inputRequired({ inputRequests: { [QUESTION]: form }, requestState: token });
+}
+
+/** The token that the person has just agreed to, if this call is the answer to a question. */
+function agreedToken(service: Service, { mcpReq }: ServerContext): string | undefined {
+  const answer = inputResponse(mcpReq.inputResponses, QUESTION);
+  const token = mcpReq.requestState<string>();
+  if (answer.kind !== 'elicit' || !token) return undefined;
+  if (answer.action === 'accept') return token;
+  service.writes.confirmations.revoke(token);
+  throw new ToolError('FORBIDDEN', 'The person did not agree, so nothing was changed.');
+}
+
+function resultOf(outcome: ToolOutcome): CallToolResult {
+  const content: CallToolResult['content'] = [{ type: 'text', text: JSON.stringify(outcome.reply) }];
+  if (outcome.state === 'done' && outcome.image) {
+    content.push({ type: 'image', data: outcome.image.base64, mimeType: outcome.image.mimeType });
+  }
+  return { content };
+}
+
+export async function callTool(
+  server: Server,
+  service: Service,
+  caller: string,
+  { name, arguments: args = {} }: CallToolRequest['params'],
+  context: ServerContext,
+): Promise<CallToolResult | InputRequiredResult> {
+  try {
+    const token = agreedToken(service, context);
+    const confirmed = token ? { ...args, confirm_token: token } : args;
+    const outcome = await service.callTool(name, confirmed, { ...callOf(context), caller });
+    log('debug', `${name}: ${outcome.state}`);
+    const ask = outcome.state === 'pending' && canAskPerson(server, context);
+    return ask ? askPerson(outcome.question, outcome.token) : resultOf(outcome);
+  } catch (error) {
+    const body = describeError(error);
+    const unexpected = body.code === 'UNKNOWN' && error instanceof Error && !context.mcpReq.signal.aborted;
+    log(unexpected ? 'error' : 'debug', `${name}: ${unexpected ? error.stack : body.code}`);
+    return { isError: true, content: [{ type: 'text', text: JSON.stringify(body) }] };
+  }
+}

@@ -1,0 +1,18 @@
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { realInstalls, whyNoRealAutomad } from './real-automad.js';
+
+export default function setup() {
+  execFileSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts'], { stdio: 'inherit' });
+  console.log(
+    realInstalls.length > 0
+      ? `Real Automad: ${realInstalls.map((install) => install.version).join(', ')}`
+      : `SKIPPED: every test on real Automad, because ${whyNoRealAutomad}.`,
+  );
+  // Everything that the tests, the server and PHP put into the temporary folder goes when the run ends.
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'sw-')));
+  Object.assign(process.env, { TMPDIR: scratch, TEMP: scratch });
+  return () => rmSync(scratch, { recursive: true, force: true });
+}

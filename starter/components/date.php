@@ -1,0 +1,3 @@
+<@ if @{ date } @>
+	<time datetime="@{ date | dateFormat('Y-m-d') }">@{ date | dateFormat(@{ :datePattern }, @{ :locale }) }</time>
+<@ end @>

@@ -1,9 +1,29 @@
-import { type Service, SiteService } from '../actions/service.js';
-import { WritePath } from '../changes/write-path.js';
+import { type Service, SiteService, type ToolCall, type ToolOutcome } from '../actions/service.js';
+import type { Call } from '../common/call.js';
+import { KrateProject } from './project.js';
 import type { KrateSettings } from './settings.js';
 import { krateToolkit } from './toolkit.js';
 
+/** The system's own errors name absolute paths, which no reply may hold. */
+class KrateService extends SiteService<KrateProject> {
+  constructor(private readonly project: KrateProject) {
+    super(krateToolkit, project);
+  }
+
+  override callTool(name: string, given: Record<string, unknown>, call: ToolCall): Promise<ToolOutcome> {
+    return super.callTool(name, given, call).catch(this.rethrow);
+  }
+
+  override readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string> {
+    return super.readResource(uri, variables, call).catch(this.rethrow);
+  }
+
+  private readonly rethrow = (error: unknown): never => {
+    if (error instanceof Error && 'syscall' in error) error.message = this.project.withoutRoot(error.message);
+    throw error;
+  };
+}
+
 export function openKrate(settings: KrateSettings): Service {
-  const writes = new WritePath(settings.stateFolder, {}, settings.writeMode);
-  return new SiteService(krateToolkit, { writes, close: async () => {} });
+  return new KrateService(new KrateProject(settings));
 }

@@ -1,10 +1,11 @@
 import type { Toolkit } from '../actions/declare.js';
-import type { OpenSite } from '../actions/service.js';
+import { auditTools } from './audit/tools.js';
+import type { KrateProject } from './project.js';
 
-export const krateToolkit: Toolkit<OpenSite> = {
+export const krateToolkit: Toolkit<KrateProject> = {
   instructions: 'Sitewright serves this Krate project.',
   approval: 'apply',
-  tools: [],
+  tools: [...auditTools],
   resources: [],
   prompts: [],
 };

@@ -1,11 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { z } from 'zod';
 import { messageOf, ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 
 export type Access = 'read' | 'write';
+
+const REMEMBERED_PATHS = 100_000;
 
 const SENSITIVE = [
   ['.env', '.env.*', '*.env', '.envrc', '.dev.vars'],
@@ -37,17 +39,23 @@ const policySchema = z.looseObject({
 
 type Matcher = (path: string) => boolean;
 
+/** Folders such as "(shop)" are common in routes, so what picomatch would read as a regex stays literal. */
+export function literalGroups(glob: string): string {
+  return glob.replace(/(?<!\\)[()|"]/g, '\\$&');
+}
+
 /** A pattern without a slash matches a name at any depth, and every pattern covers what lies below a match. */
 function matcher(globs: string[], nocase: boolean): Matcher {
-  const rooted = globs.map((glob) => {
-    const trimmed = glob.normalize().replace(/\/+$/, '');
-    return trimmed.includes('/') ? trimmed.replace(/^\.?\//, '') : `**/${trimmed}`;
+  if (globs.length === 0) return () => false;
+  const options = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true };
+  const sources = globs.flatMap((glob) => {
+    const trimmed = literalGroups(glob.normalize().replace(/\/+$/, ''));
+    const rooted = trimmed.includes('/') ? trimmed.replace(/^(\.?\/)+/, '') : `**/${trimmed}`;
+    const forms = /^\.?$/.test(rooted) ? ['**'] : [rooted, `${rooted}/**`];
+    return forms.map((form) => picomatch.makeRe(form, options).source);
   });
-  const matches = picomatch(
-    rooted.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true, nobrace: true, noextglob: true, nonegate: true, nocase },
-  );
-  return (path) => matches(path.normalize());
+  const pattern = new RegExp(sources.join('|'), nocase ? 'is' : 's');
+  return (path) => pattern.test(path.normalize());
 }
 
 /** Which files under a root may be read and written. Refusing rules ignore letter case; permitting ones do not. */
@@ -57,17 +65,27 @@ export class Policy {
   private readonly sensitive: Matcher;
   private readonly readOnly: Matcher;
   private readonly writable: Matcher;
+  private readonly generated: Matcher;
+  /** Listings ask about the same thousands of paths on every call. */
+  private readonly readRefusals = new Map<string, string | undefined>();
 
+  /** `realFile` differs from `file` when the policy is reached through a link. */
   constructor(
     private readonly file: string,
+    realFile: string,
     text: string,
+    generated: string[],
   ) {
     const rules = parsePolicy(file, text);
     this.allowed = matcher(rules.allow, false);
     this.denied = matcher(rules.deny, true);
     this.sensitive = matcher([...SENSITIVE, file], true);
+    this.generated = matcher(generated, true);
     // An agent that could write the policy could permit itself anything.
-    this.readOnly = matcher([...rules.readOnly, file, ...(rules.readOnlyMode ? ['*'] : [])], true);
+    this.readOnly = matcher(
+      [...rules.readOnly, file, `/${realFile}`, ...(rules.readOnlyMode ? ['*'] : [])],
+      true,
+    );
     this.writable =
       rules.writeRoots.length > 0
         ? matcher(
@@ -79,11 +97,22 @@ export class Policy {
 
   /** Why the path is off limits, or undefined when it is not. */
   refusal(path: string, access: Access): string | undefined {
+    if (this.readRefusals.size > REMEMBERED_PATHS) this.readRefusals.clear();
+    if (!this.readRefusals.has(path)) this.readRefusals.set(path, this.readRefusal(path));
+    return this.readRefusals.get(path) ?? (access === 'write' ? this.writeRefusal(path) : undefined);
+  }
+
+  private readRefusal(path: string): string | undefined {
     if (this.denied(path)) return `"deny" in ${this.file} covers it`;
     if (this.sensitive(path) && !this.allowed(path))
       return `it may hold secrets; list it under "allow" in ${this.file} to permit it`;
-    if (access === 'write' && (this.readOnly(path) || !this.writable(path)))
-      return `${this.file} makes it read-only`;
+    return undefined;
+  }
+
+  private writeRefusal(path: string): string | undefined {
+    if (this.readOnly(path) || !this.writable(path)) return `${this.file} makes it read-only`;
+    if (this.generated(path) && !this.allowed(path))
+      return `it is generated, so edit its source, or list it under "allow" in ${this.file}`;
     return undefined;
   }
 }
@@ -101,12 +130,15 @@ function parsePolicy(file: string, text: string): z.output<typeof policySchema> 
 }
 
 /** Returns the policy in force, which follows edits to its file. */
-export function watchPolicy(root: string, file: string): () => Policy {
-  let known: { text: string; policy: Policy } | undefined;
+export function watchPolicy(root: string, file: string, generated: string[]): () => Policy {
+  const path = join(root, file);
+  let known: { text: string; realFile: string; policy: Policy } | undefined;
   return () => {
-    const bytes = unlessMissing(() => readFileSync(join(root, file)));
-    const text = bytes ? new TextDecoder().decode(bytes) : '{}';
-    if (known?.text !== text) known = { text, policy: new Policy(file, text) };
+    const real = unlessMissing(() => statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path));
+    const text = real ? new TextDecoder().decode(readFileSync(real)) : '{}';
+    const realFile = real ? relative(root, real).replaceAll(sep, '/') : file;
+    if (known?.text !== text || known.realFile !== realFile)
+      known = { text, realFile, policy: new Policy(file, realFile, text, generated) };
     return known.policy;
   };
 }

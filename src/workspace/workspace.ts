@@ -22,7 +22,7 @@ export interface ListOptions {
   dir?: string;
   recursive?: boolean;
   includeDenied?: boolean;
-  /** Names of folders that are not entered. */
+  /** Folders that are not entered: a name at any depth, or "/" and a path from the root. */
   skip?: ReadonlySet<string>;
 }
 
@@ -40,7 +40,7 @@ function cleanPath(given: string): string {
   const path = given.replaceAll('\\', '/');
   // Windows drops a trailing dot or space and reads a colon as a stream, so these would alias other names.
   const aliased = process.platform === 'win32' && /:|[^./][. ]+(\/|$)/.test(path);
-  if (path.includes('\0') || aliased)
+  if (/\p{Cc}/u.test(path) || aliased)
     throw new ToolError('VALIDATION', `${JSON.stringify(given)} is not a valid file name.`);
   if (path.startsWith('/') || /^[a-z]:\//i.test(path) || path.split('/').includes('..')) {
     throw new ToolError('FORBIDDEN', `${given} must be a relative path without "..".`);
@@ -53,9 +53,10 @@ export class Workspace {
   readonly root: string;
   private readonly policy: () => Policy;
 
-  constructor(root: string, policyFile: string) {
+  /** `generated` are globs of files that may be read, but not written unless the policy allows them. */
+  constructor(root: string, policyFile: string, generated: string[] = []) {
     this.root = realPathOf(root);
-    this.policy = watchPolicy(this.root, policyFile);
+    this.policy = watchPolicy(this.root, policyFile, generated);
   }
 
   locate(given: string, access: Access): Located {
@@ -64,6 +65,17 @@ export class Workspace {
     const refusal = this.refusal(this.policy(), located, access);
     if (refusal) throw new ToolError('FORBIDDEN', `Cannot ${access} ${path || '.'}: ${refusal}.`);
     return located;
+  }
+
+  /** Whether the policy and the root admit the path. A broken policy still throws. */
+  permits(path: string, access: Access): boolean {
+    this.policy();
+    try {
+      return Boolean(this.locate(path, access));
+    } catch (error) {
+      if (error instanceof ToolError) return false;
+      throw error;
+    }
   }
 
   kindOf(path: string): 'file' | 'folder' | undefined {
@@ -113,6 +125,7 @@ export class Workspace {
           recursive &&
           entry.name !== '.git' &&
           !skip?.has(entry.name) &&
+          !skip?.has(`/${located.path}`) &&
           !ancestors.includes(target.real)
         ) {
           walk(located, [...ancestors, target.real]);

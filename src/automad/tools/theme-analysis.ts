@@ -1,4 +1,45 @@
+import { z } from 'zod';
 import type { Action } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { type AutomadSite, readAction } from '../site.js';
+import { themeReport, themeSchema } from '../theme/analysis/index.js';
+import { Theme } from '../theme/analysis/theme.js';
+import { generate, KINDS } from '../theme/generate/generate.js';
+import { name, path, theme } from './theme-arguments.js';
 
-export const themeAnalysisActions: Action<AutomadSite>[] = [];
+const input = { theme, path: path.optional() };
+
+export const themeAnalysisActions: Action<AutomadSite>[] = [
+  readAction({
+    name: 'analyze',
+    description: 'Its files, snippets and fields',
+    input,
+    run: (args, site) => themeReport('analyze', site.themes, args.theme, args.path),
+  }),
+  readAction({
+    name: 'validate',
+    description: 'Find template mistakes, with line and fix',
+    input,
+    run: (args, site) => themeReport('validate', site.themes, args.theme, args.path),
+  }),
+  readAction({
+    name: 'schema',
+    description: 'Dashboard fields: types, options, translations',
+    input,
+    run: (args, site) => themeSchema(site.themes, args.theme, args.path),
+  }),
+  readAction({
+    name: 'generate',
+    description: 'Code for a part, to save with write; for i18n, name is the language',
+    input: {
+      kind: z.enum(KINDS).describe('Part to generate'),
+      name: name.optional(),
+      path: path.optional(),
+      theme: theme.optional(),
+    },
+    run: ({ kind, ...args }, site) =>
+      generate(kind, {
+        ...args,
+        theme: kind === 'i18n' && args.theme ? new Theme(site.themes, args.theme) : undefined,
+      }),
+  }),
+];

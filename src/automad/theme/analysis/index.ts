@@ -1,0 +1,58 @@
+import type { Workspace } from '../../../workspace/workspace.js';
+import { Budget } from './budget.js';
+import { inventoryOf, LIST_ROOM } from './inventory.js';
+import { schemaOf } from './schema.js';
+import { scopeOf } from './scope.js';
+import { Theme } from './theme.js';
+import { findProblems, type Validation, validationOf } from './validate.js';
+
+export type { Finding } from './findings.js';
+export type { Validation } from './validate.js';
+
+/** Every finding, unbounded. `given` is a theme as a caller names it, here and below. */
+export async function validateTheme(
+  themes: Workspace,
+  given: string,
+): Promise<Validation & { theme: string }> {
+  const theme = new Theme(themes, given);
+  return { theme: theme.key, ...validationOf(await findProblems(theme)) };
+}
+
+/** The reply of `schema`. */
+export function themeSchema(themes: Workspace, given: string, path?: string): object {
+  const theme = new Theme(themes, given);
+  const budget = new Budget();
+  return {
+    theme: theme.key,
+    path: theme.folder,
+    ...schemaOf(theme, scopeOf(theme, path), budget),
+    more: budget.note(),
+  };
+}
+
+/** The reply of `analyze` or `validate`: one puts the inventory first, the other the findings. */
+export async function themeReport(
+  action: 'analyze' | 'validate',
+  themes: Workspace,
+  given: string,
+  path?: string,
+): Promise<object> {
+  const theme = new Theme(themes, given);
+  const scope = scopeOf(theme, path);
+  const { ok, summary, findings } = validationOf(
+    (await findProblems(theme)).filter((found) => scope(found.path)),
+  );
+  const budget = new Budget();
+  const problems = findings.filter(({ severity }) => severity !== 'info');
+  const verdict =
+    action === 'validate'
+      ? { ok, summary, findings: budget.list('findings', findings, 8 * LIST_ROOM) ?? [] }
+      : { issues: budget.list('issues', problems, 2 * LIST_ROOM) };
+  return {
+    theme: theme.key,
+    ...verdict,
+    path: theme.folder,
+    ...inventoryOf(theme, scope, budget),
+    more: budget.note(),
+  };
+}

@@ -75,7 +75,9 @@ function liveSite(env: Environment, address: string): AutomadSource {
   keepSecret(totpSecret);
   return {
     type: 'live',
-    url: url.origin + url.pathname.replace(/\/+$/, ''),
+    // People paste the address that their browser shows, which is often the dashboard's.
+    url: url.origin + url.pathname.replace(/\/dashboard(\/(home|login|page|setup))?\/?$|\/+$/, ''),
+    dashboard: text(env, 'AUTOMAD_DASHBOARD')?.replace(/^\/*(.*?)\/*$/, '/$1'),
     user:
       text(env, 'AUTOMAD_USER') ??
       refuse('AUTOMAD_USER is missing. AUTOMAD_URL needs a dashboard user name.'),

@@ -3,8 +3,10 @@ import { isRecord } from '../../common/records.js';
 
 export type Fields = Record<string, unknown>;
 
+export type PageUrl = `/${string}`;
+
 /** A page's URL, or one of the two site-wide documents. `components` has one field, of that name. */
-export type DocumentRef = `/${string}` | 'shared' | 'components';
+export type DocumentRef = PageUrl | 'shared' | 'components';
 
 /** Automad keeps each document as a published version and a draft, either of which may be absent. */
 export interface Versions {
@@ -18,7 +20,7 @@ export interface Document extends Versions {
   fields: Fields;
 }
 
-export function isPage(ref: DocumentRef): ref is `/${string}` {
+export function isPage(ref: DocumentRef): ref is PageUrl {
   return ref.startsWith('/');
 }
 
@@ -109,6 +111,11 @@ export function contentOf(fields: Fields): Fields {
 
 export function sameContent(a: Fields | undefined, b: Fields | undefined): boolean {
   return a === b || (a !== undefined && b !== undefined && hashOf(contentOf(a)) === hashOf(contentOf(b)));
+}
+
+export function samePublished(a: Versions, b: Versions): boolean {
+  if (a.published === 'unreadable' || b.published === 'unreadable') return a.published === b.published;
+  return sameContent(a.published, b.published);
 }
 
 /** Changes whenever the content or the publication state does. */

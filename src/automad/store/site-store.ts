@@ -1,18 +1,17 @@
-import type { Document, DocumentRef, Fields, Versions } from './document.js';
+import type { Call } from '../../common/call.js';
+import type { Document, DocumentRef, Fields, PageUrl, Versions } from './document.js';
 
 /** `draft` has unpublished changes on top of a published version; `unpublished` was never published. */
 export type PageState = 'published' | 'draft' | 'unpublished';
 
 /** A page's row in the tree. Where there is a draft, the values are the draft's. */
 export interface PageSummary {
-  url: string;
+  url: PageUrl;
   /** The folder below pages/, with both slashes: "/blog/post/". It can differ from the URL. */
   path: string;
-  /** The parent's URL; "" for the home page. */
-  parent: string;
   title: string;
   template: string;
-  /** Set when the page does not follow the site's theme. */
+  /** Set when the page is pinned to a theme. A live site reveals that only if it is not the site's theme. */
   theme?: string;
   state: PageState;
   private: boolean;
@@ -21,28 +20,36 @@ export interface PageSummary {
   live: boolean;
   tags: string[];
   date?: string;
+  /** Where the page sends its visitors instead of showing itself. */
+  redirect?: string;
 }
 
 export interface PageDocument extends Document {
-  url: string;
+  url: PageUrl;
+}
+
+/** A hit of a live site's own search, which looks at stored text and so at markup too. */
+export interface PageMatch {
+  url: PageUrl;
+  /** `context` is escaped HTML with the matches in `<mark>`. */
+  fields: { name: string; context: string; count: number }[];
 }
 
 export interface ThemeSummary {
   /** The path below packages/, such as "acme/blog". */
   key: string;
-  name: string;
   /** Names without ".php". */
   templates: string[];
 }
 
 export interface SiteFacts {
-  /** Automad's version; unknown for a folder that holds only content. */
-  version?: string;
   sitename: string;
   /** The key of the site's theme. */
   theme: string;
   themes: ThemeSummary[];
   dashboard: string;
+  /** The site-wide documents that have a draft waiting. */
+  drafts: DocumentRef[];
 }
 
 export interface TrashedPage {
@@ -52,46 +59,55 @@ export interface TrashedPage {
   lastModified?: string;
 }
 
-/** Where a page sits: its folder's name, under a parent, before a sibling (by folder name) or else last. */
+/** Where a page sits: under which parent, and in a folder of which name. */
 export interface Place {
-  parent: string;
+  parent: PageUrl;
   name: string;
-  before?: string;
 }
 
 export interface Freshness {
-  /** Accept what a live site said within the last minute. Never for data that will be written back. */
+  /** Accept what a live site has said or cached lately. Never for data that will be written back. */
   recent?: boolean;
 }
 
 /**
  * An Automad site's pages, shared data and components, through its API or its files. Merging, validating and
- * planning happen above this. Writes either happen and are verified, or throw.
+ * planning happen above this. A write either happens and is verified, or throws.
+ *
+ * A page's `slug` field is always the name that its folder has, or will have once the draft is published.
  */
 export interface SiteStore {
-  /** Text that differs from one site to the next and says which this is. */
-  readonly address: string;
-
+  /** Automad's version; unknown for a folder that holds only content. */
+  version(): Promise<string | undefined>;
   facts(freshness?: Freshness): Promise<SiteFacts>;
+  /** The theme fields of a template, if they are known without a request. `theme` is "" for the site's. */
+  templateFields(theme: string, template: string): string[] | undefined;
+
   /** Every page, in tree order. */
   listPages(freshness?: Freshness): Promise<PageSummary[]>;
+  /** One page's row, or undefined when there is no such page. */
+  summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined>;
   /** The direct children of a page, in order. */
-  children(url: string, freshness?: Freshness): Promise<PageSummary[]>;
-  /** The nearest page above `url` that visitors cannot reach for reasons of its own. */
-  hiddenAncestor(url: string): Promise<PageSummary | undefined>;
-  /** Names that a new child of `parent` cannot have, although no page has them. */
-  reservedNames(parent: string): Promise<string[]>;
+  children(url: PageUrl, freshness?: Freshness): Promise<PageSummary[]>;
+  /** The names that a new child of `parent` cannot have. */
+  takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]>;
 
-  /** Undefined only for a page that does not exist. Always read afresh. */
-  read(ref: DocumentRef): Promise<Document | undefined>;
-  /** Every page with its content, in tree order. `containing` lets a store skip pages without that text. */
-  readPages(options?: { containing?: string; signal?: AbortSignal }): Promise<PageDocument[]>;
+  /** Undefined only for a page that does not exist. Do not change the result: a store may share it. */
+  read(ref: DocumentRef, freshness?: Freshness): Promise<Document | undefined>;
+  /** These pages, or all of them in tree order. On a live site each costs a request. */
+  readPages(urls?: PageUrl[], call?: Call): Promise<PageDocument[]>;
   /**
-   * For a draft whose published version cannot be read: both as visitors would get them, rendered, so that
-   * they can be compared. Undefined when visitors get nothing.
+   * In one request, the pages that may hold `text` in any letter case, across inline tags and entities. It
+   * skips tags, dates and code fields. Undefined when the caller has to read all pages to know, which a folder
+   * does quickly.
+   */
+  findPages(text: string): Promise<PageMatch[] | undefined>;
+  /**
+   * For a draft whose published version is unreadable: these fields of both, rendered, so that they can be
+   * compared. Undefined when visitors get nothing to compare with.
    */
   renderedVersions(
-    url: string,
+    ref: DocumentRef,
     fieldNames: string[],
   ): Promise<{ published: Fields; draft: Fields } | undefined>;
 
@@ -100,21 +116,18 @@ export interface SiteStore {
    * publishing a new slug renames a page and rewrites the links to it.
    */
   write(ref: DocumentRef, from: Versions, to: Versions): Promise<DocumentRef>;
-
-  /** Returns the new page's URL. */
-  createPage(place: Place, versions: Versions): Promise<string>;
-  /** Copies a page's files, but not its children, into a new page with these versions. Returns its URL. */
-  duplicatePage(url: string, place: Place, versions: Versions): Promise<string>;
+  /** Returns the new page's URL. With `filesOf`, it gets copies of that page's files. */
+  createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl>;
   /** Moves a page with its children, rewrites the links to them, and returns its URL. */
-  movePage(url: string, place: Place): Promise<string>;
+  movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl>;
   /** Orders a page's children by folder name. */
-  orderChildren(url: string, names: string[]): Promise<void>;
+  orderChildren(url: PageUrl, names: string[]): Promise<void>;
 
   listTrash(): Promise<TrashedPage[]>;
-  /** Moves a page with its children to the trash. */
-  trashPage(url: string): Promise<void>;
-  /** Returns the restored page's URL. */
-  restorePage(trashPath: string, place: Place): Promise<string>;
+  /** Moves a page with its children to the trash, where it gets the first free name. */
+  trashPage(url: PageUrl): Promise<void>;
+  /** Returns the restored page's URL. A live site puts it at the top level, whatever `place` says. */
+  restorePage(trashPath: string, place: Place): Promise<PageUrl>;
 
   clearCache(): Promise<void>;
 }

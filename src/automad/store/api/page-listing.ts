@@ -1,0 +1,74 @@
+import { isRecord } from '../../../common/records.js';
+import { type Fields, isOn, type PageUrl, textOf } from '../document.js';
+import { summarise } from '../page-summary.js';
+import { parentUrl } from '../page-urls.js';
+import type { PageSummary } from '../site-store.js';
+import { dataOf } from './envelope.js';
+import type { ApiSession } from './session.js';
+
+const COLUMNS = [
+  'title',
+  'template',
+  'theme',
+  'private',
+  'hidden',
+  'tags',
+  'date',
+  'url',
+  ':path',
+  ':publicationState',
+];
+
+/** Rows of the page list by URL, in tree order. Block and text fields come rendered. */
+export async function queryPages(
+  session: ApiSession,
+  viewer: 'editor' | 'visitor',
+  fields: string[],
+  only?: PageUrl,
+): Promise<Map<PageUrl, Fields>> {
+  const parameters = { fields: fields.join(','), excludeHidden: '0', currentLanguageOnly: '0' };
+  const match = only && { match: JSON.stringify({ ':origUrl': `~^\\Q${only}\\E$~` }) };
+  const rows = dataOf(
+    await session.query('public/pagelist', { ...parameters, ...match }, viewer === 'visitor'),
+  );
+  return new Map(Object.entries(rows).filter(([, row]) => isRecord(row)) as [PageUrl, Fields][]);
+}
+
+const isDraft = (row: Fields): boolean => row[':publicationState'] === 'draft';
+
+async function rowsForEditor(session: ApiSession): Promise<Map<PageUrl, Fields>> {
+  const login = await session.signedIn();
+  const rows = await queryPages(session, 'editor', COLUMNS);
+  // A page that visitors cannot see proves that the login still held. Otherwise a protected route has to.
+  if ([...rows.values()].some((row) => isDraft(row) || isOn(row['private']))) return rows;
+  await session.read('shared/get-publication-state');
+  return login === (await session.signedIn()) ? rows : queryPages(session, 'editor', COLUMNS);
+}
+
+export async function fetchPageListing(session: ApiSession): Promise<PageSummary[]> {
+  const rows = await rowsForEditor(session);
+  // A draft hides the published version, so only a visitor's view tells what is live.
+  const visible = [...rows.values()].some(isDraft)
+    ? await queryPages(session, 'visitor', ['title'])
+    : undefined;
+  const folder = new URL((await session.signedIn()).base).pathname.replace(/\/(index\.php)?$/, '');
+  const pages = new Map<PageUrl, PageSummary>();
+  for (const [url, row] of rows) {
+    const reachable = url === '/' || pages.get(parentUrl(url))?.live === true;
+    const wouldBeLive = reachable && !isOn(row['private']);
+    const live = visible ? visible.has(url) : wouldBeLive;
+    const state = !isDraft(row) ? 'published' : wouldBeLive && !live ? 'unpublished' : 'draft';
+    const target =
+      textOf(row['url'])
+        .replace(folder, '')
+        .replace(/^\/index\.php/, '') || '/';
+    pages.set(
+      url,
+      summarise(
+        { ...row, url: target === url ? '' : target },
+        { url, path: textOf(row[':path']), state, live },
+      ),
+    );
+  }
+  return [...pages.values()];
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { messageOf, ToolError } from '../../../common/errors.js';
+import { unlessMissing } from '../../../common/files.js';
+import { log } from '../../../common/log.js';
+
+/** The version of the Automad in a folder, if it holds one. */
+export function installedVersion(root: string): string | undefined {
+  const source = unlessMissing(() => readFileSync(join(root, 'automad/src/server/App.php'), 'utf8'));
+  return source && /const VERSION = '([^']+)'/.exec(source)?.[1];
+}
+
+/** A config file is PHP that returns one JSON string. */
+export function parseConfigFile(name: string, source: string): Record<string, unknown> {
+  try {
+    return JSON.parse(source.slice(source.indexOf('{'), source.lastIndexOf('}') + 1));
+  } catch (error) {
+    throw new ToolError(
+      'VALIDATION',
+      `config/${name} holds no valid JSON (${messageOf(error)}). Repair it by hand.`,
+    );
+  }
+}
+
+/** The settings of all config files. As in Automad, the first file to set a key wins. It may hold secrets. */
+export function readConfig(root: string): Record<string, unknown> {
+  const folder = join(root, 'config');
+  const names = (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) =>
+    /^config\.(.+\.)?php$/.test(name),
+  );
+  const files = names.sort().map((name) => parseConfigFile(name, readFileSync(join(folder, name), 'utf8')));
+  return Object.assign({}, ...files.reverse());
+}
+
+/** Where an Automad that runs from this folder on this machine keeps its caches. */
+export function cacheFolders(root: string): string[] {
+  const configured = readConfig(root)['AM_DIR_TMP'];
+  if (typeof configured === 'string') return [configured];
+  const base = root.replaceAll('\\', '/');
+  const name = `${basename(base)}-${createHash('sha1').update(base).digest('hex')}`;
+  return [...new Set(['/tmp', tmpdir()])].map((folder) => join(folder, 'automad', name));
+}
+
+/** Without its time stamp and its page objects, Automad reads the site again on the next request. */
+const CACHE_ENTRIES = ['site_mtime', 'automad_admin', 'automad_public', 'pages', '_api'];
+
+export function dropCache(root: string): void {
+  try {
+    for (const folder of cacheFolders(root)) {
+      for (const name of CACHE_ENTRIES) rmSync(join(folder, name), { recursive: true, force: true });
+    }
+  } catch (error) {
+    log(
+      'warn',
+      `Automad's cache could not be dropped, so it shows changes after its monitor delay: ${messageOf(error)}`,
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import type { Document, DocumentRef, PageUrl } from './document.js';
+import { linkRewriter, type PageMove, rewriteVersions } from './links.js';
+import type { SiteStore } from './site-store.js';
+
+export interface LinkingDocument {
+  ref: DocumentRef;
+  document: Document;
+}
+
+async function candidatePages(
+  store: SiteStore,
+  { url: [url], path: [path] }: PageMove,
+): Promise<PageUrl[] | undefined> {
+  const folder = path.replace(/\/$/, '');
+  const matches = await Promise.all([...new Set([url, folder])].map((text) => store.findPages(text)));
+  if (matches.includes(undefined)) return undefined;
+  // Automad's search skips the field that makes a page a redirect.
+  const redirects = (await store.listPages({ recent: true })).filter((page) =>
+    page.redirect?.startsWith(url),
+  );
+  return [...new Set([...matches.flatMap((found) => found ?? []), ...redirects].map((page) => page.url))];
+}
+
+/** The documents that link to a page, to its children or to their files. */
+export async function linkingDocuments(store: SiteStore, move: PageMove): Promise<LinkingDocument[]> {
+  const [pages, shared, components] = await Promise.all([
+    candidatePages(store, move).then((urls) => store.readPages(urls)),
+    store.read('shared', { recent: true }),
+    store.read('components'),
+  ]);
+  const rewrite = linkRewriter(move);
+  const links = (document: Document | undefined): document is Document =>
+    Boolean(document && rewriteVersions(document, rewrite));
+  const linking: LinkingDocument[] = pages.filter(links).map((page) => ({ ref: page.url, document: page }));
+  // What may be written back is read afresh.
+  const freshShared = links(shared) ? await store.read('shared') : undefined;
+  if (links(freshShared)) linking.push({ ref: 'shared', document: freshShared });
+  if (links(components)) linking.push({ ref: 'components', document: components });
+  return linking;
+}

@@ -1,0 +1,43 @@
+import type { PageUrl } from './document.js';
+
+/** A page's own files, which a child's folder cannot be named after. */
+export const PAGE_FILES = ['data', 'index'];
+
+/** Automad's routes and folders. A top-level page with such a name gets a number added to its URL. */
+export const RESERVED_AT_TOP = [
+  'automad',
+  'cache',
+  'config',
+  'dashboard',
+  'feed',
+  'lib',
+  'packages',
+  'pages',
+  'shared',
+  'vendor',
+];
+
+export function lastSegment(path: string): string {
+  return path.split('/').findLast(Boolean) ?? '';
+}
+
+export function parentUrl(url: string): PageUrl {
+  return (url.slice(0, url.lastIndexOf('/')) || '/') as PageUrl;
+}
+
+export function childUrl(parent: string, name: string): PageUrl {
+  return `${parent === '/' ? '' : parent}/${name}` as PageUrl;
+}
+
+export function isBelow(url: string, ancestor: string): boolean {
+  return url !== ancestor && url.startsWith(ancestor === '/' ? '/' : `${ancestor}/`);
+}
+
+/** From the home page down to the parent. */
+export function ancestorsOf(url: string): PageUrl[] {
+  return url === '/' ? [] : [...ancestorsOf(parentUrl(url)), parentUrl(url)];
+}
+
+export function depthOf(url: string): number {
+  return url.split('/').filter(Boolean).length;
+}

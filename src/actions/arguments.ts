@@ -43,7 +43,14 @@ function repair(given: unknown, schema: JsonSchema, path: string): unknown {
   return repaired;
 }
 
-function refuseDeepNesting(value: unknown, depth: number): void {
+/** PHP reads JSON that nests too deeply, or holds half a character, as no JSON at all: the page would vanish. */
+function refuseUnstorable(value: unknown, depth: number): void {
+  if (typeof value === 'string' && !value.isWellFormed()) {
+    throw new ToolError(
+      'VALIDATION',
+      'An argument holds half of a character, such as a cut emoji. Send whole characters.',
+    );
+  }
   if (typeof value !== 'object' || value === null) return;
   if (depth > DEEPEST_ARGUMENT) {
     throw new ToolError(
@@ -51,7 +58,7 @@ function refuseDeepNesting(value: unknown, depth: number): void {
       `An argument nests deeper than ${DEEPEST_ARGUMENT} levels. Flatten it.`,
     );
   }
-  for (const child of Object.values(value)) refuseDeepNesting(child, depth + 1);
+  for (const child of Object.entries(value).flat()) refuseUnstorable(child, depth + 1);
 }
 
 function describeIssue(issue: z.core.$ZodIssue, schema: JsonSchema): string {
@@ -68,7 +75,7 @@ export function argumentParser(action: string, shape: z.ZodRawShape): ArgumentPa
   const validator = z.object(shape);
   return (given) => {
     const repaired = repair(given, schema, action);
-    refuseDeepNesting(repaired, 0);
+    refuseUnstorable(repaired, 0);
     const parsed = validator.safeParse(repaired, { reportInput: true });
     if (parsed.success) return parsed.data;
     const problems = parsed.error.issues

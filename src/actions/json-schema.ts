@@ -9,6 +9,8 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   required?: string[];
   keepsEmpty?: boolean;
+  /** Marks an object whose properties are arguments of the same tool, so they need no second description. */
+  repeatsArguments?: boolean;
 }
 
 export function jsonSchemaOf(shape: z.ZodRawShape): JsonSchema {
@@ -16,14 +18,9 @@ export function jsonSchemaOf(shape: z.ZodRawShape): JsonSchema {
 }
 
 /** Leaves out the keywords that some clients refuse. The server still enforces all of them. */
-export function portable({
-  type,
-  description,
-  enum: values,
-  items,
-  properties,
-  required,
-}: JsonSchema): JsonSchema {
+export function portable(schema: JsonSchema): JsonSchema {
+  const { type, description, enum: values, items, properties, required } = schema;
+  if (schema.repeatsArguments) return { type, description };
   return {
     type,
     description,

@@ -1,12 +1,17 @@
 import { declarersFor } from '../actions/declare.js';
 import type { OpenSite } from '../actions/service.js';
-import { fileStepKind } from '../changes/file-steps.js';
 import { WritePath } from '../changes/write-path.js';
 import { ToolError } from '../common/errors.js';
 import { Workspace } from '../workspace/workspace.js';
+import { OwnDrafts } from './documents/own-drafts.js';
 import type { AutomadSettings } from './settings.js';
+import { automadStepKinds } from './steps/step-kinds.js';
+import { ApiStore } from './store/api/api-store.js';
+import { ApiSession } from './store/api/session.js';
+import { FolderStore } from './store/folder/folder-store.js';
 import type { SiteStore } from './store/site-store.js';
 
+const POLICY_FILE = '.sitewright.json';
 const NO_SITE = {
   'docs-mode': 'AUTOMAD_MODE is docs, so no site is connected. Unset it to work on a site.',
   'not-connected':
@@ -16,19 +21,18 @@ const NO_SITE = {
 /** What every Automad action is given. */
 export class AutomadSite implements OpenSite {
   readonly writes: WritePath;
+  readonly ownDrafts: OwnDrafts;
+  private connected?: SiteStore;
   private themesWorkspace?: Workspace;
   private readonly closers: (() => Promise<void>)[] = [];
 
   constructor(readonly settings: AutomadSettings) {
-    this.writes = new WritePath(
-      settings.stateFolder,
-      { file: fileStepKind(() => this.themes) },
-      settings.writeMode,
-    );
+    this.writes = new WritePath(settings.stateFolder, automadStepKinds(this), settings.writeMode);
+    this.ownDrafts = new OwnDrafts(settings.stateFolder);
   }
 
   get store(): SiteStore {
-    throw new ToolError('UNSUPPORTED', NO_SITE['not-connected']);
+    return (this.connected ??= this.connect());
   }
 
   /** The themes folder: Automad's packages/. */
@@ -40,7 +44,7 @@ export class AutomadSite implements OpenSite {
         "Theme files are out of reach. Set AUTOMAD_THEMES_PATH to the site's packages folder.",
       );
     }
-    return (this.themesWorkspace ??= new Workspace(themesPath, '.sitewright.json'));
+    return (this.themesWorkspace ??= new Workspace(themesPath, POLICY_FILE));
   }
 
   onClose(closer: () => Promise<void>): void {
@@ -49,6 +53,14 @@ export class AutomadSite implements OpenSite {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.closers.map((closer) => closer()));
+  }
+
+  private connect(): SiteStore {
+    const { source, stateFolder, writeMode } = this.settings;
+    if (source.type === 'none') throw new ToolError('UNSUPPORTED', NO_SITE[source.reason]);
+    if (source.type === 'live')
+      return new ApiStore(new ApiSession(source, stateFolder), writeMode === 'read-only');
+    return new FolderStore(source.root, () => []);
   }
 }
 

@@ -43,7 +43,8 @@ export class Executor {
     for (const [index, { step, status }] of steps.entries()) {
       if (this.change.independent && call.signal.aborted) break;
       try {
-        results[index] = status === 'done' ? step : await this.runStep(index, step, stepCall, distrust);
+        results[index] =
+          status === 'done' ? step : await this.runStep(index, { step, status }, stepCall, distrust);
       } catch (error) {
         if (error instanceof OutcomeUnknown) throw error;
         results[index] = error instanceof Error ? error : new Error(String(error));
@@ -69,7 +70,12 @@ export class Executor {
     if (redone) this.journal.save({ ...redone, undoneBy: undefined });
   }
 
-  private async runStep(index: number, planned: Step, call: Call, distrust: boolean): Promise<Step> {
+  private async runStep(
+    index: number,
+    { step: planned, status }: JournalledStep,
+    call: Call,
+    distrust: boolean,
+  ): Promise<Step> {
     const kind = kindOf(this.kinds, planned);
     let step = planned;
     const remember = (learned: Step): void => {
@@ -80,7 +86,9 @@ export class Executor {
       try {
         const state = resuming ? await this.inspect(kind, step) : 'before';
         if (state === 'after') return step;
-        if (state === 'changed') throw changedSince(kind, step);
+        // A step that we never began cannot be half done: that is someone else's work.
+        const begun = number > 1 || status === 'started';
+        if (state === 'changed' || (state === 'partial' && !begun)) throw changedSince(kind, step);
         return await kind.apply(step, { ...call, blobs: this.blobs, resuming, remember });
       } catch (error) {
         if (!(error instanceof UncertainError)) throw error;

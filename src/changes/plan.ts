@@ -18,7 +18,7 @@ export interface StepRun<S extends Step> extends Call {
   /** True when an earlier attempt may have done part of the work, so the state must be read again. */
   resuming: boolean;
   /** Journals what the step has found out, ahead of a write that would destroy it. */
-  remember(step: S): void;
+  remember: (step: S) => void;
 }
 
 export interface StepKind<S extends Step> {

@@ -60,7 +60,7 @@ export async function planUndo(
     .reverse();
   for (const step of steps) {
     const kind = kindOf(writes.kinds, step);
-    if ((await kind.inspect(step)) === 'changed') throw changedSince(kind, step);
+    if (['changed', 'partial'].includes(await kind.inspect(step))) throw changedSince(kind, step);
     // The remaining steps make sense only once this one has run; each is checked again in its turn.
     if (kind.shiftsOthers?.(step)) break;
   }

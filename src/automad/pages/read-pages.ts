@@ -1,0 +1,135 @@
+import type { Reply } from '../../changes/plan.js';
+import { ToolError } from '../../common/errors.js';
+import { didYouMean } from '../../common/near-matches.js';
+import { pageOf } from '../../common/paging.js';
+import { shownFields } from '../documents/field-values.js';
+import { noSuchPage, openPage, pageUrl } from '../documents/open-document.js';
+import type { AutomadSite } from '../site.js';
+import { type Fields, revisionOf, stateOf, textOf } from '../store/document.js';
+import { depthOf, isBelow, lastSegment } from '../store/page-urls.js';
+import type { PageSummary } from '../store/site-store.js';
+
+export const LIST_STATES = ['published', 'draft', 'unpublished', 'private', 'hidden'] as const;
+const COLUMNS = [
+  'url',
+  'title',
+  'template',
+  'state',
+  'private',
+  'hidden',
+  'tags',
+  'date',
+  'redirect',
+  'theme',
+  'path',
+];
+const USUAL_COLUMNS = COLUMNS.slice(0, -2);
+const LONGEST_CONTENT = 30_000;
+
+export interface ListArguments {
+  context?: string;
+  depth?: number;
+  tag?: string;
+  state?: (typeof LIST_STATES)[number];
+  fields_csv?: string;
+  limit?: number;
+  offset?: number;
+}
+
+function columnsOf(csv: string | undefined): string[] {
+  const columns =
+    csv
+      ?.split(',')
+      .map((name) => name.trim())
+      .filter(Boolean) ?? USUAL_COLUMNS;
+  const unknown = columns.find((name) => !COLUMNS.includes(name));
+  if (unknown)
+    throw new ToolError(
+      'VALIDATION',
+      `list has no column "${unknown}".${didYouMean(unknown, COLUMNS)} Columns: ${COLUMNS.join(', ')}.`,
+    );
+  return [...new Set(['url', ...columns])];
+}
+
+function hasState(page: PageSummary, state: ListArguments['state']): boolean {
+  if (state === 'private' || state === 'hidden') return page[state];
+  return state === 'draft' ? page.state !== 'published' : state === undefined || page.state === state;
+}
+
+/** What is usual goes unsaid: published, public, not hidden, no tags. */
+function rowOf(page: PageSummary, columns: string[]): Fields {
+  const values: Fields = {
+    ...page,
+    state: page.state !== 'published' && page.state,
+    tags: page.tags.length > 0 && page.tags,
+    date: page.date?.slice(0, 10),
+  };
+  return Object.fromEntries(columns.filter((name) => values[name]).map((name) => [name, values[name]]));
+}
+
+export async function listPages(args: ListArguments, site: AutomadSite): Promise<Reply> {
+  const columns = columnsOf(args.fields_csv);
+  const root = pageUrl(args.context ?? '/');
+  const all = await site.store.listPages();
+  if (!all.some((page) => page.url === root)) throw await noSuchPage(site, root);
+  const tag = args.tag?.normalize().toLowerCase();
+  const pages = all.filter(
+    (page) =>
+      (isBelow(page.url, root) || (page.url === root && args.context === undefined)) &&
+      depthOf(page.url) - depthOf(root) <= (args.depth ?? Infinity) &&
+      (tag === undefined || page.tags.some((other) => other.normalize().toLowerCase() === tag)) &&
+      hasState(page, args.state),
+  );
+  const { total, items, next } = pageOf(
+    pages.map((page) => rowOf(page, columns)),
+    args.offset,
+    args.limit,
+  );
+  return { total, pages: items, next };
+}
+
+export interface GetArguments {
+  url: string;
+  format?: 'markdown' | 'blocks';
+  field?: string;
+}
+
+/** A field too long for one reply is named in place of its content, never cut: cut text would be written back. */
+function withinLimit(fields: Fields): { fields: Fields; too_long?: string } {
+  let room = LONGEST_CONTENT;
+  const sizes = Object.entries(fields).map(([name, value]) => ({
+    name,
+    size: JSON.stringify(value ?? '').length,
+  }));
+  const tooLong = sizes.sort((a, b) => a.size - b.size).filter(({ size }) => (room -= size) < 0);
+  if (tooLong.length === 0) return { fields };
+  return {
+    fields: Object.fromEntries(
+      Object.entries(fields).filter(([name]) => !tooLong.some((entry) => entry.name === name)),
+    ),
+    too_long: `Left out: ${tooLong.map(({ name, size }) => `${name} (${size} characters)`).join(', ')}. Pass field to get one whole; search and edit work without it.`,
+  };
+}
+
+export async function getPage(
+  { url, format = 'markdown', field }: GetArguments,
+  site: AutomadSite,
+): Promise<Reply> {
+  const page = await openPage(site, url);
+  const context = { version: await site.store.version() };
+  const omit = ['title', 'template', ...(page.fields['slug'] === lastSegment(page.ref) ? ['slug'] : [])];
+  const names = Object.keys(page.fields).filter((name) => !name.startsWith(':'));
+  if (field !== undefined && !names.includes(field)) {
+    throw new ToolError('NOT_FOUND', `${page.ref} has nothing in ${field}. Its fields: ${names.join(', ')}.`);
+  }
+  return {
+    url: page.ref,
+    title: textOf(page.fields['title']),
+    template: textOf(page.fields['template']),
+    state: stateOf(page),
+    revision: revisionOf(page),
+    ...(field === undefined
+      ? withinLimit(shownFields(page.fields, format, context, omit))
+      : { fields: shownFields({ [field]: page.fields[field] }, format, context) }),
+  };
+}

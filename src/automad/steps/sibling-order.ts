@@ -1,0 +1,36 @@
+import type { PageUrl } from '../store/document.js';
+import { lastSegment } from '../store/page-urls.js';
+import type { Freshness, Place, SiteStore } from '../store/site-store.js';
+
+/** A place, and the folder name of the sibling that follows it there; null when it is the last. */
+export interface Position extends Place {
+  next: string | null;
+}
+
+export async function childNames(
+  store: SiteStore,
+  parent: PageUrl,
+  freshness?: Freshness,
+): Promise<string[]> {
+  return (await store.children(parent, freshness)).map((child) => lastSegment(child.path));
+}
+
+export function positionAmong(names: string[], place: Place): Position {
+  return { ...place, next: names[names.indexOf(place.name) + 1] ?? null };
+}
+
+/** The order that puts a page in its position, or undefined when it is there. A sibling that has gone means last. */
+export async function orderFor(
+  store: SiteStore,
+  { parent, name, next }: Position,
+): Promise<string[] | undefined> {
+  const names = await childNames(store, parent);
+  const others = names.filter((other) => other !== name);
+  const index = next === null || !others.includes(next) ? others.length : others.indexOf(next);
+  return names[index] === name ? undefined : others.toSpliced(index, 0, name);
+}
+
+export async function putInPosition(store: SiteStore, position: Position): Promise<void> {
+  const order = await orderFor(store, position);
+  if (order) await store.orderChildren(position.parent, order);
+}

@@ -1,0 +1,146 @@
+import { z } from 'zod';
+import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
+import { planDiscard, planPublish } from '../documents/draft-plans.js';
+import { openPage } from '../documents/open-document.js';
+import { planBatchUpdate } from '../pages/batch-update.js';
+import { planCreate, planDuplicate } from '../pages/create-page.js';
+import { planMove } from '../pages/move-page.js';
+import { getPage, LIST_STATES, listPages } from '../pages/read-pages.js';
+import { listTrash, planDelete, planRestore } from '../pages/trash.js';
+import { planUpdate } from '../pages/update-page.js';
+import { renderedPage, screenshotActions } from './page-rendering.js';
+import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { expected_revision, field, publish, url } from './page-arguments.js';
+import { editActions } from './page-edit.js';
+import { paging } from './paging-arguments.js';
+
+const LARGEST_BATCH = 200;
+
+const target_url = z.string().optional().describe('Parent page URL');
+const title = textOrEmpty().optional().describe('A new one also moves the URL, unless slug is sent');
+const values = {
+  title,
+  fields: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe('Name to value, e.g. {"+main":"Markdown"}; "" clears'),
+  template: z.string().optional().describe('Template name, from site info'),
+  slug: z.string().optional().describe('Last part of the URL'),
+  tags: z.array(z.string()).optional().describe('Replaces all tags'),
+  date: z.string().optional().describe('Such as 2027-03-31'),
+  private: z.boolean().optional().describe('Editors only'),
+  hidden: z.boolean().optional().describe('Left out of navigation'),
+  publish,
+};
+const update = { url, ...values, expected_revision };
+
+export const pagesTool: ActionGroup<AutomadSite> = {
+  name: 'automad_pages',
+  description: 'Pages of the site.',
+  actions: [
+    readAction({
+      name: 'list',
+      description: 'In tree order; no state = published',
+      input: {
+        context: z.string().optional().describe('List below this URL'),
+        depth: z.number().int().min(0).optional().describe('Levels to list'),
+        tag: z.string().optional().describe('Only with this tag'),
+        state: z.enum(LIST_STATES).optional().describe('Only in this state'),
+        fields_csv: z.string().optional().describe('Columns, e.g. title,date'),
+        ...paging,
+      },
+      run: listPages,
+    }),
+    readAction({
+      name: 'get',
+      description: 'Content, of the draft if any',
+      input: {
+        url,
+        format: z
+          .enum(['markdown', 'blocks', 'html'])
+          .optional()
+          .describe('blocks shows block ids; html renders the page'),
+        field,
+      },
+      run: ({ format, ...args }, site, call) =>
+        format === 'html' ? renderedPage(args, site, call) : getPage({ ...args, format }, site),
+    }),
+    writeAction({
+      name: 'create',
+      effect: 'additive',
+      description: 'Needs title and target_url',
+      input: { target_url, url: url.optional(), ...values },
+      plan: planCreate,
+    }),
+    writeAction({
+      name: 'update',
+      effect: 'edit',
+      description: 'Changes only what is sent',
+      input: update,
+      plan: planUpdate,
+    }),
+    ...editActions,
+    writeAction({
+      name: 'batch_update',
+      effect: 'edit',
+      description: 'Many updates, one undo',
+      input: {
+        items: z
+          .array(z.object(update).meta({ repeatsArguments: true }))
+          .min(1)
+          .max(LARGEST_BATCH)
+          .describe(`Up to ${LARGEST_BATCH} objects of update's arguments`),
+      },
+      plan: ({ items }, site, planning) => planBatchUpdate(site, items, planning),
+    }),
+    writeAction({
+      name: 'publish',
+      effect: 'edit',
+      description: 'Releases the draft',
+      input: { url, expected_revision },
+      plan: async (args, site) => planPublish(site, await openPage(site, args.url, args.expected_revision)),
+    }),
+    writeAction({
+      name: 'discard_draft',
+      effect: 'destructive',
+      description: 'Back to the published version',
+      input: { url, expected_revision },
+      plan: async (args, site) => planDiscard(site, await openPage(site, args.url, args.expected_revision)),
+    }),
+    writeAction({
+      name: 'move',
+      effect: 'destructive',
+      description: 'New parent or order; links follow',
+      input: {
+        url,
+        target_url,
+        position: z.number().int().min(1).optional().describe('Among siblings; 1 = first'),
+        layout: z.array(z.string()).optional().describe('Sibling URLs in the new order'),
+      },
+      plan: planMove,
+    }),
+    writeAction({
+      name: 'duplicate',
+      effect: 'additive',
+      description: 'Draft copy with files',
+      input: { url, title },
+      plan: planDuplicate,
+    }),
+    writeAction({
+      name: 'delete',
+      effect: 'destructive',
+      description: 'To the trash, with children',
+      input: { url, expected_revision },
+      plan: planDelete,
+    }),
+    readAction({ name: 'trash_list', description: 'Deleted pages', input: paging, run: listTrash }),
+    writeAction({
+      name: 'trash_restore',
+      effect: 'additive',
+      description: 'url = path from trash_list',
+      input: { url, target_url },
+      plan: planRestore,
+    }),
+    ...screenshotActions,
+  ],
+};

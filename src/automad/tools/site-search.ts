@@ -1,0 +1,4 @@
+import type { Action } from '../../actions/declare.js';
+import type { AutomadSite } from '../site.js';
+
+export const searchActions: Action<AutomadSite>[] = [];

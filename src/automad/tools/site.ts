@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { ActionGroup } from '../../actions/declare.js';
+import { listChanges, planUndo } from '../../changes/undo.js';
+import { siteHealth, siteInfo } from '../pages/site-overview.js';
+import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { paging } from './paging-arguments.js';
+import { checkActions } from './site-check.js';
+import { searchActions } from './site-search.js';
+
+export const siteTool: ActionGroup<AutomadSite> = {
+  name: 'automad_site',
+  description: 'The site as a whole.',
+  actions: [
+    readAction({
+      name: 'info',
+      description: 'Start here: size, theme, templates and their fields, tags, drafts',
+      input: {},
+      run: (_args, site) => siteInfo(site),
+    }),
+    readAction({
+      name: 'health',
+      description: 'Is it reachable and signed in',
+      input: {},
+      run: (_args, site) => siteHealth(site),
+    }),
+    ...searchActions,
+    ...checkActions,
+    readAction({
+      name: 'history',
+      description: 'Changes made here, newest first',
+      input: paging,
+      run: ({ offset, limit }, site) => listChanges(site.writes.journal, offset, limit),
+    }),
+    writeAction({
+      name: 'undo',
+      effect: 'edit',
+      description: 'Reverses a change of any tool',
+      input: { change_id: z.string().optional().describe('Default: the latest not undone') },
+      plan: ({ change_id }, site) => planUndo(site.writes, change_id),
+    }),
+  ],
+};

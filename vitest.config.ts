@@ -5,6 +5,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
     setupFiles: ['test/support/seed.ts'],
+    maxWorkers: 2,
+    reporters: ['dot'],
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
+import { cacheFolders } from '../../src/automad/store/folder/installation.js';
 import { listen } from './loopback.js';
 import { scratchFolder } from './scratch.js';
 
@@ -121,6 +122,7 @@ export async function serveAutomad(
     async close() {
       if (php.kill()) await once(php, 'exit');
       await sink.close();
+      for (const folder of cacheFolders(root)) rmSync(folder, { recursive: true, force: true });
     },
   };
 }

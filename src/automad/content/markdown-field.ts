@@ -1,11 +1,22 @@
 import { ToolError } from '../../common/errors.js';
 import { isRecord } from '../../common/records.js';
-import type { BlockField } from './blocks.js';
+import { BlockBuilder } from './block-builder.js';
+import {
+  type BlockEntry,
+  type BlockField,
+  blockTree,
+  flatten,
+  idOf,
+  typeOf,
+  walkBlocks,
+  withBlocks,
+} from './blocks.js';
+import type { ContentContext } from './escaping.js';
+import { MOST_BLOCKS, MOST_FIELD_CHARACTERS, refuseDeepJson, refuseOver } from './limits.js';
+import { parseMarkdown } from './parse-markdown.js';
+import { joinMarkdown, showBlocks } from './write-markdown.js';
 
-export interface ContentContext {
-  /** Automad's version, on which escaping depends. Undefined for a folder that holds only content. */
-  version?: string;
-}
+export type { ContentContext };
 
 export interface ConvertedField {
   field: BlockField;
@@ -13,19 +24,78 @@ export interface ConvertedField {
   notes: string[];
 }
 
+const MOST_NOTES = 10;
+const SPLIT = 'Spread the content over several pages.';
+
 /** A stored block field as the agent reads it. */
-export function fieldToMarkdown(stored: unknown, _context: ContentContext): string {
-  return JSON.stringify(stored);
+export function fieldToMarkdown(stored: unknown, context: ContentContext): string {
+  return joinMarkdown(showBlocks(blockTree(stored), context));
+}
+
+/** Some clients send every value as a JSON string. A sentence in quotation marks is still Markdown. */
+function unwrapped(name: string, input: unknown): unknown {
+  if (typeof input !== 'string' || !/^\s*(\{\s*"|\[\s*\{|"[^]*\\n)/.test(input)) return input;
+  try {
+    const value: unknown = JSON.parse(input);
+    return isRecord(value) && !('blocks' in value) && !('type' in value) ? input : value;
+  } catch {
+    if (!/^\s*\{\s*"blocks"/.test(input)) return input;
+    throw new ToolError('VALIDATION', `${name} starts like {"blocks": …} but is not valid JSON.`);
+  }
+}
+
+function listOfBlocks(name: string, value: unknown): unknown[] {
+  const blocks = isRecord(value) ? ('type' in value ? [value] : value['blocks']) : value;
+  if (!Array.isArray(blocks)) throw new ToolError('VALIDATION', `${name} takes Markdown or {blocks: [...]}.`);
+  refuseDeepJson(blocks);
+  refuseOver(MOST_FIELD_CHARACTERS * 4, JSON.stringify(blocks).length, 'characters of block JSON', SPLIT);
+  return blocks;
+}
+
+function removalNote(name: string, removed: BlockEntry[], total: number): string {
+  const counts = new Map<string, number>();
+  for (const { block } of removed) counts.set(typeOf(block), (counts.get(typeOf(block)) ?? 0) + 1);
+  const kinds = [...counts].map(([type, count]) => `${count} ${type || 'invalid'}`).join(', ');
+  return `Removes ${removed.length} of ${total} blocks from ${name} (${kinds}).`;
+}
+
+/** Markdown or blocks, checked and ready to take the place of `replaced` among the blocks of a field. */
+export function blocksFromInput(
+  name: string,
+  input: unknown,
+  { replaced, all }: { replaced: BlockEntry[]; all: BlockEntry[] },
+  context: ContentContext,
+): { blocks: unknown[]; notes: string[] } {
+  const leaving = new Set(flatten(replaced));
+  const staying = all.filter((entry) => !leaving.has(entry));
+  const builder = new BlockBuilder(name, replaced, new Set(staying.map(({ block }) => idOf(block))), context);
+  const refuseMany = (count: number): void =>
+    refuseOver(MOST_BLOCKS, staying.length + count, 'blocks in a field', SPLIT);
+  const value = unwrapped(name, input);
+  let blocks: unknown[];
+  if (typeof value === 'string') {
+    refuseOver(MOST_FIELD_CHARACTERS, value.length, 'characters of Markdown', SPLIT);
+    const drafts = parseMarkdown(value, context);
+    refuseMany(flatten(drafts).length);
+    blocks = builder.fromDrafts(drafts);
+  } else {
+    const given = listOfBlocks(name, value);
+    refuseMany(walkBlocks({ blocks: given }).length);
+    blocks = builder.fromBlocks(given);
+  }
+  const removed = builder.removed();
+  const notes = [...builder.notes].slice(0, MOST_NOTES);
+  return { blocks, notes: removed.length > 0 ? [removalNote(name, removed, all.length), ...notes] : notes };
 }
 
 /** What a caller sent for a block field, as validated blocks. What is unchanged from `stored` is kept as it is. */
 export function fieldFromInput(
   name: string,
   input: unknown,
-  _stored: unknown,
-  _context: ContentContext,
+  stored: unknown,
+  context: ContentContext,
 ): ConvertedField {
-  if (isRecord(input) && Array.isArray(input['blocks']))
-    return { field: { blocks: input['blocks'] }, notes: [] };
-  throw new ToolError('VALIDATION', `${name} must be {blocks: [...]}.`);
+  const replaced = blockTree(stored);
+  const { blocks, notes } = blocksFromInput(name, input, { replaced, all: flatten(replaced) }, context);
+  return { field: (blocks.length === 0 ? { blocks } : withBlocks(stored, blocks)) as BlockField, notes };
 }

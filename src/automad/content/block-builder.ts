@@ -1,0 +1,196 @@
+import { ToolError } from '../../common/errors.js';
+import { hashOf } from '../../common/hash.js';
+import { didYouMean } from '../../common/near-matches.js';
+import { isRecord } from '../../common/records.js';
+import { contentOf } from '../store/document.js';
+import { isMap, mapStrings, roleOf, rulesOf, stringsOf } from './block-types.js';
+import {
+  type Block,
+  type BlockEntry,
+  childrenOf,
+  dataOf,
+  flatten,
+  idMaker,
+  idOf,
+  typeOf,
+  withChildren,
+  withData,
+} from './blocks.js';
+import type { Draft } from './drafts.js';
+import { type ContentContext, escapingOf, keepEscaped } from './escaping.js';
+import { matchBlocks } from './match-blocks.js';
+import { mergeBlock } from './merge.js';
+import { blockProblems } from './validate.js';
+import { showBlocks } from './write-markdown.js';
+
+const MOST_PROBLEMS = 5;
+
+function fingerprint(block: unknown): string {
+  return hashOf(contentOf({ block: [block] }));
+}
+
+function withItemLists(items: unknown): unknown {
+  if (!Array.isArray(items)) return items;
+  return items.map((item) =>
+    isRecord(item) ? { ...item, items: withItemLists(item['items'] ?? []) } : item,
+  );
+}
+
+/** Data with the editor's defaults for what was left out. */
+function withDefaults(type: string, given: Record<string, unknown>): Record<string, unknown> {
+  const data = { ...given };
+  for (const [key, { required, fallback }] of Object.entries(rulesOf(type) ?? {})) {
+    if (!required && fallback !== undefined) data[key] ??= fallback;
+  }
+  if (type === 'nestedList') data['items'] = withItemLists(data['items']);
+  if (type === 'embed' && !data['height']) Object.assign(data, { width: 16, height: 9 });
+  return data;
+}
+
+/** Builds checked blocks to take the place of some stored ones, keeping all that did not change. */
+export class BlockBuilder {
+  readonly notes = new Set<string>();
+  private readonly problems: string[] = [];
+  private readonly kept = new Set<BlockEntry>();
+  private readonly makeId: (block: unknown) => string;
+
+  /** `replaced` are the blocks that give way; `ids` are those of the blocks that stay around them. */
+  constructor(
+    private readonly fieldName: string,
+    private readonly replaced: BlockEntry[],
+    private readonly ids: Set<string | undefined>,
+    private readonly context: ContentContext,
+  ) {
+    this.makeId = idMaker(fieldName, [...ids, ...flatten(replaced).map(({ block }) => idOf(block))]);
+  }
+
+  fromDrafts(drafts: Draft[]): unknown[] {
+    const shown = showBlocks(this.replaced, this.context);
+    const matches = matchBlocks(shown, drafts);
+    const entries = new Map(flatten(this.replaced).map((entry) => [entry.handle, entry]));
+    const build = (draft: Draft): unknown => {
+      const { type, data, handle } = draft;
+      const entry = entries.get(matches.get(draft)?.handle ?? '');
+      let block: unknown;
+      if (!entry) {
+        block = { id: undefined, type, data: withDefaults(type, data), tunes: {} };
+        if (handle)
+          this.notes.add(
+            `${type} ${handle} is not in this field, so it is a new block with default settings.`,
+          );
+      } else if (isRecord(entry.block) && rulesOf(type) && typeOf(entry.block) !== type) {
+        const text = {
+          ...entry.block,
+          type,
+          data: withDefaults(type, { text: dataOf(entry.block)['text'] }),
+        };
+        block = mergeBlock(text, draft, this.context);
+      } else block = mergeBlock(entry.block, draft, this.context);
+
+      if (block !== entry?.block) {
+        for (const note of draft.notes) this.notes.add(note);
+        block = this.checked(block, entry?.block, handle ?? type);
+      }
+      const isCopy = entry && this.kept.has(entry);
+      if (entry) for (const kept of draft.children ? [entry] : flatten([entry])) this.kept.add(kept);
+      if (draft.children) block = withChildren(block, draft.children.map(build));
+      return !entry || isCopy ? this.withNewId(block) : block;
+    };
+    return this.unlessFaulty(drafts.map(build));
+  }
+
+  fromBlocks(blocks: unknown[]): unknown[] {
+    const byId = new Map<string | undefined, BlockEntry>();
+    const byContent = new Map<string, BlockEntry[]>();
+    for (const entry of flatten(this.replaced).reverse()) {
+      const key = fingerprint(entry.block);
+      if (!byContent.has(key)) byContent.set(key, []);
+      byContent.get(key)!.push(entry);
+      if (idOf(entry.block)) byId.set(idOf(entry.block), entry).set(entry.handle, entry);
+    }
+    const build = (given: unknown, path: string): unknown => {
+      const unchanged = byContent.get(fingerprint(given))?.pop();
+      if (unchanged && !this.kept.has(unchanged)) {
+        for (const entry of flatten([unchanged])) this.kept.add(entry);
+        this.ids.add(idOf(given));
+        return unchanged.block;
+      }
+      if (!isRecord(given)) return this.checked(given, undefined, path);
+      const entry = byId.get(idOf(given));
+      const before = entry && !this.kept.has(entry) ? (entry.block as Block) : undefined;
+      if (entry) this.kept.add(entry);
+      const type = typeOf(given);
+      const id = before?.id ?? idOf(given);
+      const isFree =
+        id !== undefined && (before !== undefined || (!entry && /^[\w-]+$/.test(id))) && !this.ids.has(id);
+      this.ids.add(id);
+      const data = isMap(given['data'] ?? {})
+        ? withDefaults(type, this.escaped(given, before))
+        : given['data'];
+      let block = this.checked(
+        { id, ...given, ...(id && { id }), data, tunes: given['tunes'] ?? before?.tunes ?? {} },
+        before,
+        path,
+      );
+      const children = childrenOf(block)?.map((child, at) => build(child, `${path}.${at + 1}`));
+      if (children) block = withChildren(block, children);
+      return isFree ? block : this.withNewId(block);
+    };
+    return this.unlessFaulty(blocks.map((block, at) => build(block, `block ${at + 1}`)));
+  }
+
+  /** The stored blocks that were not kept. */
+  removed(): BlockEntry[] {
+    return flatten(this.replaced).filter((entry) => !this.kept.has(entry));
+  }
+
+  private withNewId(block: unknown): unknown {
+    return isRecord(block) ? { ...block, id: this.makeId(block) } : block;
+  }
+
+  private escaped(given: unknown, before: unknown): Record<string, unknown> {
+    const type = typeOf(given);
+    const entries = Object.entries(dataOf(given)).map(([key, value]) => {
+      if (roleOf(type, key) !== 'html') return [key, value];
+      const stored = new Set(stringsOf(dataOf(before)[key]));
+      return [
+        key,
+        mapStrings(value, (html) =>
+          stored.has(html) ? html : keepEscaped(html, escapingOf(type, this.context)),
+        ),
+      ];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  /** Faults that the stored block already had do not stop an edit to it. */
+  private checked(block: unknown, before: unknown, label: string): unknown {
+    const type = typeOf(block);
+    const known = new Set(before === undefined ? [] : blockProblems(before).map(({ message }) => message));
+    for (const { message } of blockProblems(block)) {
+      if (!known.has(message)) this.problems.push(label === type ? message : `${label}: ${message}`);
+    }
+    const rules = rulesOf(type);
+    const quoted: Record<string, unknown> = {};
+    for (const [key, value] of Object.entries(dataOf(block))) {
+      if (!rules || value === dataOf(before)[key]) continue;
+      if (!Object.hasOwn(rules, key)) {
+        this.notes.add(`${type} is not known to use data.${key}.${didYouMean(key, Object.keys(rules))}`);
+      } else if (/^(attribute|link|file|image)$/.test(rules[key]!.role ?? '')) {
+        // Automad prints these into attributes as they are.
+        quoted[key] = mapStrings(value, (text) => text.replaceAll('"', '&quot;'));
+      }
+    }
+    return withData(block, quoted);
+  }
+
+  private unlessFaulty(blocks: unknown[]): unknown[] {
+    if (this.problems.length === 0) return blocks;
+    const more =
+      this.problems.length > MOST_PROBLEMS ? ` (${this.problems.length - MOST_PROBLEMS} more)` : '';
+    throw new ToolError(
+      'VALIDATION',
+      `${this.fieldName}: ${this.problems.slice(0, MOST_PROBLEMS).join(' ')}${more}`,
+    );
+  }
+}

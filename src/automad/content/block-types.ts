@@ -1,0 +1,216 @@
+import { isRecord } from '../../common/records.js';
+
+/**
+ * What a value is to a reader. `html` is inline HTML, or lists and rows of it; `attribute` is text printed
+ * into an attribute; `code` is text that Automad escapes; `markup` is Markdown or HTML that it prints as is.
+ */
+export type Role = 'html' | 'attribute' | 'code' | 'markup' | 'link' | 'image' | 'file';
+
+export interface KeyRule {
+  accepts(value: unknown): boolean;
+  expects: string;
+  /** The editor's default. */
+  fallback?: unknown;
+  required?: boolean;
+  role?: Role;
+  /** Whether the block's marker in Markdown shows it. */
+  shown?: boolean;
+}
+
+export type BlockRules = Record<string, KeyRule>;
+
+const isText = (value: unknown): value is string => typeof value === 'string';
+const isListOf = (value: unknown, test: (item: unknown) => boolean): value is unknown[] =>
+  Array.isArray(value) && value.every(test);
+
+/** PHP stores an empty map as an empty list. */
+export function isMap(value: unknown): boolean {
+  return isRecord(value) || (Array.isArray(value) && value.length === 0);
+}
+
+function isItemList(value: unknown): boolean {
+  return isListOf(
+    value,
+    (item) => isRecord(item) && isText(item['content']) && isItemList(item['items'] ?? []),
+  );
+}
+
+function isTable(value: unknown): boolean {
+  return (
+    Array.isArray(value) && value.every((row) => isListOf(row, isText) && row.length === value[0].length)
+  );
+}
+
+const text = (fallback?: string): KeyRule => ({ accepts: isText, expects: 'a string', fallback });
+const shown = (rule: KeyRule): KeyRule => ({ ...rule, shown: true });
+const content = (role: Role): KeyRule => shown({ ...text(''), role });
+const required = (rule: KeyRule): KeyRule => shown({ ...rule, required: true });
+const map: KeyRule = { accepts: isMap, expects: 'an object', fallback: {} };
+const html = content('html');
+const flag = (fallback: boolean): KeyRule => ({
+  accepts: (value) => typeof value === 'boolean' || value === 0 || value === 1,
+  expects: 'true or false',
+  fallback,
+});
+const number = (fallback?: number): KeyRule => ({
+  accepts: (value) => (typeof value === 'number' || isText(value)) && /^\d+(\.\d+)?$/.test(String(value)),
+  expects: 'a number, 0 or more',
+  fallback,
+});
+/** The first option is the default. */
+const oneOf = (options: string): KeyRule => ({
+  accepts: (value) => (isText(value) || typeof value === 'number') && options.split(' ').includes(`${value}`),
+  expects: `one of ${options.replaceAll(' ', ', ')}`,
+  fallback: options.split(' ')[0],
+});
+const images = required({
+  accepts: (value) => isListOf(value, isText),
+  expects: 'a list of image paths',
+  role: 'image',
+});
+const nested: KeyRule = {
+  accepts: (value) => (isRecord(value) ? Array.isArray(value['blocks']) : isMap(value)),
+  expects: '{blocks: [...]}',
+  fallback: { blocks: [] },
+};
+const MAIL_TEXTS =
+  'labelAddress labelSubject labelBody labelSend errorAddress errorSubject errorBody error success';
+
+const BLOCK_TYPES: Record<string, BlockRules> = {
+  paragraph: { text: required(html), large: flag(false) },
+  header: { text: required(html), level: shown({ ...oneOf('1 2 3 4 5 6'), fallback: 2 }) },
+  nestedList: {
+    style: shown(oneOf('unordered ordered')),
+    items: required({ accepts: isItemList, expects: 'a list of {content, items}', role: 'html' }),
+  },
+  table: {
+    withHeadings: shown(flag(false)),
+    content: required({ accepts: isTable, expects: 'equally long rows of strings', role: 'html' }),
+  },
+  quote: { text: required(html), caption: html },
+  callout: { title: html, text: required(html) },
+  code: { code: required(content('code')), language: shown(text('none')), lineNumbers: flag(false) },
+  raw: { code: required(content('markup')) },
+  teX: { code: required(text()) },
+  delimiter: {},
+  image: {
+    url: required(content('image')),
+    alt: content('attribute'),
+    caption: html,
+    link: content('link'),
+    openInNewTab: flag(false),
+  },
+  video: {
+    url: required(content('file')),
+    caption: html,
+    autoplay: flag(false),
+    loop: flag(false),
+    muted: flag(false),
+    controls: flag(true),
+  },
+  gallery: {
+    files: images,
+    layout: oneOf('columns rows grid'),
+    columnWidthPx: number(250),
+    rowHeightPx: number(250),
+    gapPx: number(5),
+    fillRectangle: flag(false),
+  },
+  imageSlideshow: {
+    files: images,
+    imageWidthPx: number(1200),
+    imageHeightPx: number(780),
+    gapPx: number(0),
+    slidesPerView: number(1),
+    loop: flag(true),
+    autoplay: flag(false),
+    delay: number(3000),
+    effect: oneOf('slide fade flip'),
+    hideControls: flag(false),
+    breakpoints: map,
+  },
+  buttons: {
+    primaryText: required(html),
+    primaryLink: content('link'),
+    primaryStyle: map,
+    primaryOpenInNewTab: flag(true),
+    secondaryText: html,
+    secondaryLink: content('link'),
+    secondaryStyle: map,
+    secondaryOpenInNewTab: flag(true),
+    justify: oneOf('start center end'),
+    gap: text('1rem'),
+  },
+  embed: {
+    service: required(
+      oneOf(
+        'codepen dailymotion facebook giphy github imgur instagram mixcloud soundcloud twitter vimeo youtube',
+      ),
+    ),
+    embed: required(content('link')),
+    source: text(''),
+    width: number(),
+    height: number(),
+    caption: html,
+  },
+  tableOfContents: { type: oneOf('ordered unordered') },
+  pagelist: {
+    type: shown(oneOf('all children related siblings')),
+    context: shown(text('')),
+    filter: shown(text('')),
+    template: shown(text('')),
+    matchUrl: shown(text('')),
+    sortField: text(':index'),
+    sortOrder: oneOf('asc desc'),
+    limit: number(10),
+    offset: number(0),
+    excludeHidden: flag(true),
+    excludeCurrent: flag(false),
+    file: text(''),
+  },
+  filelist: { glob: shown(text('*.*')), sortOrder: oneOf('asc desc'), file: text('') },
+  snippet: { snippet: shown(text('')), file: shown(text('')) },
+  mail: { to: required(text()), ...Object.fromEntries(MAIL_TEXTS.split(' ').map((key) => [key, html])) },
+  component: { id: required(text()) },
+  layoutSection: {
+    content: nested,
+    style: map,
+    justify: oneOf('start center end space-between space-evenly fill-row'),
+    align: oneOf('start center end stretch'),
+    gap: text(''),
+    minBlockWidth: text(''),
+  },
+  collapsibleSection: { title: html, content: nested, collapsed: flag(false), group: text('') },
+};
+
+export const BLOCK_TYPE_NAMES: string[] = Object.keys(BLOCK_TYPES);
+
+/** Undefined for a type that Automad does not have. Version 1's `section` still renders. */
+export function rulesOf(type: string): BlockRules | undefined {
+  const name = type === 'section' ? 'layoutSection' : type;
+  return Object.hasOwn(BLOCK_TYPES, name) ? BLOCK_TYPES[name] : undefined;
+}
+
+export function roleOf(type: string, key: string): Role | undefined {
+  return rulesOf(type)?.[key]?.role;
+}
+
+/** Maps each string of a value: the value itself, the cells of a table, or the items of a list. */
+export function mapStrings(value: unknown, change: (text: string) => unknown): unknown {
+  if (isText(value)) return change(value);
+  if (Array.isArray(value)) {
+    const items = value.map((item) => mapStrings(item, change));
+    return items.every((item, at) => item === value[at]) ? value : items;
+  }
+  if (!isRecord(value)) return value;
+  const changed = ['content', 'items']
+    .map((key) => [key, mapStrings(value[key], change)] as const)
+    .filter(([key, item]) => item !== value[key]);
+  return changed.length === 0 ? value : { ...value, ...Object.fromEntries(changed) };
+}
+
+export function stringsOf(value: unknown): string[] {
+  const strings: string[] = [];
+  mapStrings(value, (string) => (strings.push(string), string));
+  return strings;
+}

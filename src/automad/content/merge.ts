@@ -1,0 +1,60 @@
+import { hashOf } from '../../common/hash.js';
+import { isRecord } from '../../common/records.js';
+import { align } from './align.js';
+import { mapStrings, roleOf } from './block-types.js';
+import { dataOf, withData } from './blocks.js';
+import type { Draft } from './drafts.js';
+import { type ContentContext, type Escaping, escapingOf, unescapeText } from './escaping.js';
+import { mergeHtml, readingOf } from './inline-html.js';
+
+/** Merges a text, or the rows, cells and items that hold texts. Returns `stored` itself if it reads the same. */
+function mergeText(stored: unknown, wanted: unknown, escaping: Escaping): unknown {
+  if (typeof stored === 'string' && typeof wanted === 'string') return mergeHtml(stored, wanted, escaping);
+  if (Array.isArray(stored) && Array.isArray(wanted)) {
+    const keyed = (value: unknown): { key: string; value: unknown } => ({
+      key: JSON.stringify(mapStrings(value, (html) => readingOf(html, escaping))),
+      value,
+    });
+    const merged = align(stored.map(keyed), wanted.map(keyed)).flatMap(({ before, after }) =>
+      after.map(({ value }, at) => (before[at] ? mergeText(before[at].value, value, escaping) : value)),
+    );
+    return merged.length === stored.length && merged.every((item, at) => item === stored[at])
+      ? stored
+      : merged;
+  }
+  if (isRecord(stored) && isRecord(wanted)) {
+    const changed = Object.entries(wanted)
+      .map(([key, value]) => [key, mergeText(stored[key], value, escaping)] as const)
+      .filter(([key, value]) => value !== stored[key]);
+    return changed.length === 0 ? stored : { ...stored, ...Object.fromEntries(changed) };
+  }
+  return sameSetting(stored, wanted) ? stored : wanted;
+}
+
+/** Automad reads numbers back as strings, and takes what is absent as empty. */
+function sameSetting(stored: unknown, wanted: unknown): boolean {
+  if (stored === undefined || stored === null) {
+    return wanted === '' || wanted === null || (Array.isArray(wanted) && wanted.length === 0);
+  }
+  return typeof wanted === 'number' && typeof stored === 'string'
+    ? stored === String(wanted)
+    : hashOf(stored) === hashOf(wanted);
+}
+
+/** A stored block with the data of a draft. Returns the block itself when the draft changes nothing. */
+export function mergeBlock(stored: unknown, { type, data }: Draft, context: ContentContext): unknown {
+  const before = dataOf(stored);
+  const merged = Object.entries(data).map(([key, wanted]) => {
+    const old = before[key];
+    const role = roleOf(type, key);
+    if (role === 'html') return [key, mergeText(old, wanted, escapingOf(type, context))];
+    const sameAttribute =
+      role === 'attribute' &&
+      typeof old === 'string' &&
+      typeof wanted === 'string' &&
+      unescapeText(old, 'once') === unescapeText(wanted, 'once');
+    const noLanguage = key === 'language' && !old && wanted === 'none';
+    return [key, sameAttribute || noLanguage || sameSetting(old, wanted) ? old : wanted];
+  });
+  return withData(stored, Object.fromEntries(merged));
+}

@@ -1,0 +1,72 @@
+import type { Token } from 'marked';
+import { ToolError } from '../../common/errors.js';
+import { isSection } from './blocks.js';
+import { type Draft, Drafter } from './drafts.js';
+import type { ContentContext } from './escaping.js';
+import { MarkdownLexer } from './lexer.js';
+import { refuseDeep } from './limits.js';
+import { type Marker, parseMarker, SECTION_END } from './markers.js';
+
+const FENCE_START = /^( {0,3}(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})/;
+
+type Piece = Token[] | Marker | typeof SECTION_END;
+
+/** Cuts the text at its markers first, so that they need no blank lines around them. */
+function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
+  const pieces: Piece[] = [];
+  let lines: string[] = [];
+  let fenceEnd: RegExp | undefined;
+  const flush = (): void => {
+    pieces.push(lexer.blockTokens(lines.join('\n'), []));
+    lines = [];
+  };
+  for (const line of markdown.replace(/^\uFEFF/, '').split(/\r\n?|\n/)) {
+    const marker = !fenceEnd && (line.trimEnd() === SECTION_END ? SECTION_END : parseMarker(line));
+    if (marker) {
+      flush();
+      pieces.push(marker);
+      continue;
+    }
+    lines.push(line);
+    if (fenceEnd) {
+      if (fenceEnd.test(line)) fenceEnd = undefined;
+      continue;
+    }
+    const [, indent = '', fence] = FENCE_START.exec(line) ?? [];
+    if (fence) fenceEnd = new RegExp(`^ {0,${indent.length + 3}}${fence[0]}{${fence.length},}[ \t]*$`);
+  }
+  flush();
+  return pieces;
+}
+
+/** The blocks that a Markdown text describes, before they are matched with stored ones. */
+export function parseMarkdown(markdown: string, context: ContentContext): Draft[] {
+  const lexer = new MarkdownLexer();
+  const drafter = new Drafter(lexer, context);
+  const top: Draft[] = [];
+  const open: Draft[] = [];
+  for (const piece of piecesOf(markdown, lexer)) {
+    const siblings = open.at(-1)?.children ?? top;
+    if (piece === SECTION_END) {
+      if (!open.pop()) throw new ToolError('VALIDATION', 'A ":::" line closes no section. Remove it.');
+    } else if (Array.isArray(piece)) {
+      for (const draft of drafter.fromTokens(piece)) siblings.push(draft);
+    } else {
+      const draft = drafter.fromMarker(piece);
+      siblings.push(draft);
+      if (!piece.opens) continue;
+      if (!isSection(piece.type)) {
+        throw new ToolError(
+          'VALIDATION',
+          `":::${piece.type}" cannot hold blocks; :::layoutSection and :::collapsibleSection can. Write other blocks on one line, such as ::callout {"title":"Note","text":"…"}.`,
+        );
+      }
+      draft.children = [];
+      refuseDeep(open.push(draft));
+    }
+  }
+  const unclosed = open.at(-1);
+  if (unclosed)
+    throw new ToolError('VALIDATION', `":::${unclosed.type}" is not closed. End it with a ":::" line.`);
+  return top;
+}

@@ -1,0 +1,120 @@
+import { textOf } from '../store/document.js';
+import { rulesOf } from './block-types.js';
+import { type BlockEntry, dataOf, typeOf } from './blocks.js';
+import type { Draft } from './drafts.js';
+import { type ContentContext, escapingOf, unescapeText } from './escaping.js';
+import { SECTION_END, writeMarker } from './markers.js';
+import { mergeBlock } from './merge.js';
+import { parseMarkdown } from './parse-markdown.js';
+import { destination, fenceFor, htmlToInline, readsBack } from './write-inline.js';
+
+/** A stored block as the agent reads it. */
+export interface ShownBlock extends BlockEntry {
+  /** For a section, its opening line. */
+  markdown: string;
+  /** What that Markdown says when read back. Unset for a block that is shown as a marker. */
+  draft?: Draft;
+  children?: ShownBlock[];
+}
+
+interface ListItem {
+  content: string;
+  items?: ListItem[] | null;
+}
+
+/** Keeps text from being read as a heading, list, quote, marker or formula. */
+export function escapeLineStart(markdown: string): string {
+  return markdown
+    .replace(/^(\d+)([.)](?: |$))/, '$1\\$2')
+    .replace(/^(?:#+(?: |$)|>|[-+*](?: |$)|--|::|\$\$|\[[ xX]\] )/, '\\$&');
+}
+
+/** `alternate` picks the other bullet, which keeps two lists in a row apart. */
+function plainForm(block: unknown, alternate: boolean, context: ContentContext): string | undefined {
+  const type = typeOf(block);
+  const data = dataOf(block);
+  const text = (key: string): string => textOf(data[key]);
+  const inline = (html: string): string => htmlToInline(html, escapingOf(type, context)) ?? '';
+  const list = (items: ListItem[], indent: string): string[] =>
+    items.flatMap((item, at) => {
+      const bullet =
+        data['style'] === 'ordered' ? `${at + 1}${alternate ? ')' : '.'} ` : alternate ? '* ' : '- ';
+      const line = indent + bullet + escapeLineStart(inline(item.content));
+      return [line, ...list(item.items ?? [], indent + ' '.repeat(bullet.length))];
+    });
+  const fits = (key: string): boolean => rulesOf(type)![key]!.accepts(data[key]);
+
+  switch (type) {
+    case 'paragraph':
+      return escapeLineStart(inline(text('text')));
+    case 'header':
+      return fits('level') ? `${'#'.repeat(Number(data['level']))} ${inline(text('text'))}` : undefined;
+    case 'nestedList':
+      return fits('items') ? list(data['items'] as ListItem[], '').join('\n') : undefined;
+    case 'table': {
+      if (!fits('content')) return undefined;
+      const rows = (data['content'] as string[][]).map((row) =>
+        row.map((cell) => inline(cell).replaceAll('|', '\\|')),
+      );
+      const head = (data['withHeadings'] ? rows.shift() : rows[0]?.map(() => '')) ?? [];
+      return [head, head.map(() => '-'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
+    }
+    case 'quote':
+      return `> ${escapeLineStart(inline(text('text')))}${text('caption') && `\n> — ${inline(text('caption'))}`}`;
+    case 'code': {
+      const fence = fenceFor(text('code'), 3);
+      return `${fence}${text('language').replace(/^none$/, '')}\n${text('code')}\n${fence}`;
+    }
+    case 'image': {
+      const image = `![${unescapeText(text('alt'), 'once')}]${destination(text('url'), inline(text('caption')))}`;
+      return text('link') ? `[${image}]${destination(text('link'))}` : image;
+    }
+    case 'raw':
+      return text('code');
+    case 'teX':
+      return `$$${text('code')}$$`;
+    case 'delimiter':
+      return '---';
+    default:
+      return undefined;
+  }
+}
+
+/**
+ * A block is shown as plain Markdown only when reading that back is proven to give the same block and to
+ * leave the next one alone. Otherwise it gets a marker, so nothing depends on the writer being perfect.
+ */
+function show(entry: BlockEntry, alternate: boolean, context: ContentContext): ShownBlock {
+  const { block, handle } = entry;
+  const markdown = plainForm(block, alternate, context);
+  let drafts: Draft[] = [];
+  const isFaithful = (): boolean => {
+    drafts = parseMarkdown(`${markdown}\n\n---\n::delimiter`, context);
+    const [draft] = drafts;
+    return (
+      drafts.length === 3 &&
+      draft?.type === typeOf(block) &&
+      !draft.handle &&
+      mergeBlock(block, draft, context) === block
+    );
+  };
+  if (markdown && readsBack(isFaithful)) return { block, handle, markdown, draft: drafts[0] };
+  const children = entry.children && showBlocks(entry.children, context);
+  return { block, handle, markdown: writeMarker(entry, context), children };
+}
+
+export function showBlocks(entries: BlockEntry[], context: ContentContext): ShownBlock[] {
+  let listsInARow = 0;
+  return entries.map((entry) => {
+    listsInARow = typeOf(entry.block) === 'nestedList' ? listsInARow + 1 : 0;
+    return show(entry, listsInARow % 2 === 0, context);
+  });
+}
+
+export function joinMarkdown(blocks: ShownBlock[]): string {
+  return blocks
+    .map(({ markdown, children }) =>
+      children ? [markdown, joinMarkdown(children), SECTION_END].filter(Boolean).join('\n') : markdown,
+    )
+    .join('\n\n');
+}

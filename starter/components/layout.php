@@ -4,7 +4,7 @@
 	Automad adds the language, charset, title, description, canonical link and Open Graph tags.
 #>
 <@~ words.php ~@>
-<html data-scheme="@{ selectColorScheme | def('auto') | sanitize }"<@ if @{ colorAccent | match('/^#[0-9a-f]+$/i') } @> style="--brand: @{ colorAccent }"<@ end @>>
+<html class="scheme-@{ selectColorScheme | def('auto') | sanitize }"<@ if @{ colorAccent | match('/^#[0-9a-f]+$/i') } @> style="--brand: @{ colorAccent }"<@ end @>>
 <head>
 	<meta name="viewport" content="width=device-width, initial-scale=1">
 	<link rel="stylesheet" href="/packages/@{ theme }/css/base.css">

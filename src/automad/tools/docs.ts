@@ -1,4 +1,50 @@
+import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
+import { type AutomadSite, readAction } from '../site.js';
 
-export const docsTool: ActionGroup<AutomadSite> = { name: 'automad_docs', description: '', actions: [] };
+const SNIPPET_LENGTH = 240;
+
+export const automadDocs = new KnowledgeBase('automad');
+
+export async function listDocs(): Promise<object> {
+  const pages = await automadDocs.pages();
+  return { pages: pages.map(({ slug, title, tags, reference }) => ({ slug, title, tags, reference })) };
+}
+
+async function searchDocs({ query, limit = 5 }: { query: string; limit?: number }): Promise<object> {
+  const hits = await automadDocs.search(query, { limit, excerptLength: SNIPPET_LENGTH });
+  return {
+    query,
+    results: hits.map(({ page: { slug, title }, score, excerpt }) => ({
+      slug,
+      title,
+      score,
+      snippet: excerpt,
+    })),
+    note: hits.length === 0 ? 'Nothing matches. Try other English words, or list the pages.' : undefined,
+  };
+}
+
+export const docsTool: ActionGroup<AutomadSite> = {
+  name: 'automad_docs',
+  description: 'Offline Automad v2 manual: templates, themes, blocks.',
+  actions: [
+    readAction({ name: 'list', description: 'All pages', input: {}, run: listDocs }),
+    readAction({
+      name: 'search',
+      description: 'Best pages, with excerpts',
+      input: {
+        query: z.string().describe('Question or keywords'),
+        limit: z.number().int().min(1).max(20).optional().describe('Default 5'),
+      },
+      run: searchDocs,
+    }),
+    readAction({
+      name: 'get',
+      description: 'One page',
+      input: { slug: z.string().describe('Such as template-syntax') },
+      run: ({ slug }) => automadDocs.page(slug),
+    }),
+  ],
+};

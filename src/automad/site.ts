@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { declarersFor } from '../actions/declare.js';
 import type { OpenSite } from '../actions/service.js';
 import { WritePath } from '../changes/write-path.js';
@@ -10,6 +11,7 @@ import { ApiStore } from './store/api/api-store.js';
 import { ApiSession } from './store/api/session.js';
 import { FolderStore } from './store/folder/folder-store.js';
 import type { SiteStore } from './store/site-store.js';
+import { templateFields } from './theme/analysis/template-fields.js';
 
 const POLICY_FILE = '.sitewright.json';
 const NO_SITE = {
@@ -60,7 +62,8 @@ export class AutomadSite implements OpenSite {
     if (source.type === 'none') throw new ToolError('UNSUPPORTED', NO_SITE[source.reason]);
     if (source.type === 'live')
       return new ApiStore(new ApiSession(source, stateFolder), writeMode === 'read-only');
-    return new FolderStore(source.root, () => []);
+    const packages = new Workspace(join(source.root, 'packages'), POLICY_FILE);
+    return new FolderStore(source.root, (theme, template) => templateFields(packages, theme, template));
   }
 }
 

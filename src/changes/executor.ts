@@ -1,5 +1,5 @@
 import { type Call, UNATTENDED } from '../common/call.js';
-import { describeError, messageOf, ToolError, UncertainError } from '../common/errors.js';
+import { describeError, messageOf, ToolError, UncertainError, UnreachableError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import type { Blobs } from './blobs.js';
 import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
@@ -83,16 +83,17 @@ export class Executor {
       this.journal.mark(this.change.id, index, 'started', learned);
     };
     const attempt = async (number: number, resuming: boolean): Promise<Step> => {
+      const begun = number > 1 || status === 'started';
+      const state = begun ? await this.inspect(kind, step) : resuming ? await kind.inspect(step) : 'before';
+      if (state === 'after') return step;
+      // A step that we never began cannot be half done: that is someone else's work.
+      if (state === 'changed' || (state === 'partial' && !begun)) throw changedSince(kind, step);
       try {
-        const state = resuming ? await this.inspect(kind, step) : 'before';
-        if (state === 'after') return step;
-        // A step that we never began cannot be half done: that is someone else's work.
-        const begun = number > 1 || status === 'started';
-        if (state === 'changed' || (state === 'partial' && !begun)) throw changedSince(kind, step);
         return await kind.apply(step, { ...call, blobs: this.blobs, resuming, remember });
       } catch (error) {
-        if (!(error instanceof UncertainError)) throw error;
-        if (number === ATTEMPTS) return this.settle(kind, step, error);
+        const uncertain = error instanceof UncertainError;
+        if (!uncertain && state !== 'partial') throw error;
+        if (!uncertain || number === ATTEMPTS) return this.settle(kind, step, error);
         log('warn', `${error.message} Checking what happened to ${kind.subject(step)}.`);
         return attempt(number + 1, true);
       }
@@ -108,19 +109,25 @@ export class Executor {
     }
   }
 
-  /** The last look after the retries are used up. */
-  private async settle(kind: StepKind<Step>, step: Step, error: UncertainError): Promise<Step> {
-    const state = await this.inspect(kind, step);
+  /** The last look at a step that keeps failing, so that the reply says what became of it. */
+  private async settle(kind: StepKind<Step>, step: Step, error: unknown): Promise<Step> {
+    let state = await this.inspect(kind, step);
     if (state === 'after') return step;
-    if (state === 'partial') throw this.outcomeUnknown(kind, step, error);
-    throw new ToolError('NETWORK', `${error.message} ${kind.subject(step)} was not changed.`);
+    if (state === 'partial' && kind.abandon) {
+      await kind.abandon(step).catch((cause: unknown) => log('warn', messageOf(cause)));
+      state = await this.inspect(kind, step);
+    }
+    const { code, message } = describeError(error);
+    const outcome =
+      state === 'before' ? 'was not changed.' : 'was changed only in part. Look at it before going on.';
+    throw new ToolError(code, `${message} ${kind.subject(step)} ${outcome}`);
   }
 
   private async inspect(kind: StepKind<Step>, step: Step): ReturnType<StepKind<Step>['inspect']> {
     try {
       return await kind.inspect(step);
     } catch (error) {
-      const unreachable = ['NETWORK', 'RATE_LIMITED', 'AUTH'].includes(describeError(error).code);
+      const unreachable = error instanceof UnreachableError;
       throw unreachable ? this.outcomeUnknown(kind, step, error) : error;
     }
   }

@@ -16,8 +16,7 @@ import type { Step } from './plan.js';
 import { inFlightFile } from './state-folder.js';
 
 export const JOURNAL_FORMAT = 1;
-const KEPT_CHANGES = 1000;
-const KEPT_BYTES = 512 * 1024 * 1024;
+const KEPT = { changes: 1000, bytes: 512 * 1024 * 1024 };
 const PRUNE_EVERY_CHANGES = 50;
 const PRUNE_EVERY_BYTES = 16 * 1024 * 1024;
 const PRIVATE = { mode: 0o600 };
@@ -53,7 +52,10 @@ export class Journal {
   private changesSincePruning = PRUNE_EVERY_CHANGES;
   private bytesSincePruning = 0;
 
-  constructor(readonly folder: string) {
+  constructor(
+    readonly folder: string,
+    private readonly kept: typeof KEPT = KEPT,
+  ) {
     this.changesFolder = join(folder, 'changes');
     this.blobsFolder = join(folder, 'blobs');
   }
@@ -175,7 +177,7 @@ export class Journal {
     for (const change of this.newestFirst()) {
       count += 1;
       bytes += this.sizeOf(change, keptBlobs);
-      if (count === 1 || (count <= KEPT_CHANGES && bytes <= KEPT_BYTES)) {
+      if (count === 1 || (count <= this.kept.changes && bytes <= this.kept.bytes)) {
         for (const id of change.blobs) keptBlobs.add(blobFileName(id));
       } else {
         for (const file of [this.changeFile(change.id), this.stepsFile(change.id)])

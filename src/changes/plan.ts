@@ -25,6 +25,8 @@ export interface StepKind<S extends Step> {
   /** Does the work, verifies it, and returns the step as it really happened. */
   apply(step: S, run: StepRun<S>): Promise<S>;
   inspect(step: S): Promise<StepState>;
+  /** Takes back the part that is done of a step that cannot be finished. */
+  abandon?(step: S): Promise<void>;
   invert(step: S): Step;
   /** What the step acts on, such as a page URL or a path. */
   subject(step: S): string;

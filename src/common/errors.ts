@@ -28,12 +28,15 @@ export class ToolError extends Error {
   }
 }
 
-/** A write whose reply was lost or unreadable, so it may or may not have happened. */
+/** A write that may have happened in whole or in part, as when its reply was lost or unreadable. */
 export class UncertainError extends ToolError {
-  constructor(message: string) {
-    super('NETWORK', message);
+  constructor(message: string, code: ErrorCode = 'NETWORK') {
+    super(code, message);
   }
 }
+
+/** The site cannot be asked anything just now, but may answer later. */
+export class UnreachableError extends ToolError {}
 
 export function errnoOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;

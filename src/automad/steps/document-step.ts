@@ -1,5 +1,5 @@
 import type { StepKind, StepRun, StepState } from '../../changes/plan.js';
-import { messageOf, ToolError, UncertainError } from '../../common/errors.js';
+import { ToolError } from '../../common/errors.js';
 import { fieldsDiff } from '../documents/fields-diff.js';
 import type { AutomadSite } from '../site.js';
 import {
@@ -78,45 +78,30 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
     return revealed;
   }
 
-  /** A write takes several requests; when a later one is refused, the earlier ones must not stay. */
-  async function takeBack(step: DocumentStep, cause: unknown): Promise<never> {
-    if (cause instanceof UncertainError || (cause instanceof ToolError && cause.code === 'CONFLICT'))
-      throw cause;
-    try {
-      const actual = await readExisting(step.ref);
-      if (!matchesVersions(actual, step.before) && isOnTheWay(actual, step)) {
-        await site.store.write(
-          step.ref,
-          actual,
-          actual.published === 'unreadable' ? { ...step.before, published: 'unreadable' } : step.before,
-        );
-      }
-    } catch (error) {
-      if (error instanceof ToolError && error.code !== 'NOT_FOUND')
-        throw new UncertainError(messageOf(cause));
-    }
-    throw cause;
-  }
-
   return {
     async apply(planned, run) {
       let step = planned;
       let from = run.resuming ? versionsOf(await readExisting(step.ref)) : step.before;
-      try {
-        const onlyDrafts = step.after.draft !== undefined && samePublished(step.before, step.after);
-        if (step.before.published === 'unreadable' && !onlyDrafts) {
-          step = await reveal(step, from, { ...run, remember: (learned) => run.remember((step = learned)) });
-          from = { published: step.before.published };
-        }
-        const to = samePublished(step.before, step.after)
-          ? { ...step.after, published: from.published }
-          : step.after;
-        if (step.ownDraft && to.draft) site.ownDrafts.add(step.ref, to.draft, step.after.published);
-        const at = await site.store.write(step.ref, from, to);
-        return at === (step.movesTo ?? step.ref) ? step : { ...step, movesTo: at };
-      } catch (error) {
-        return takeBack(step, error);
+      const onlyDrafts = step.after.draft !== undefined && samePublished(step.before, step.after);
+      if (step.before.published === 'unreadable' && !onlyDrafts) {
+        step = await reveal(step, from, run);
+        from = { published: step.before.published };
       }
+      const to = samePublished(step.before, step.after)
+        ? { ...step.after, published: from.published }
+        : step.after;
+      if (step.ownDraft && to.draft) site.ownDrafts.add(step.ref, to.draft, step.after.published);
+      const at = await site.store.write(step.ref, from, to);
+      return at === (step.movesTo ?? step.ref) ? step : { ...step, movesTo: at };
+    },
+
+    async abandon({ ref, before }) {
+      const actual = await readExisting(ref);
+      await site.store.write(
+        ref,
+        actual,
+        actual.published === 'unreadable' ? { ...before, published: 'unreadable' } : before,
+      );
     },
 
     async inspect(step): Promise<StepState> {

@@ -76,6 +76,7 @@ export function createStepKind(site: AutomadSite): StepKind<CreateStep> {
         ? 'partial'
         : 'changed';
     },
+    abandon: (step) => site.store.trashPage(createdUrl(step)),
     invert: (step): TrashStep => ({
       kind: 'page-trash',
       url: createdUrl(step),

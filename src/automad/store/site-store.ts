@@ -77,6 +77,9 @@ export interface Freshness {
  * A page's `slug` field is always the name that its folder has, or will have once the draft is published.
  */
 export interface SiteStore {
+  /** Grows with each request or file write that took effect; one method may make several. */
+  readonly writesDone: number;
+
   /** Automad's version; unknown for a folder that holds only content. */
   version(): Promise<string | undefined>;
   facts(freshness?: Freshness): Promise<SiteFacts>;

@@ -53,6 +53,10 @@ export class ApiStore implements SiteStore {
     this.documents = new ApiDocuments(session);
   }
 
+  get writesDone(): number {
+    return this.session.writesDone;
+  }
+
   async version(): Promise<string> {
     return (await this.session.signedIn()).version;
   }

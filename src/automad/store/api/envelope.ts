@@ -1,4 +1,4 @@
-import { ToolError, UncertainError } from '../../../common/errors.js';
+import { ToolError, UncertainError, UnreachableError } from '../../../common/errors.js';
 import { isRecord } from '../../../common/records.js';
 import type { HttpReply } from './http-client.js';
 
@@ -42,7 +42,7 @@ function plain(html: string): string {
 
 /** The error for a reply that does not show what happened. */
 export function unreadable(message: string, writes: boolean | undefined): ToolError {
-  return writes ? new UncertainError(message) : new ToolError('NETWORK', message);
+  return writes ? new UncertainError(message) : new UnreachableError('NETWORK', message);
 }
 
 export function notAutomad(route: string, reply: HttpReply, writes: boolean | undefined): ToolError {
@@ -56,7 +56,7 @@ export function notAutomad(route: string, reply: HttpReply, writes: boolean | un
   if (reply.status === 413)
     return new ToolError('VALIDATION', 'The web server refused the request as too large.');
   if ([401, 403].includes(reply.status)) {
-    return new ToolError(
+    return new UnreachableError(
       'FORBIDDEN',
       `Something in front of Automad refused ${route} with HTTP ${reply.status}. Let it pass /_api.`,
     );
@@ -82,7 +82,7 @@ export function checkEnvelope(route: string, envelope: Envelope, writes: boolean
       'Someone is editing this in the dashboard. Try again when they are done.',
     );
   if (code === 403 && !error)
-    throw new ToolError('FORBIDDEN', 'The site is in maintenance mode. Try again when it has ended.');
+    throw new UnreachableError('FORBIDDEN', 'The site is in maintenance mode. Try again when it has ended.');
   if (code === 404 && error)
     throw new ToolError('UNSUPPORTED', `This Automad version has no ${route} route.`);
   if (error)

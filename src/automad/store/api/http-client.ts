@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errnoOf, messageOf, ToolError, UncertainError } from '../../../common/errors.js';
+import { errnoOf, messageOf, UnreachableError, UncertainError } from '../../../common/errors.js';
 import { log } from '../../../common/log.js';
 import { keepSecret } from '../../../common/secrets.js';
 
@@ -55,7 +55,7 @@ export class HttpClient {
         const message = `${new URL(request.url).origin} ${problem}.`;
         if (request.writes && !notSent) throw new UncertainError(message);
         if (timedOut || notSent || attempt === ATTEMPTS)
-          throw new ToolError('NETWORK', `${message} Check AUTOMAD_URL and that the site is up.`);
+          throw new UnreachableError('NETWORK', `${message} Check AUTOMAD_URL and that the site is up.`);
         await sleep(backoff);
         continue;
       }
@@ -65,7 +65,7 @@ export class HttpClient {
       const wait = reply.retryAfterMs ?? backoff;
       const giveUp = attempt === ATTEMPTS || wait > LONGEST_WAIT_MS;
       if (throttled && giveUp) {
-        throw new ToolError(
+        throw new UnreachableError(
           'RATE_LIMITED',
           `The site limits requests. Try again in ${Math.ceil(wait / 1000)} s.`,
         );
@@ -73,7 +73,10 @@ export class HttpClient {
       if (!giveUp) await sleep(wait);
       if (!throttled && request.writes) throw new UncertainError(`The site answered ${reply.status}.`);
       if (giveUp)
-        throw new ToolError('NETWORK', `The site answered ${reply.status}. Try again when it is back up.`);
+        throw new UnreachableError(
+          'NETWORK',
+          `The site answered ${reply.status}. Try again when it is back up.`,
+        );
     }
   }
 

@@ -1,7 +1,7 @@
 import { scryptSync } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ToolError } from '../../../common/errors.js';
+import { UnreachableError } from '../../../common/errors.js';
 import type { LiveSource } from '../../settings.js';
 
 /** Automad counts failures for 10 minutes and locks for 15, so one try in this time never locks anyone out. */
@@ -22,14 +22,14 @@ export class RejectedLogin {
     const stats = statSync(this.file, { throwIfNoEntry: false });
     if (!stats || Date.now() - stats.mtimeMs > REMEMBERED_MS) return;
     const [fingerprint, message = ''] = readFileSync(this.file, 'utf8').split('\n');
-    if (fingerprint === this.fingerprint()) throw new ToolError('AUTH', message);
+    if (fingerprint === this.fingerprint()) throw new UnreachableError('AUTH', message);
   }
 
-  remember(problem: string): ToolError {
+  remember(problem: string): UnreachableError {
     const message = `${problem} These credentials are not tried again for 15 minutes, because five failures lock the account.`;
     mkdirSync(this.stateFolder, { recursive: true, mode: 0o700 });
     writeFileSync(this.file, `${this.fingerprint()}\n${message}`, { mode: 0o600 });
-    return new ToolError('AUTH', message);
+    return new UnreachableError('AUTH', message);
   }
 
   private fingerprint(): string {

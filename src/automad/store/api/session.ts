@@ -20,6 +20,7 @@ function encode(body: Body | FormData, { csrf, jsonBodies }: SignedIn): HttpRequ
 
 /** The one login to a running site. Replies that report a failure are thrown. */
 export class ApiSession {
+  writesDone = 0;
   private readonly http: HttpClient;
   private readonly signIn: SignIn;
   private readonly gate = new RequestGate();
@@ -77,6 +78,7 @@ export class ApiSession {
         if (!envelope) throw notAutomad(route, reply, writes);
         if (!isSignedOut(envelope)) {
           checkEnvelope(route, envelope, writes);
+          if (writes) this.writesDone += 1;
           return envelope;
         }
         // Nothing ran, so the request is safe to repeat after a new login.

@@ -1,4 +1,4 @@
-import { ToolError } from '../../../common/errors.js';
+import { ToolError, UnreachableError } from '../../../common/errors.js';
 import { keepSecret } from '../../../common/secrets.js';
 import type { LiveSource } from '../../settings.js';
 import { textOf } from '../document.js';
@@ -50,7 +50,7 @@ export class SignIn {
       page = await this.dashboardPage(endpoint, 'home');
     }
     if (page.url.endsWith('/login')) {
-      throw new ToolError(
+      throw new UnreachableError(
         'AUTH',
         'The site accepted the password but keeps no session. Check its PHP session storage, and https in AUTOMAD_URL.',
       );
@@ -85,7 +85,7 @@ export class SignIn {
       const dashboard = textOf(about['dashboard']).replace(folder, '').replace('/index.php', '');
       return { base, strict: false, about, dashboard: base + dashboard };
     }
-    throw new ToolError(
+    throw new UnreachableError(
       'NOT_FOUND',
       `No Automad v2 API answers at ${url}. Set AUTOMAD_URL to the site's home page, with its dashboard enabled.`,
     );
@@ -99,7 +99,7 @@ export class SignIn {
       __csrf__: csrf,
     });
     if (envelope.code === 429) {
-      throw new ToolError(
+      throw new UnreachableError(
         'RATE_LIMITED',
         `Automad has locked ${user} after five failed logins. Wait 15 minutes.`,
       );
@@ -113,7 +113,7 @@ export class SignIn {
   private async verifyTotp(endpoint: Endpoint, csrf: string): Promise<void> {
     const secret = this.source.totpSecret;
     if (!secret)
-      throw new ToolError(
+      throw new UnreachableError(
         'AUTH',
         'This account uses two-factor sign-in. Set AUTOMAD_TOTP_SECRET to its base32 key.',
       );
@@ -134,7 +134,7 @@ export class SignIn {
     const request = { url: `${base}/_api/${route}`, body: new URLSearchParams(fields), writes: true };
     const reply = await this.http.send(request).catch((error: unknown) => {
       throw error instanceof ToolError
-        ? new ToolError(error.code, `Signing in failed: ${error.message}`)
+        ? new UnreachableError(error.code, `Signing in failed: ${error.message}`)
         : error;
     });
     const envelope = parseEnvelope(reply) ?? (reply.status === 429 ? { code: 429 } : undefined);
@@ -152,7 +152,7 @@ export class SignIn {
     }
     const csrf = /<meta name="csrf" content="([^"]+)"/.exec(reply.text)?.[1];
     if (!csrf) {
-      throw new ToolError(
+      throw new UnreachableError(
         'NOT_FOUND',
         `No Automad dashboard at ${dashboard}. If it was renamed, set AUTOMAD_DASHBOARD to its path.`,
       );

@@ -31,6 +31,7 @@ const NO_COMPONENTS = { components: [] };
 /** A site's flat files. It needs no PHP and no password. */
 export class FolderStore implements SiteStore {
   readonly tree: PageTree;
+  writesDone = 0;
   private readonly siteWideFiles = new JsonFiles((json) => parseDataFile(json));
 
   constructor(
@@ -173,6 +174,7 @@ export class FolderStore implements SiteStore {
       this.tree.folderOf(node.path),
       join(trash, freeName(slugOf(lastSegment(node.path)), readdirSync(trash))),
     );
+    this.writesDone += 1;
     this.removeFromOrder(node);
     dropCache(this.root);
   }
@@ -181,6 +183,7 @@ export class FolderStore implements SiteStore {
     const path = this.pathFor(place);
     this.addToOrder(place);
     renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
+    this.writesDone += 1;
     dropCache(this.root);
     return childUrl(place.parent, place.name);
   }
@@ -207,6 +210,7 @@ export class FolderStore implements SiteStore {
 
   private save(file: string, from: Versions, to: Versions): void {
     writeJson(file, dataFileFor(from, to, installedVersion(this.root)));
+    this.writesDone += 1;
     dropCache(this.root);
   }
 
@@ -248,6 +252,7 @@ export class FolderStore implements SiteStore {
     } finally {
       dropCache(this.root);
     }
+    this.writesDone += 1;
     this.removeFromOrder(node);
     return url;
   }

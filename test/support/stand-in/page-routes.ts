@@ -149,15 +149,13 @@ export const pageRoutes: Routes = {
     const parent = disk.page(targetPage);
     if (!parent) return { error: 'Please select a page as destination!' };
     const path = disk.freePath(parent.path, slugOf(title));
-    disk
-      .data(path)
-      .saveDraft({
-        title,
-        private: Boolean(isPrivate),
-        slug: basename(path),
-        date: new Date().toISOString(),
-        ...templateOf(theme_template),
-      });
+    disk.data(path).saveDraft({
+      title,
+      private: Boolean(isPrivate),
+      slug: basename(path),
+      date: new Date().toISOString(),
+      ...templateOf(theme_template),
+    });
     disk.append(path);
     return redirectTo(disk, path);
   },

@@ -6,7 +6,10 @@ import { excerpt, type Problem, problem } from '../template/problems.js';
 import type { SourceFile } from './sources.js';
 import type { Theme } from './theme.js';
 
+/** In scripts, styles, code samples and comments, any syntax may be meant. */
 const VERBATIM_OPEN = /<(script|style|template|pre|code|textarea)[\s>]|<!--/gi;
+/** A web component may take a template of its own, as the search results of Automad's starter kit do. */
+const CUSTOM_ELEMENT_OPEN = /<([a-z]\w{0,50}-[\w-]{0,50})[\s>]/gi;
 const CLIENT_TEMPLATES = /\s(?:v-[a-z]+|ng-[a-z]+|x-data)[=:\s>]|\b(?:vue|angular|handlebars|mustache)\b/i;
 const VARIABLE_FIX = 'Print a field with @{ name }.';
 const BLOCK_FIX = 'Use <@ if @{ name } @> or <@ foreach in pagelist @>, closed by <@ end @>.';
@@ -27,10 +30,10 @@ const FOREIGN: { pattern: RegExp; language: string; fix: string; runsInBrowser?:
   { pattern: /\$\{\s*[a-z_][\w.]*\s*\}/gi, language: 'JavaScript', fix: VARIABLE_FIX },
 ];
 
-/** The markup without scripts, styles, code samples and HTML comments, where any syntax may be meant. */
-function withoutVerbatim(markup: string): string {
+/** The markup with these elements blanked. An opener that captures no name is an HTML comment. */
+function without(opener: RegExp, markup: string): string {
   let prose = '';
-  for (let open; (open = matchFrom(VERBATIM_OPEN, markup, prose.length));) {
+  for (let open; (open = matchFrom(opener, markup, prose.length));) {
     const close = matchFrom(new RegExp(open[1] ? `</${open[1]}` : '-->', 'gi'), markup, open.index);
     prose +=
       markup.slice(prose.length, open.index) + ' '.repeat((close?.index ?? markup.length) - open.index);
@@ -44,7 +47,8 @@ function* checkForeignSyntax(file: SourceFile, prose: string, theme: Theme): Gen
   const text = prose.replace(/`[^`]*`/g, (literal) => ' '.repeat(literal.length));
   for (const { pattern, language, fix, runsInBrowser } of FOREIGN) {
     if (runsInBrowser && usesClientTemplates) continue;
-    for (const { 0: found, index } of text.matchAll(pattern)) {
+    const searched = runsInBrowser ? without(CUSTOM_ELEMENT_OPEN, text) : text;
+    for (const { 0: found, index } of searched.matchAll(pattern)) {
       const shown = excerpt(file.text.slice(index, index + found.length));
       yield problem(
         'FOREIGN_SYNTAX',
@@ -108,7 +112,7 @@ function* checkAssets(file: SourceFile, theme: Theme): Generator<Problem> {
 export function* checkMarkup(file: SourceFile, theme: Theme): Generator<Problem> {
   // Included scripts, styles and pictures have syntax of their own.
   if (!/\.(?:php|html?)$/i.test(file.path)) return;
-  const prose = withoutVerbatim(file.template.markup);
+  const prose = without(VERBATIM_OPEN, file.template.markup);
   yield* checkForeignSyntax(file, prose, theme);
   yield* checkEscapes(file, prose);
   yield* checkAssets(file, theme);

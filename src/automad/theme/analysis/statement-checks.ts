@@ -41,7 +41,7 @@ function* checkInclude({ path, start }: Include, file: SourceFile, theme: Theme)
 
 /** Standard Lite includes these parts of its larger edition without shipping them. */
 function isOptionalPart(target: string, theme: Theme): boolean {
-  const parts = /\/(?:components\/(?:banner|toc|search)|lib\/customizeColors)\.php$/;
+  const parts = /\/(?:components\/(?:banner|toc)|lib\/customizeColors)\.php$/;
   return theme.composerJson.root['name'] === 'automad/standard-lite' && parts.test(target);
 }
 

@@ -50,7 +50,7 @@ function misspelling(
   return undefined;
 }
 
-function* checkName({ name, start }: Variable, theme: Theme): Generator<Problem> {
+function* checkName({ name, start, pipes }: Variable, theme: Theme): Generator<Problem> {
   const { assigned, namedInPhp, complete } = theme.definitions;
   if (RESERVED_FIELDS.has(name) || RUNTIME_VARIABLES.has(name) || assigned.has(name) || namedInPhp.has(name))
     return;
@@ -59,7 +59,9 @@ function* checkName({ name, start }: Variable, theme: Theme): Generator<Problem>
   if (meant) {
     const message = `${tag} is ${sure ? 'always empty' : 'empty unless a page stores exactly that name'}.`;
     const found = problem('UNKNOWN_VARIABLE', start, message, `Write @{ ${excerpt(meant)} }.`);
-    yield sure && complete ? { ...found, severity: 'error' } : found;
+    // A theme for both versions of Automad falls back from one name to the other.
+    const hasFallback = pipes[0]?.name === 'def';
+    yield sure && complete && !hasFallback ? { ...found, severity: 'error' } : found;
   } else if (name.startsWith(':')) {
     const near = theme.suggest(name, () => [...RUNTIME_VARIABLES, ...assigned]);
     const fix = `${near}Give it a value with set, or drop the colon for a page field.`;

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { parseTemplate } from '../../src/automad/theme/template/parse.js';
+import { newestInstall, type RunningAutomad } from '../support/real-automad.js';
+import { writeFiles } from '../support/scratch.js';
+import { construct, mistyped, template } from './arbitraries.js';
+import { serveSite, themeFiles } from './support.js';
+
+/** Runs each case through Automad's own engine. "probe" prints how many options reach it. */
+const PROBE = `<?php
+func('probe', fn ($options) => '[' . count($options) . ' options]');
+$outputs = [];
+foreach (json_decode(file_get_contents(__DIR__ . '/cases.json')) as $case) {
+	file_put_contents(__DIR__ . '/case.txt', $case);
+	try { $outputs[] = inc(__DIR__ . '/case.txt', $Automad); } catch (Throwable) { $outputs[] = null; }
+}
+exit(json_encode($outputs, JSON_INVALID_UTF8_SUBSTITUTE));`;
+
+const CASES = 3 * fc.readConfigureGlobal().numRuns!;
+const LEAK = /<@|@\{/;
+
+describe.skipIf(!newestInstall)("the parser and Automad's engine", () => {
+  let site: RunningAutomad;
+  beforeAll(async () => {
+    site = await serveSite(newestInstall!, themeFiles('site', { 'page.php': PROBE }), {});
+  });
+  afterAll(() => site.close());
+
+  async function render(sources: string[]) {
+    const rendered = [];
+    for (let at = 0; at < sources.length; at += 500) {
+      const batch = sources.slice(at, at + 500);
+      writeFiles(join(site.root, 'packages/site'), { 'cases.json': JSON.stringify(batch) });
+      const outputs: (string | null)[] = JSON.parse((await site.visit('/')).html);
+      rendered.push(...batch.map((source, index) => ({ source, output: outputs[index] })));
+    }
+    return rendered
+      .filter(({ output }) => output !== null)
+      .map(({ source, output }) => ({ source, output: output!, codes: parseTemplate(source).problems.map(({ code }) => code) }));
+  }
+
+  it('both accept every well-formed template', async () => {
+    const rendered = await render(fc.sample(template(2), CASES));
+    expect(rendered).toHaveLength(CASES);
+    expect(rendered.filter(({ output, codes }) => LEAK.test(output) || codes.length > 0).slice(0, 5)).toEqual([]);
+  });
+
+  it('agree on which slips show tags to visitors', async () => {
+    const rendered = await render(fc.sample(mistyped(construct), CASES));
+    const missed = rendered.filter(({ output, codes }) => LEAK.test(output) && codes.length === 0);
+    const invented = rendered.filter(({ output, codes }) => !LEAK.test(output) && codes.length > 0);
+    if (process.env.DUMP) writeFiles('/tmp', { 'templates-dump.json': JSON.stringify({ n: rendered.length, missed, invented }) });
+    expect(missed.slice(0, 5)).toEqual([]);
+  });
+});

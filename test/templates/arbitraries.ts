@@ -2,7 +2,9 @@ import fc from 'fast-check';
 
 const pick = fc.constantFrom;
 const joined = (...parts: (string | fc.Arbitrary<string>)[]) =>
-  fc.tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part))).map((all) => all.join(''));
+  fc
+    .tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part)))
+    .map((all) => all.join(''));
 const listOf = (item: fc.Arbitrary<string>, separator: string, minLength: number, maxLength: number) =>
   fc.array(item, { minLength, maxLength }).map((items) => items.join(separator));
 
@@ -13,7 +15,7 @@ const text = pick("'a b'", '"x, y"', '"it\'s"', "'a | b'", '"{ü}"', '"@{ title 
 const tag = (...parts: (string | fc.Arbitrary<string>)[]) =>
   joined(pick('<@', '<@~'), gap, ...parts, gap, pick('@>', '~@>'));
 
-function variable(depth: number): fc.Arbitrary<string> {
+export function variable(depth: number): fc.Arbitrary<string> {
   const inner = depth > 0 ? [variable(depth - 1)] : [];
   const argument = joined(gap, fc.oneof(text, number, pick('word', 'true'), ...inner), gap);
   const pipe = fc.oneof(
@@ -28,23 +30,30 @@ function variable(depth: number): fc.Arbitrary<string> {
 const operand = fc.oneof(variable(1), text, number);
 const term = fc.oneof(
   joined(pick('', '!', 'not ', 'NOT\n'), variable(1)),
-  joined(operand, gap, pick('=', '!=', '<', '<=', '>', '>='), gap, operand),
+  joined(operand, gap, pick('=', '!=', '< ', '<=', '>', '>='), gap, operand),
 );
 const condition = joined(term, listOf(joined(space, pick('and', 'or', 'AND'), space, term), '', 0, 2));
-const optionValue = fc.oneof(text, number, pick('word', 'false'), variable(0));
-const option = (key: string) => joined(gap, pick(key, `:${key}`, `"${key}"`), gap, ':', gap, optionValue, gap);
+const optionValue = fc.oneof(text, number, pick('word', 'false', '@{ title }', "@{no|def('x')}"));
+const option = (key: string) =>
+  joined(gap, pick(key, `:${key}`, `"${key}"`), gap, ':', gap, optionValue, gap);
 
 /** A call of the function "probe" with two options. */
 export const call = tag('probe', gap, '{', option('a'), ',', option('b'), pick('', ','), '}');
 
 const head = fc.oneof(
   joined(pick('if', 'IF'), space, condition),
-  joined('foreach', space, 'in', space, pick('tags', 'Filters', '"*.png"', '"*.png" { width: 2 }', '@{ no }')),
+  joined(
+    'foreach',
+    space,
+    'in',
+    space,
+    pick('tags', 'Filters', '"*.png"', '"*.png" { width: 2 }', '@{ no }'),
+  ),
   joined('with', space, pick('"/"', "'/'", 'next', '@{ url }')),
 );
 
 export function template(depth: number): fc.Arbitrary<string> {
-  const leaves = [pick('text', '<p>é</p>', '\n', '<# <@ if #>', '{ }'), variable(2), call];
+  const leaves = [pick('text', '<p>é</p>', '\n', '<# <@ if #>', '{ }', '<@{ title }>'), variable(2), call];
   if (depth === 0) return listOf(fc.oneof(...leaves), ' ', 0, 2);
   const body = template(depth - 1);
   const block = fc.oneof(
@@ -58,8 +67,40 @@ export function template(depth: number): fc.Arbitrary<string> {
 export const construct = fc.oneof(variable(2), call, joined(tag(head), 'A', tag('else'), 'B', tag('end')));
 
 export const fragment = pick(
-  ...['<@', '@>', '@{', '}', '{', '<#', '#>', '~', '|', '(', ')', ',', ':', '"', "'", '\\', ' ', '\n', '.', '/'],
-  ...['-', '!', '=', '0', 'a', 'é', '\u00a0', 'if ', 'else', 'end', 'not ', ' and ', '<@ end @>', '<@ else @>'],
+  '<@',
+  '@>',
+  '@{',
+  '}',
+  '{',
+  '<#',
+  '#>',
+  '~',
+  '|',
+  '(',
+  ')',
+  ',',
+  ':',
+  '"',
+  "'",
+  '\\',
+  ' ',
+  '\n',
+  '.',
+  '/',
+  '-',
+  '!',
+  '=',
+  '0',
+  'a',
+  'é',
+  '\u00a0',
+  'if ',
+  'else',
+  'end',
+  'not ',
+  ' and ',
+  '<@ end @>',
+  '<@ else @>',
 );
 
 /** The text with one small slip in it. */
@@ -76,8 +117,31 @@ export const noise = listOf(
   fc.oneof(
     fragment,
     fragment,
-    pick('<?php ', '?>', '<?= ', '/*', '*/', '//', '<<<A\n', '\nA', 'func(', '<script>', '{{', '{%', '`', '\0'),
-    pick('<@ snippet s @>', '<@ s @>', '<@ page.php @>', '<@ ../x.php @>', '<@ set {', '<@ if @{ a } @>', '@{ a |'),
+    pick(
+      '<?php ',
+      '?>',
+      '<?= ',
+      '/*',
+      '*/',
+      '//',
+      '<<<A\n',
+      '\nA',
+      'func(',
+      '<script>',
+      '{{',
+      '{%',
+      '`',
+      '\0',
+    ),
+    pick(
+      '<@ snippet s @>',
+      '<@ s @>',
+      '<@ page.php @>',
+      '<@ ../x.php @>',
+      '<@ set {',
+      '<@ if @{ a } @>',
+      '@{ a |',
+    ),
     fc.string({ unit: 'binary', maxLength: 3 }),
   ),
   '',

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { literalOf, variablesOf } from '../../src/automad/theme/template/nodes.js';
 import { parseTemplate } from '../../src/automad/theme/template/parse.js';
 import { newestInstall, type RunningAutomad } from '../support/real-automad.js';
 import { writeFiles } from '../support/scratch.js';
-import { construct, mistyped, template } from './arbitraries.js';
+import { construct, mistyped, template, variable } from './arbitraries.js';
 import { serveSite, themeFiles } from './support.js';
 
 /** Runs each case through Automad's own engine. "probe" prints how many options reach it. */
@@ -19,6 +20,13 @@ exit(json_encode($outputs, JSON_INVALID_UTF8_SUBSTITUTE));`;
 
 const CASES = 3 * fc.readConfigureGlobal().numRuns!;
 const LEAK = /<@|@\{/;
+
+/** A delimiter in a string argument is printed because the author asked for it. */
+const quotesDelimiter = (source: string) =>
+  parseTemplate(source)
+    .nodes.flatMap(variablesOf)
+    .flatMap(({ pipes }) => pipes.flatMap(({ values }) => values))
+    .some((value) => /<@/.test(value.text) || LEAK.test(literalOf(value) ?? ''));
 
 describe.skipIf(!newestInstall)("the parser and Automad's engine", () => {
   let site: RunningAutomad;
@@ -37,20 +45,34 @@ describe.skipIf(!newestInstall)("the parser and Automad's engine", () => {
     }
     return rendered
       .filter(({ output }) => output !== null)
-      .map(({ source, output }) => ({ source, output: output!, codes: parseTemplate(source).problems.map(({ code }) => code) }));
+      .map(({ source, output }) => ({
+        source,
+        output: output!,
+        codes: parseTemplate(source).problems.map(({ code }) => code),
+      }));
   }
 
-  it('both accept every well-formed template', async () => {
+  it('both accept every well-formed template, with all its options', async () => {
     const rendered = await render(fc.sample(template(2), CASES));
     expect(rendered).toHaveLength(CASES);
-    expect(rendered.filter(({ output, codes }) => LEAK.test(output) || codes.length > 0).slice(0, 5)).toEqual([]);
+    const refused = rendered.filter(
+      ({ output, codes }) => LEAK.test(output) || /\[[01] options/.test(output) || codes.length > 0,
+    );
+    expect(refused.slice(0, 5)).toEqual([]);
   });
 
-  it('agree on which slips show tags to visitors', async () => {
+  it('report every slip that shows a tag to visitors', async () => {
     const rendered = await render(fc.sample(mistyped(construct), CASES));
-    const missed = rendered.filter(({ output, codes }) => LEAK.test(output) && codes.length === 0);
-    const invented = rendered.filter(({ output, codes }) => !LEAK.test(output) && codes.length > 0);
-    if (process.env.DUMP) writeFiles('/tmp', { 'templates-dump.json': JSON.stringify({ n: rendered.length, missed, invented }) });
-    expect(missed.slice(0, 5)).toEqual([]);
+    const leaking = rendered.filter(({ source, output }) => LEAK.test(output) && !quotesDelimiter(source));
+    expect(leaking.length).toBeGreaterThan(CASES / 10);
+    expect(leaking.filter(({ codes }) => codes.length === 0).slice(0, 5)).toEqual([]);
+  });
+
+  it('refuse no variable that the engine reads', async () => {
+    // A fault inside a string shows only when that argument is used.
+    const sources = fc.sample(mistyped(variable(2)), CASES).filter((source) => !/["']|<@/.test(source));
+    const read = (await render(sources)).filter(({ output }) => !LEAK.test(output));
+    expect(read.length).toBeGreaterThan(CASES / 20);
+    expect(read.filter(({ codes }) => codes.includes('INVALID_VARIABLE')).slice(0, 5)).toEqual([]);
   });
 });

@@ -5,7 +5,11 @@ import { scratchFolder } from '../support/scratch.js';
 import { MISTAKES } from './mistakes.js';
 import { htmlPage, serveSite, themeFiles } from './support.js';
 
-const cases = MISTAKES.map((mistake, index) => ({ ...mistake, key: `m${index}`, title: mistake.template.slice(0, 80) }));
+const cases = MISTAKES.map((mistake, index) => ({
+  ...mistake,
+  key: `m${index}`,
+  title: mistake.template.slice(0, 80),
+}));
 const DOCUMENTS = {
   'plain-head': htmlPage('@{ +main }'),
   'head-attribute': htmlPage('@{ +main }').replace('<head>', '<head lang="en">'),
@@ -14,7 +18,9 @@ const DOCUMENTS = {
 };
 const packages = Object.assign(
   {},
-  ...cases.map(({ key, template, files }) => themeFiles(key, { 'page.php': htmlPage(`[[${template}]]`), ...files })),
+  ...cases.map(({ key, template, files }) =>
+    themeFiles(key, { 'page.php': htmlPage(`[[${template}]]`), ...files }),
+  ),
   ...Object.entries(DOCUMENTS).map(([key, text]) => themeFiles(key, { 'page.php': text })),
 );
 
@@ -65,6 +71,7 @@ describe.skipIf(!newestInstall)('real Automad', () => {
       const output = /\[\[(.*)\]\]/s.exec(html.slice(html.indexOf('<body')))?.[1];
       if (typeof effect === 'number') expect(status).toBe(effect);
       else if (typeof effect === 'object') expect(output).toBe(effect.prints);
+      else if (effect === 'empty page') expect({ status, html }).toEqual({ status: 200, html: '' });
       else expect(output).toMatch(/<@|@\{/);
     },
   );

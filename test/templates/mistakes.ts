@@ -1,7 +1,7 @@
 import type { Files } from './support.js';
 
-/** What a visitor gets: the tags as text, a 500, a redirect, or exactly this output. */
-export type Effect = 'leak' | 500 | 302 | { prints: string } | 'not rendered';
+/** What a visitor gets: the tags as text, a 500, a redirect, exactly this output, or nothing at all. */
+export type Effect = 'leak' | 500 | 302 | { prints: string } | 'empty page' | 'not rendered';
 
 export interface Mistake {
   template: string;
@@ -63,6 +63,7 @@ export const MISTAKES: Mistake[] = [
     ['<@ if @{ title } = true @>A<@ end @>', 'variable itself'],
     ['<@ if @{ no } > -1 @>A<@ end @>', "'-1'"],
     ['<@ if not @{ no } = 1 @>A<@ end @>', 'Reverse'],
+    ['<@ if 1 <@{ :level } @>A<@ end @>', 'space between'],
     ['<@ if@{ title } @>A<@ end @>', 'space'],
     ['<@ if @{ title } = “Hi” @>A<@ end @>', 'straight quotes'],
     ['<@ foreach p in pagelist @>A<@ end @>', 'no loop variable'],
@@ -80,21 +81,48 @@ export const MISTAKES: Mistake[] = [
     ['<@ nav >', '<@ name @>'],
   ]),
   warning('<@ foreach in tags { limit: 1 } @>A<@ end @>', 'IGNORED_OPTION', prints('')),
-  warning('<@ foreach in pagelist { limit: 1 } @>A<@ end @>', 'IGNORED_OPTION', 'not rendered', { fix: 'newPagelist' }),
+  warning('<@ foreach in pagelist { limit: 1 } @>A<@ end @>', 'IGNORED_OPTION', 'not rendered', {
+    fix: 'newPagelist',
+  }),
   warning('<@ snippet s @>@{ a }<@ end @><@ s { a: 1 } @>', 'IGNORED_OPTION', prints(''), { fix: 'set' }),
   warning('<@ newPagelist { limt: 1 } @>', 'IGNORED_OPTION', prints(''), { fix: 'limit' }),
   warning("<@ newPagelist { type: 'child' } @>", 'IGNORED_OPTION', prints(''), { fix: 'children' }),
   { template: '<@ nope @>', code: 'UNKNOWN_CALL', effect: prints('') },
-  { template: '<@ snippet menu @>A<@ end @><@ Menu @>', code: 'UNKNOWN_CALL', effect: prints(''), fix: 'mean menu' },
+  {
+    template: '<@ snippet menu @>A<@ end @><@ Menu @>',
+    code: 'UNKNOWN_CALL',
+    effect: prints(''),
+    fix: 'mean menu',
+  },
   { template: '<@ title @>', code: 'UNKNOWN_CALL', effect: prints(''), fix: '@{ title }' },
   warning('<@ vendor/nope @>', 'UNKNOWN_EXTENSION', prints('')),
   warning('<@ s @>', 'DEFINITION_NOT_INCLUDED', prints(''), { files: base, fix: '<@ parts/base.php @>' }),
-  { template: '<@ parts/bsae.php @>', files: base, code: 'MISSING_INCLUDE', effect: prints(''), fix: 'parts/base.php' },
-  { template: '<@ parts/base @>', files: base, code: 'UNKNOWN_CALL', effect: prints(''), fix: 'parts/base.php' },
+  {
+    template: '<@ parts/bsae.php @>',
+    files: base,
+    code: 'MISSING_INCLUDE',
+    effect: prints(''),
+    fix: 'parts/base.php',
+  },
+  {
+    template: '<@ parts/base @>',
+    files: base,
+    code: 'UNKNOWN_CALL',
+    effect: prints(''),
+    fix: 'parts/base.php',
+  },
   { template: '<@ page.php @>', code: 'INCLUDE_CYCLE', effect: 'not rendered' },
   { template: '<# <@ page.php @> #>', code: 'INCLUDE_CYCLE', effect: 'not rendered' },
-  { template: '<@ snippet nav @><@ nav @><@ end @><@ nav @>', code: 'ENDLESS_RECURSION', effect: 'not rendered' },
-  warning('<@ snippet tree @><@ foreach in pagelist @><@ tree @><@ end @><@ end @>', 'ENDLESS_RECURSION', prints('')),
+  {
+    template: '<@ snippet nav @><@ nav @><@ end @><@ nav @>',
+    code: 'ENDLESS_RECURSION',
+    effect: 'not rendered',
+  },
+  warning(
+    '<@ snippet tree @><@ foreach in pagelist @><@ tree @><@ end @><@ end @>',
+    'ENDLESS_RECURSION',
+    prints(''),
+  ),
   lostOptions("{ a: 'A' b: 'B' }"),
   lostOptions("{ 'a': 'A', b: 'B' }", 'B'),
   lostOptions("{ a: /path, b: 'B' }", 'B'),
@@ -108,9 +136,13 @@ export const MISTAKES: Mistake[] = [
   { template: `<@ newPagelist { limit: 'abc' } @>${LOOP}`, code: 'INVALID_OPTION_VALUE', effect: 500 },
   { template: `<@ newPagelist { limit: null } @>${LOOP}`, code: 'INVALID_OPTION_VALUE', effect: 500 },
   warning(`<@ newPagelist { limit: 2, page: @{ ?p } } @>${LOOP}`, 'UNSAFE_VALUE', 500, { query: '?p=abc' }),
-  warning("<@ set { :a: 'old' } @><@ set { :a: '' } @>@{ :a }", 'INEFFECTIVE_SET', prints('old'), { fix: 'false' }),
+  warning("<@ set { :a: 'old' } @><@ set { :a: '' } @>@{ :a }", 'INEFFECTIVE_SET', prints('old'), {
+    fix: 'false',
+  }),
   warning("<@ set { title: 'x' } @>@{ title }", 'INEFFECTIVE_SET', prints('Hi')),
-  warning('<@ snippet s @>mine<@ end @><@ parts/base.php @>', 'OVERRIDE_IGNORED', prints('base'), { files: base }),
+  warning('<@ snippet s @>mine<@ end @><@ parts/base.php @>', 'OVERRIDE_IGNORED', prints('base'), {
+    files: base,
+  }),
   warning(
     '<@ set { :a: 1 } @><@ parts/base.php @><@ if @{ :a } @><@ snippet s @>mine<@ end @><@ end @>',
     'OVERRIDE_IGNORED',
@@ -123,7 +155,11 @@ export const MISTAKES: Mistake[] = [
     effect: 302,
   },
   warning('<@ if @{ title } @>0<@ end @>', 'ZERO_OUTPUT', prints('')),
-  { template: `<@ if @{ title } @>${'x'.repeat(600_000)}<@ end @>`, code: 'BLOCK_TOO_LARGE', effect: 'not rendered' },
+  {
+    template: `<@ if @{ title } @>${'x'.repeat(600_000)}<@ end @>`,
+    code: 'BLOCK_TOO_LARGE',
+    effect: 'empty page',
+  },
   ...['{{ a }}', '{% if a %}', '{{#each}}', '@if($a)', '${a}'].map((template) => ({
     template,
     code: 'FOREIGN_SYNTAX',
@@ -155,19 +191,32 @@ export const MISTAKES: Mistake[] = [
   { template: '@{ title | upper }', code: 'UNKNOWN_PIPE', effect: prints('Hi'), fix: 'strtoupper' },
   { template: "@{ no | default('x') }", code: 'UNKNOWN_PIPE', effect: prints(''), fix: 'def' },
   warning("@{ no | def('<i>') | escape }", 'JSON_ESCAPE_IN_HTML', prints('<i>')),
-  { template: "@{ title | replace('H', 'J') }", code: 'INVALID_PIPE_ARGUMENT', effect: prints(''), fix: "'/H/'" },
-  ...['@{ no | /0 }', '@{ title | shorten }', '@{ title | strtoupper(1) }'].map(
-    (template): Mistake => ({ template, code: 'INVALID_PIPE_ARGUMENT', effect: 500 }),
+  {
+    template: "@{ title | replace('H', 'J') }",
+    code: 'INVALID_PIPE_ARGUMENT',
+    effect: prints(''),
+    fix: "'/H/'",
+  },
+  ...['@{ no | /0 }', '@{ title | shorten }', '@{ title | strtoupper(1) }'].map((template): Mistake => ({
+    template,
+    code: 'INVALID_PIPE_ARGUMENT',
+    effect: 500,
+  })),
+  ...['@{ :level | / @{ no } }', '@{ title | round }', '@{ no | ceil }', '@{ title | dateFormat }'].map(
+    (template) => warning(template, 'UNSAFE_VALUE', 500),
   ),
-  ...['@{ :level | / @{ no } }', '@{ title | round }', '@{ no | ceil }', '@{ title | dateFormat }'].map((template) =>
-    warning(template, 'UNSAFE_VALUE', 500),
-  ),
-  { template: "@{ no | def('2027-01-05') | dateFormat('%d') }", code: 'INVALID_PIPE_ARGUMENT', effect: prints('%05') },
+  {
+    template: "@{ no | def('2027-01-05') | dateFormat('%d') }",
+    code: 'INVALID_PIPE_ARGUMENT',
+    effect: prints('%05'),
+  },
   { template: String.raw`<?php \Automad\Core\Config::read(); ?>`, code: 'REMOVED_API', effect: 500 },
   { template: '<?php echo ( ?>', code: 'PHP_SYNTAX', effect: 500 },
   { template: '<# <?php echo ( ?> #>', code: 'PHP_SYNTAX', effect: 500 },
   { template: '<# open', code: 'BROKEN_COMMENT', effect: prints('<# open') },
   { template: '<# a <# b #>c #>', code: 'BROKEN_COMMENT', effect: prints('c #>') },
-  warning('<link href="style.css">', 'RELATIVE_ASSET', 'not rendered', { fix: '/packages/@{ theme }/style.css' }),
+  warning('<link href="style.css">', 'RELATIVE_ASSET', 'not rendered', {
+    fix: '/packages/@{ theme }/style.css',
+  }),
   warning('<link href="/packages/@{ theme }/style.css">', 'MISSING_ASSET', 'not rendered'),
 ];

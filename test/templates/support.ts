@@ -1,4 +1,3 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { copyInstall, type Install, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
@@ -17,7 +16,7 @@ export function themeFiles(key: string, files: Files): Files {
   return under(key, { 'theme.json': '{}', 'page_not_found.php': 'Not found', 'page.php': 'Page', ...files });
 }
 
-/** Real Automad with these packages and these pages, by URL. The theme "site" is the shared one. */
+/** Real Automad with these packages and these pages, by URL. The shared theme is "site", and the dashboard is German. */
 export function serveSite(install: Install, packages: Files, pages: Record<string, object>) {
   const stored = (fields: object) => JSON.stringify({ draft: [], published: fields });
   const content = scratchFolder({
@@ -31,6 +30,10 @@ export function serveSite(install: Install, packages: Files, pages: Record<strin
   });
   const root = copyInstall(install, content);
   writeFiles(join(root, 'packages'), { ...themeFiles('site', {}), ...packages });
-  writeFileSync(join(root, 'config/config.php'), `<?php return '{ "AM_CACHE_ENABLED": false }';`);
+  const config = { AM_CACHE_ENABLED: false, AM_FILE_UI_TRANSLATION: '/config/german.json' };
+  writeFiles(root, {
+    'config/config.php': `<?php return '${JSON.stringify(config)}';`,
+    'config/german.json': '{ "__lang__": "de" }',
+  });
   return serveAutomad(root, { phpArguments: ['-d', 'memory_limit=64M'] });
 }

@@ -15,7 +15,7 @@ const VARIABLE_FIX = 'Print a field with @{ name }.';
 const BLOCK_FIX = 'Use <@ if @{ name } @> or <@ foreach in pagelist @>, closed by <@ end @>.';
 const FOREIGN: { pattern: RegExp; language: string; fix: string; runsInBrowser?: boolean }[] = [
   { pattern: /\{%-?\s*[a-z]+\b[^{}]*%\}/g, language: 'Twig or Liquid', fix: BLOCK_FIX },
-  { pattern: /\{\{[#/][a-z]+[^{}]*\}\}/g, language: 'Handlebars', fix: BLOCK_FIX, runsInBrowser: true },
+  { pattern: /\{\{[#/][a-z][^{}]*\}\}/g, language: 'Handlebars', fix: BLOCK_FIX, runsInBrowser: true },
   {
     pattern: /\{\{-?\s*[$+a-z_][^{}]*\}\}/gi,
     language: 'Twig or Liquid',

@@ -44,20 +44,19 @@ function* checkDefinitionsIncluded(theme: Theme, pages: Pages): Generator<Locate
 
 /** The last definition wins, so an override must follow the include that brings the original. */
 function* checkOverrideOrder(file: SourceFile, theme: Theme): Generator<Located> {
-  const includedLater = new Set<SourceFile>();
+  const includedLater = new Set([file]);
   const winners = new Map<string, SourceFile>();
   const topLevel = (nodes: Node[]): Node[] => nodes.filter((node) => !node.parent);
   const nodes = topLevel(file.template.nodes);
   const firstSnippet = nodes.findIndex(isSnippet);
   for (const node of firstSnippet < 0 ? [] : nodes.slice(firstSnippet).reverse()) {
     const included = node.kind === 'include' ? theme.sources.file(file.resolve(node.path)) : undefined;
-    if (included && !includedLater.has(included)) {
-      for (const later of theme.sources.reachedFrom([included], 'engine')) {
-        if (later === file || includedLater.has(later)) continue;
-        includedLater.add(later);
-        for (const { subject } of topLevel(later.template.nodes).filter(isSnippet))
-          winners.set(subject, later);
-      }
+    const queue = included ? [included] : [];
+    for (const later of queue) {
+      if (includedLater.has(later)) continue;
+      includedLater.add(later);
+      queue.push(...theme.sources.includesOf(later, 'engine'));
+      for (const { subject } of topLevel(later.template.nodes).filter(isSnippet)) winners.set(subject, later);
     }
     const winner = isSnippet(node) && winners.get(node.subject);
     if (!winner) continue;

@@ -16,7 +16,7 @@ import { isSnippet } from './definitions.js';
 import type { SourceFile } from './sources.js';
 import type { Theme } from './theme.js';
 
-/** Above about this many bytes, the engine's pattern for a block gives up. */
+/** Above about this many bytes, the engine's pattern for a block that may have an else gives up. */
 const LARGEST_BLOCK = 500_000;
 const PAGELIST_TYPES = ['children', 'siblings', 'related', 'breadcrumbs'];
 
@@ -163,7 +163,8 @@ function* checkBlock(block: Node & Block, file: SourceFile, theme: Theme): Gener
     yield problem('IGNORED_OPTION', start, `Options of ${keyword} only resize images.`, fix);
   } else yield* checkOptionNames(options, IMAGE_OPTIONS, theme);
 
-  if (!block.parent && Buffer.byteLength(file.text.slice(start, branches.at(-1)?.end)) > LARGEST_BLOCK) {
+  const mayHaveElse = keyword !== 'for' && keyword !== 'snippet';
+  if (mayHaveElse && Buffer.byteLength(file.text.slice(start, branches.at(-1)?.end)) > LARGEST_BLOCK) {
     yield problem(
       'BLOCK_TOO_LARGE',
       start,

@@ -1,4 +1,5 @@
 import {
+  type Block,
   blocksAround,
   literalOf,
   type Node,
@@ -119,12 +120,15 @@ function wrongArgument({ name, values }: Pipe): [message: string, fix: string] |
   return undefined;
 }
 
+const testedNames = new WeakMap<Block, Set<string>>();
+
 /** Whether a condition around the tag looks at the variable. */
 function isTested(name: string, node: Node): boolean {
-  return blocksAround(node).some(
-    ({ keyword, values }) =>
-      keyword === 'if' && values.some(({ variables }) => variables.some((tested) => tested.name === name)),
-  );
+  return blocksAround(node).some((block) => {
+    const names = testedNames.get(block) ?? new Set(variablesOf(block).map((tested) => tested.name));
+    testedNames.set(block, names);
+    return block.keyword === 'if' && names.has(name);
+  });
 }
 
 /** Pipes that answer 500 for some of the values that an editor or visitor can give. */

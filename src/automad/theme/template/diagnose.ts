@@ -21,6 +21,7 @@ const STATEMENT_HABITS: Habits = [
   [/^(else\s*if|elif|elsif)\b/i, 'There is no elseif. Nest: <@ else @><@ if … @>…<@ end @><@ end @>.'],
   [/^(end\s*|\/)(if|for|foreach|with|snippet)\b/i, 'Every block closes with <@ end @>.'],
   [/^(if|for|foreach|with|snippet)[^\w\s./-]/i, 'Put a space after the keyword, and use no parentheses.'],
+  [/^if\b.*<@/is, 'Put a space between < and the variable.'],
   [/^if\b.*(==|<>)/is, 'Compare with = or !=.'],
   [/^if\b.*(&&|\|\|)/is, 'Join conditions with "and" or "or".'],
   [/^if\s+(not\s*)?\(|^if\b.*\b(and|or)\s*\(/is, 'Conditions take no parentheses. Nest two ifs instead.'],

@@ -6,7 +6,7 @@ export const NUMERIC = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i;
 const JSON_NUMBER = /^\s*-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?\s*$/i;
 const JSON_ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 /** A key may hold colons, as ":page" does, so the last one ends it. */
-const KEY_PART = /[%:?+\w.-]+(?=\s*:|@\{)/y;
+const KEY_PART = /[%:?+\w.-]+(?=\s*:)|[%:?+\w.-]+(?=@\{)/y;
 
 /** Variables are filled in before options are split, so one in a string may use the same quotes. */
 function readString(reader: Reader): Value | undefined {

@@ -6,8 +6,9 @@ import { asWarning, type Code, excerpt, type Problem, problem } from './problems
 import { Mismatch, Reader } from './reader.js';
 import { BLOCK_KEYWORD, emptyBlock, readStatement, type Statement, STATEMENT_OPEN } from './statements.js';
 
-const TAG_OPEN = /<@|@\{/g;
-const STATEMENT_END = /@>|(?=<@)|$/g;
+/** `<@{ name }>` is an HTML tag whose name is a variable. */
+const TAG_OPEN = /<@(?!\{)|@\{/g;
+const STATEMENT_END = /@>|(?=<@[^{])|$/g;
 const VARIABLE_END = /\}|(?=[\r\n<]|@\{)|$/g;
 const MISSPELT_END = /(?:end\s*|\/)(?:if|foreach|for|with|snippet)\b|end\s/iy;
 const MISSPELT_BLOCK = /(?:if|foreach|for|with|snippet)(?=[^\w./-])/iy;

@@ -29,6 +29,7 @@ function readCondition(reader: Reader, block: Block): void {
     block.values.push(left);
     const afterLeft = reader.at;
     reader.space();
+    if (reader.sees('<@')) reader.fail('a space after <');
     if (!negated && reader.take(COMPARISON)) {
       reader.space();
       block.values.push(readOperand(reader));

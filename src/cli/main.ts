@@ -1,21 +1,39 @@
-import { parseArgs } from 'node:util';
 import { describeError } from '../common/errors.js';
-import { setLogLevel } from '../common/log.js';
-import { serve } from './serve.js';
-import { readSettings } from './settings.js';
+import { VERSION } from '../common/package.js';
+import {
+  type CommandLine,
+  type CommandName,
+  EXIT,
+  type ExitCode,
+  HELP,
+  readCommandLine,
+  UsageError,
+} from './command-line.js';
 
-async function main(): Promise<void> {
-  const { positionals } = parseArgs({ allowPositionals: true });
-  const [dir] = positionals[0] === 'mcp' ? positionals.slice(1) : positionals;
-  const settings = readSettings(process.env, dir);
-  setLogLevel(settings.logLevel);
-  await serve(settings);
+/** Each command loads its own code alone. */
+const LOADERS: Record<CommandName, () => Promise<{ run(line: CommandLine): ExitCode | Promise<ExitCode> }>> =
+  {
+    mcp: () => import('./serve.js'),
+    call: () => import('./call.js'),
+    check: () => import('./check.js'),
+    doctor: () => import('./doctor.js'),
+    setup: () => import('./setup.js'),
+  };
+
+async function main(): Promise<ExitCode> {
+  try {
+    const line = readCommandLine(process.argv.slice(2));
+    if (!line.options.help && !line.options.version) return await (await LOADERS[line.command]()).run(line);
+    process.stdout.write(line.options.help ? HELP : `${VERSION}\n`);
+    return EXIT.ok;
+  } catch (error) {
+    process.stderr.write(`sitewright: ${describeError(error).message}\n`);
+    return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  }
 }
 
-try {
-  await main();
-  process.exit(0);
-} catch (error) {
-  process.stderr.write(`sitewright: ${describeError(error).message}\n`);
-  process.exit(1);
-}
+// A reader that has seen enough, as `head` does, is no failure.
+process.stdout.on('error', () => {});
+const exitCode = await main();
+// Exiting at once would cut off what a slow reader has yet to take.
+process.stdout.write('', () => process.exit(exitCode));

@@ -1,27 +1,28 @@
+import { readFileSync } from 'node:fs';
 import type { Service } from '../actions/service.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
-import { messageOf } from '../common/errors.js';
-import { log } from '../common/log.js';
+import { packagePath } from '../common/package.js';
+import type { ServedSite } from '../mcp/server.js';
 import { serveOnStdio } from '../mcp/stdio.js';
-import { openService, readCatalog } from './open-site.js';
-import type { Settings } from './settings.js';
+import { type CommandLine, EXIT, type ExitCode, refuse } from './command-line.js';
+import { readHttpSettings } from './http-settings.js';
+import { openAndRecover, stopSignal } from './open-site.js';
+import { readSettings } from './settings.js';
 
-/** An interrupted change is finished before any call can see it half done. */
-async function openAndRecover(settings: Settings): Promise<Service> {
-  const service = await openService(settings);
-  if (hasChangeInFlight(settings.stateFolder)) {
-    await service.writes.recover().catch((error: unknown) => log('warn', messageOf(error)));
-  }
-  return service;
-}
+export async function run({ dir, options }: CommandLine): Promise<ExitCode> {
+  const settings = readSettings(process.env, dir);
+  const http = options.http === undefined ? undefined : readHttpSettings(process.env, options);
+  if (!http && (options.host || options['allowed-hosts']))
+    refuse('--host and --allowed-hosts need --http PORT.');
 
-export async function serve(settings: Settings): Promise<void> {
   let opened: Promise<Service> | undefined;
-  const service = (): Promise<Service> => (opened ??= openAndRecover(settings));
-  const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => stop.abort());
-
-  if (hasChangeInFlight(settings.stateFolder)) void service();
-  await serveOnStdio({ catalog: readCatalog(settings.kind), service }, stop.signal);
+  const site: ServedSite = {
+    catalog: JSON.parse(readFileSync(packagePath('dist', `${settings.kind}.json`), 'utf8')),
+    service: () => (opened ??= openAndRecover(settings)),
+  };
+  if (hasChangeInFlight(settings.stateFolder)) void site.service();
+  if (http) await (await import('../mcp/http.js')).serveOnHttp(site, http, stopSignal());
+  else await serveOnStdio(site, stopSignal());
   await (await opened)?.close();
+  return EXIT.ok;
 }

@@ -5,24 +5,17 @@ import envPaths from 'env-paths';
 import type { AutomadSettings, AutomadSource } from '../automad/settings.js';
 import { siteStateFolder } from '../changes/state-folder.js';
 import { WRITE_MODES } from '../changes/write-mode.js';
-import { ToolError } from '../common/errors.js';
-import { LOG_LEVELS, type LogLevel } from '../common/log.js';
+import { LOG_LEVELS, setLogLevel } from '../common/log.js';
 import { keepSecret } from '../common/secrets.js';
 import type { KrateSettings } from '../krate/settings.js';
+import { refuse } from './command-line.js';
 
-export type Settings = { logLevel: LogLevel } & (
-  | ({ kind: 'automad' } & AutomadSettings)
-  | ({ kind: 'krate' } & KrateSettings)
-);
+export type Settings = ({ kind: 'automad' } & AutomadSettings) | ({ kind: 'krate' } & KrateSettings);
 
 type Environment = Record<string, string | undefined>;
 type Target = AutomadSource | { type: 'krate'; root: string };
 
 const DEFAULT_TIMEOUT_MS = 30_000;
-
-function refuse(message: string): never {
-  throw new ToolError('VALIDATION', message);
-}
 
 /** Editors pass an empty string for a variable that the person left blank. */
 function text(env: Environment, name: string): string | undefined {
@@ -36,7 +29,7 @@ function choice<T extends string>(env: Environment, name: string, choices: reado
 }
 
 /** No shell expands "~" in an editor's configuration. */
-function absolute(path: string): string {
+export function absolute(path: string): string {
   return resolve(path.replace(/^~(?=$|[\\/])/, () => homedir()));
 }
 
@@ -53,9 +46,9 @@ function folderSetting(env: Environment, name: string): string | undefined {
 
 function timeoutMs(env: Environment): number {
   const value = Number(text(env, 'AUTOMAD_TIMEOUT_MS') ?? DEFAULT_TIMEOUT_MS);
-  return Number.isInteger(value) && value > 0
+  return Number.isInteger(value) && value > 0 && value < 2 ** 31
     ? value
-    : refuse('AUTOMAD_TIMEOUT_MS must be a whole number above 0.');
+    : refuse('AUTOMAD_TIMEOUT_MS must be a number of milliseconds, such as 30000.');
 }
 
 function liveSite(env: Environment, address: string): AutomadSource {
@@ -71,6 +64,10 @@ function liveSite(env: Environment, address: string): AutomadSource {
   }
   const password =
     env['AUTOMAD_PASS'] || refuse('AUTOMAD_PASS is missing. AUTOMAD_URL needs the dashboard password.');
+  // Trying the editor's placeholder would count as one of the five failures that lock the account.
+  if (/^\$?\{(env:)?AUTOMAD_PASS\}$/.test(password)) {
+    refuse('AUTOMAD_PASS is still a placeholder. Set it in the environment that the editor starts from.');
+  }
   keepSecret(password);
   keepSecret(totpSecret);
   return {
@@ -114,10 +111,10 @@ function chooseTarget(env: Environment, dir: string | undefined): Target {
 
 /** Reads the environment and picks the site. `dir` is the folder given on the command line, if any. */
 export function readSettings(env: Environment, dir: string | undefined): Settings {
+  setLogLevel(choice(env, 'LOG_LEVEL', LOG_LEVELS) ?? 'info');
   const target = chooseTarget(env, dir);
   const stateRoot = absolute(text(env, 'SITEWRIGHT_STATE_DIR') ?? defaultStateRoot());
   const common = {
-    logLevel: choice(env, 'LOG_LEVEL', LOG_LEVELS) ?? 'info',
     writeMode: choice(env, 'AUTOMAD_WRITE_MODE', WRITE_MODES) ?? 'confirm-destructive',
     browserPath: text(env, 'SITEWRIGHT_BROWSER'),
   };

@@ -13,6 +13,8 @@ import { didYouMean } from '../common/near-matches.js';
 import { VERSION } from '../common/package.js';
 import { callOf, callTool } from './tool-calls.js';
 
+/** Room for the largest base64 upload; the SDK's defaults are smaller. */
+export const LARGEST_MESSAGE_BYTES = 80 * 1024 * 1024;
 const MOST_COMPLETIONS = 100;
 
 /** One site as the protocol sees it. The service loads on the first call that needs more than a list. */
@@ -77,7 +79,9 @@ export function createServer(site: ServedSite, caller: string): Server {
       const message = `Unknown tool "${params.name}".${didYouMean(params.name, names)}`;
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
     }
-    return callTool(server, await site.service(), caller, params, context);
+    // Without sessions, only its name tells a client from another that has the same token.
+    const client = `${caller} ${server.getClientVersion()?.name}`;
+    return callTool(server, await site.service(), client, params, context);
   });
 
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {

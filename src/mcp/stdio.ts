@@ -1,9 +1,6 @@
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { log } from '../common/log.js';
-import { createServer, type ServedSite } from './server.js';
-
-/** Room for the largest base64 upload; the SDK's default is smaller. */
-export const LARGEST_MESSAGE_BYTES = 80 * 1024 * 1024;
+import { createServer, LARGEST_MESSAGE_BYTES, type ServedSite } from './server.js';
 
 /** Serves until the client closes stdin or `stop` is aborted. */
 export async function serveOnStdio(site: ServedSite, stop: AbortSignal): Promise<void> {
@@ -14,6 +11,7 @@ export async function serveOnStdio(site: ServedSite, stop: AbortSignal): Promise
     transport,
     onerror: (error) => log('warn', error.message),
   });
+  if (process.stdin.isTTY) log('info', 'Waiting for an MCP client on stdin. For the commands, see --help.');
   await new Promise((resolve) => {
     process.stdin.once('end', resolve).once('close', resolve);
     process.stdout.on('error', resolve);

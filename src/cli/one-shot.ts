@@ -1,0 +1,32 @@
+import type { ToolOutcome } from '../actions/service.js';
+import { describeError, ToolError } from '../common/errors.js';
+import { EXIT, type ExitCode, type Options } from './command-line.js';
+import { openAndRecover, stopSignal } from './open-site.js';
+import type { Settings } from './settings.js';
+import { paint, printable, printJson, wantsJson, withProgress } from './terminal.js';
+
+export type CallTool = (tool: string, args: Record<string, unknown>) => Promise<ToolOutcome>;
+
+/** Opens the site for one command, prints a tool's error if there is one, and closes the site. */
+export async function withSite(
+  settings: Settings,
+  options: Options,
+  work: (callTool: CallTool, signal: AbortSignal) => Promise<ExitCode>,
+): Promise<ExitCode> {
+  const signal = stopSignal();
+  const service = await openAndRecover(settings);
+  const callTool: CallTool = (tool, args) =>
+    withProgress((progress) =>
+      service.callTool(tool, args, { signal, progress, caller: 'shell', agreed: options.yes }),
+    );
+  try {
+    return await work(callTool, signal);
+  } catch (error) {
+    const body = describeError(error === signal.reason ? new ToolError('UNKNOWN', 'Cancelled.') : error);
+    if (wantsJson(options)) printJson(body);
+    else process.stderr.write(`${paint('red', body.code, process.stderr)} ${printable(body.message)}\n`);
+    return EXIT.failed;
+  } finally {
+    await service.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { createMcpHandler, isLegacyRequest, ProtocolErrorCode } from '@modelcontextprotocol/server';
+import { messageOf, ToolError } from '../common/errors.js';
+import { log } from '../common/log.js';
+import { errorResponse, gateFor, type HttpAccess } from './http-access.js';
+import { Sessions } from './http-sessions.js';
+import { createServer, LARGEST_MESSAGE_BYTES, type ServedSite } from './server.js';
+
+const PATH = '/mcp';
+
+export interface HttpSettings extends HttpAccess {
+  host: string;
+  /** 0 picks a free one. */
+  port: number;
+}
+
+interface Endpoint {
+  listener: RequestListener;
+  close(): Promise<unknown>;
+}
+
+/** Each token has an endpoint of its own, so nobody can reach or crowd out another person's sessions. */
+function endpointFor(site: ServedSite, person: number): Endpoint {
+  const onerror = (error: Error): void => log('debug', error.message);
+  const sessions = new Sessions(site);
+  const sessionless = createMcpHandler(() => createServer(site, `person ${person}`), {
+    legacy: 'reject',
+    onerror,
+  });
+
+  async function fetch(request: Request): Promise<Response> {
+    if (new URL(request.url).pathname.replace(/\/$/, '') !== PATH) {
+      return errorResponse(404, `MCP is served at ${PATH}.`);
+    }
+    // A GET would open a stream for messages that belong to no call, and we send none.
+    if (request.method !== 'POST' && request.method !== 'DELETE') {
+      return new Response(null, { status: 405, headers: { allow: 'POST, DELETE' } });
+    }
+    let parsedBody: unknown;
+    try {
+      if (request.method === 'POST') parsedBody = await request.json();
+    } catch {
+      return errorResponse(400, 'The body is not valid JSON.', ProtocolErrorCode.ParseError);
+    }
+    return (await isLegacyRequest(request, parsedBody))
+      ? sessions.handle(request, parsedBody)
+      : sessionless.fetch(request, { parsedBody });
+  }
+
+  const handler = toNodeHandler({ fetch }, { maxRequestBodySize: LARGEST_MESSAGE_BYTES, onerror });
+  return {
+    listener: (request, response) => void handler(request, response),
+    close: () => Promise.all([sessions.close(), sessionless.close()]),
+  };
+}
+
+/** Serves Streamable HTTP until `stop` is aborted. */
+export async function serveOnHttp(
+  site: ServedSite,
+  settings: HttpSettings,
+  stop: AbortSignal,
+): Promise<void> {
+  const stopped = once(stop, 'abort');
+  const gate = gateFor(settings);
+  const endpoints = settings.tokens.map((_token, person) => endpointFor(site, person));
+  const server = createHttpServer((request, response) => {
+    const person = gate(request, response);
+    if (person !== undefined) endpoints[person]?.listener(request, response);
+  });
+  await once(server.listen(settings.port, settings.host), 'listening').catch((error: unknown) => {
+    throw new ToolError('NETWORK', `Cannot serve HTTP (${messageOf(error)}). Change --http or --host.`);
+  });
+  const { address, family, port } = server.address() as AddressInfo;
+  log('info', `Serving MCP at http://${family === 'IPv6' ? `[${address}]` : address}:${port}${PATH}`);
+
+  await stopped;
+  server.close();
+  await Promise.all(endpoints.map((endpoint) => endpoint.close()));
+  server.closeAllConnections();
+}

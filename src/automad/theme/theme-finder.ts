@@ -13,24 +13,48 @@ export interface FoundTheme {
   templates: string[];
 }
 
-function templatesAmong(entries: Dirent[]): string[] {
-  const names = entries
-    .map((entry) => entry.name)
-    .filter((name) => name.endsWith('.php') && name !== 'page_not_found.php');
-  return names.map((name) => name.slice(0, -'.php'.length)).sort();
+/** What PHP's glob sees: no hidden names, and nothing in a folder that cannot be opened. */
+function visibleEntries(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !name.startsWith('.'));
+  } catch {
+    return [];
+  }
+}
+
+/** Whether Automad takes a folder with these entries for a theme. */
+export function isTheme(names: string[]): boolean {
+  return names.includes('theme.json') && names.some((name) => /^[^.].*\.php$/.test(name));
+}
+
+function templatesAmong(names: string[]): string[] {
+  return names
+    .filter((name) => name.endsWith('.php') && name !== 'page_not_found.php')
+    .map((name) => name.slice(0, -'.php'.length))
+    .sort();
 }
 
 /** Themes as Automad discovers them: a folder, at any depth, with a theme.json and a PHP file. */
 export function findThemes(themesFolder: string, key: string = ''): FoundTheme[] {
-  const entries = unlessMissing(() => readdirSync(join(themesFolder, key), { withFileTypes: true })) ?? [];
+  const entries = visibleEntries(join(themesFolder, key));
   const names = entries.map((entry) => entry.name);
-  if (key && names.includes('theme.json') && names.some((name) => name.endsWith('.php'))) {
-    return [{ key, templates: templatesAmong(entries) }];
-  }
+  if (key && isTheme(names)) return [{ key, templates: templatesAmong(names) }];
   if (key.split('/').length >= DEEPEST_THEME) return [];
   return entries
-    .filter((entry) => !entry.isFile() && !entry.name.startsWith('.') && entry.name !== 'node_modules')
+    .filter((entry) => !entry.isFile() && !entry.name.includes('node_modules'))
     .flatMap((entry) => findThemes(themesFolder, key ? `${key}/${entry.name}` : entry.name));
+}
+
+/** The key that is `given`, or the only one that ends in it. */
+export function matchThemeKey(keys: string[], given: string): string | undefined {
+  if (keys.includes(given)) return given;
+  const [only, ...others] = keys.filter((key) => key.endsWith(`/${given}`));
+  return others.length === 0 ? only : undefined;
+}
+
+export function noSuchTheme(keys: string[], given: string): ToolError {
+  const hint = didYouMean(given, keys) || ` Installed: ${keys.slice(0, 20).join(', ') || 'none'}.`;
+  return new ToolError('NOT_FOUND', `No theme "${given}".${hint}`);
 }
 
 /**
@@ -46,11 +70,9 @@ export function resolveThemeKey(themesFolder: string, given: string): string {
     );
   }
   const keys = findThemes(themesFolder).map((theme) => theme.key);
-  if (keys.includes(key)) return key;
-  const [only, ...others] = keys.filter((other) => other.endsWith(`/${key}`));
-  if (only && others.length === 0) return only;
+  const match = matchThemeKey(keys, key);
+  if (match) return match;
   const related = keys.some((other) => other.startsWith(`${key}/`) || key.startsWith(`${other}/`));
   if (!related && unlessMissing(() => readdirSync(join(themesFolder, key)))) return key;
-  const hint = didYouMean(key, keys) || ` Installed: ${keys.slice(0, 20).join(', ') || 'none'}.`;
-  throw new ToolError('NOT_FOUND', `No theme "${given}".${hint}`);
+  throw noSuchTheme(keys, key);
 }

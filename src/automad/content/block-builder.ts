@@ -109,8 +109,10 @@ export class BlockBuilder {
       if (idOf(entry.block)) byId.set(idOf(entry.block), entry).set(entry.handle, entry);
     }
     const build = (given: unknown, path: string): unknown => {
-      const unchanged = byContent.get(fingerprint(given))?.pop();
-      if (unchanged && !this.kept.has(unchanged)) {
+      const equals = byContent.get(fingerprint(given)) ?? [];
+      while (this.kept.has(equals.at(-1)!)) equals.pop();
+      const unchanged = equals.pop();
+      if (unchanged) {
         for (const entry of flatten([unchanged])) this.kept.add(entry);
         this.ids.add(idOf(given));
         return unchanged.block;

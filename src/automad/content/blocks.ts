@@ -68,6 +68,17 @@ export function withChildren(section: unknown, children: unknown[]): unknown {
   return withData(section, { content: withBlocks(dataOf(section)['content'], children) });
 }
 
+/** The blocks of a tree, with some of them replaced by what `change` returns for them. */
+export function spliceBlocks(
+  tree: BlockEntry[],
+  change: (entry: BlockEntry) => unknown[] | undefined,
+): unknown[] {
+  return tree.flatMap((entry) => {
+    const { block, children } = entry;
+    return change(entry) ?? [children?.length ? withChildren(block, spliceBlocks(children, change)) : block];
+  });
+}
+
 export function flatten<Node extends { children?: Node[] }>(nodes: Node[]): Node[] {
   return nodes.flatMap((node) => [node, ...flatten(node.children ?? [])]);
 }

@@ -67,9 +67,7 @@ export class Drafter {
   fromMarker({ type, handle, data }: Marker): Draft {
     const converted = Object.entries(data).map(([key, value]) => [
       key,
-      roleOf(type, key) === 'html'
-        ? markerTextToHtml(value, (text) => this.inline(text.replace(/\n{2,}/g, '<br><br>'), type))
-        : value,
+      roleOf(type, key) === 'html' ? markerTextToHtml(value, (text) => this.inline(text, type)) : value,
     ]);
     return { ...this.draft(type, Object.fromEntries(converted)), handle };
   }

@@ -10,7 +10,7 @@ export interface Atom {
 
 const OPAQUE = String.raw`<!--[^]*?(?:-->|$)|<(?<opaque>script|style)\b[^]*?(?:</\k<opaque>>|$)`;
 const TAG = String.raw`</?[a-z][^\s<>"']*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>`;
-export const MARKUP = `${OPAQUE}|${TAG}`;
+const MARKUP = `${OPAQUE}|${TAG}`;
 const SEPARATOR = new RegExp(String.raw`(?<tag>${MARKUP})|(?:\s|&nbsp;)+`, 'gi');
 const VOID_TAGS = new Set('area base br col embed hr img input link meta source track wbr'.split(' '));
 
@@ -36,9 +36,9 @@ export function tagName(tag: string): string {
   return /^<\/?([a-z][^\s/>]*)/i.exec(tag)?.[1]?.toLowerCase() ?? '';
 }
 
-/** A comment, or an element that has no end tag. */
+/** A comment, a whole script or style, or an element that has no end tag. */
 export function standsAlone(tag: string): boolean {
-  return tag.startsWith('<!--') || tag.endsWith('/>') || VOID_TAGS.has(tagName(tag));
+  return /^<!--|\/>$|.<\/(script|style)>$/is.test(tag) || VOID_TAGS.has(tagName(tag));
 }
 
 /** For each start or end tag that has one, the position of its partner. Other items are undefined. */
@@ -54,6 +54,13 @@ export function pairTags(tags: (string | undefined)[]): Map<number, number> {
     if (start !== undefined) partners.set(start, at).set(at, start);
   });
   return partners;
+}
+
+export function isBalanced(html: string): boolean {
+  const tags = atomsOf(html, 'once').flatMap(({ kind, source }) =>
+    kind === 'tag' && !standsAlone(source) ? source : [],
+  );
+  return pairTags(tags).size === tags.length;
 }
 
 export function trimmed(atoms: Atom[]): Atom[] {

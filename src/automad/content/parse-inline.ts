@@ -46,7 +46,11 @@ export function inlineToHtml(tokens: Token[], escaping: Escaping, notes: Set<str
       case 'escape':
         return void parts.push({ text: token.text });
       default:
-        parts.push({ text: decodeHTMLStrict(token.raw).replace(/[ \t]*\n[ \t]*/g, ' ') });
+        // Only the text of a marker can hold a blank line.
+        token.raw.split(/\n{2,}/).forEach((lines, at) => {
+          if (at > 0) parts.push({ markup: `${LINE_BREAK}<br>` });
+          parts.push({ text: decodeHTMLStrict(lines).replace(/[ \t\n]+/g, ' ') });
+        });
     }
   };
   (tokens as MarkedToken[]).forEach(add);

@@ -3,6 +3,7 @@ import { rulesOf } from './block-types.js';
 import { type BlockEntry, dataOf, typeOf } from './blocks.js';
 import type { Draft } from './drafts.js';
 import { type ContentContext, escapingOf, unescapeText } from './escaping.js';
+import { isBalanced } from './inline-html.js';
 import { SECTION_END, writeMarker } from './markers.js';
 import { mergeBlock } from './merge.js';
 import { parseMarkdown } from './parse-markdown.js';
@@ -26,7 +27,7 @@ interface ListItem {
 export function escapeLineStart(markdown: string): string {
   return markdown
     .replace(/^(\d+)([.)](?: |$))/, '$1\\$2')
-    .replace(/^(?:#+(?: |$)|>|[-+*](?: |$)|--|::|\$\$|\[[ xX]\] )/, '\\$&');
+    .replace(/^(?:#+(?: |$)|>|[-+*](?: |$)|--|::|\$\$|\[[ xX]\] |\[[^[\]]+\]:)/, '\\$&');
 }
 
 /** `alternate` picks the other bullet, which keeps two lists in a row apart. */
@@ -70,7 +71,8 @@ function plainForm(block: unknown, alternate: boolean, context: ContentContext):
       return text('link') ? `[${image}]${destination(text('link'))}` : image;
     }
     case 'raw':
-      return text('code');
+      // An element that is left open would swallow the blocks up to its end tag.
+      return isBalanced(text('code')) ? text('code') : undefined;
     case 'teX':
       return `$$${text('code')}$$`;
     case 'delimiter':
@@ -93,6 +95,7 @@ function show(entry: BlockEntry, alternate: boolean, context: ContentContext): S
     const [draft] = drafts;
     return (
       drafts.length === 3 &&
+      drafts[2]!.type === 'delimiter' &&
       draft?.type === typeOf(block) &&
       !draft.handle &&
       mergeBlock(block, draft, context) === block

@@ -1,4 +1,30 @@
-import type { Action } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { z } from 'zod';
+import { type Action, textOrEmpty } from '../../actions/declare.js';
+import { planEdit } from '../content/edit/edit-page.js';
+import { type AutomadSite, writeAction } from '../site.js';
+import { expected_revision, field, publish, url } from './page-arguments.js';
 
-export const editActions: Action<AutomadSite>[] = [];
+const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);
+
+export const editActions: Action<AutomadSite>[] = [
+  writeAction({
+    name: 'edit',
+    effect: 'edit',
+    description: 'Part of a page: find+replace, append, prepend, or by block_id',
+    input: {
+      url,
+      field,
+      find: text('Exact text or Markdown, occurring once'),
+      replace: textOrEmpty().optional().describe('Markdown for find, or for all of block_id; "" deletes'),
+      replace_all: z.boolean().optional().describe('Every match of find'),
+      append: text('Markdown to add at the end, or after block_id'),
+      prepend: text('Same, at the start or before'),
+      block_id: text("A block's id, or text that only it has"),
+      move_after: text('Moves block_id after this block'),
+      move_before: text('Same, before'),
+      publish,
+      expected_revision,
+    },
+    plan: planEdit,
+  }),
+];

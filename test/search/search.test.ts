@@ -1,0 +1,110 @@
+import { describe, expect, it } from 'vitest';
+import { writeFiles } from '../support/scratch.js';
+import { addManyPages, paragraphs, publishedFile } from '../support/fixture-site.js';
+import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
+
+describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('search on $name', (target) => {
+  const t = useSite(target);
+  const publish = (url: string, changes: object) => t.site.editAsColleague(url, 'published', changes);
+  const search = (args: object) => t.agent.call('site.search', args);
+  const urls = async (args: object) => (await search(args)).results.map((result: any) => result.url);
+  const texts = (url: string) =>
+    t.site.stored(url).published['+main'].blocks.map((block: any) => block.data.text);
+
+  it('finds visible text across marks, entities, accents and case, and nothing in markup', async () => {
+    publish('/about', { '+main': paragraphs('Our <strong>Caf&eacute;</strong>&nbsp;Rosa') });
+    publish('/blog', { intro: 'CAFE\u0301 ROSA' });
+    const found = await search({ query: 'café rosa' });
+    expect(found).toMatchObject({ total: 2, matches: 2 });
+    expect(found.results[0]).toEqual({
+      url: '/about',
+      count: 1,
+      hits: [{ field: '+main', block_id: 'p1', context: 'Our Café Rosa' }],
+    });
+    expect(await urls({ query: 'Café', is_case_sensitive: true })).toEqual(['/about']);
+    expect(await urls({ query: '\\bcaf\\w\\b', is_regex: true })).toEqual(['/about', '/blog']);
+    for (const query of ['strong', 'nbsp', 'paragraph', '/blog/first', 'cafe'])
+      expect(await urls({ query })).toEqual([]);
+  });
+
+  it('replaces in pages, shared data and components after a preview, and undoes it all', async () => {
+    publish('/about', {
+      title: 'About Widgets',
+      tags: 'widgets',
+      imageTeaser: 'widgets.png',
+      textTeaser: '[Widgets](/widgets)\n\n> widgets & co',
+      '+main': paragraphs('Buy <a href="/widgets" class="widgets">Widgets</a>'),
+    });
+    writeFiles(t.site.root, {
+      'shared/components': publishedFile({
+        components: [{ id: 'widgets', name: 'Widgets', ...paragraphs('More widgets') }],
+      }),
+    });
+    publish('shared', { '+footer': paragraphs('Widgets Ltd') });
+    const args = { query: 'widgets', replace: '$1.00 <deals>' };
+    const pending = await search(args);
+    expect(pending).toMatchObject({ allowed: 'pending', replaced: 6, in: 'shared, components, /about' });
+    expect(pending.diff).toContain('+title: About $1.00');
+    expect(pending.notes.join(' ')).toMatch(/link targets .* \/about.*tags .* \/about/);
+    expect(texts('/about')[0]).toContain('Widgets');
+
+    expect(await search({ ...args, confirm_token: pending.confirmToken })).toMatchObject({
+      ok: true,
+      published: true,
+    });
+    expect(t.site.stored('/about').published).toMatchObject({
+      slug: 'about',
+      tags: 'widgets',
+      imageTeaser: 'widgets.png',
+      textTeaser: '[$1.00 &lt;deals>](/widgets)\n\n> $1.00 &lt;deals> & co',
+    });
+    expect(t.site.stored('components').published.components[0]).toMatchObject({
+      id: 'widgets',
+      name: 'Widgets',
+    });
+    const { html } = await t.site.visit('/about');
+    expect(html).toMatch(/class="widgets">\$1\.00 &(lt|LT);deals/);
+    expect(html).not.toMatch(/<deals|Widgets/);
+    await t.agent.confirm('site.undo');
+    expect((await t.site.visit('/about')).html).toContain('Widgets Ltd');
+    expect(await search({ query: 'widgets' })).toMatchObject({ matches: 6 });
+  });
+
+  it('never publishes a waiting draft', async () => {
+    t.site.editAsColleague('/about', 'draft', { intro: 'Secret' });
+    await t.agent.call('pages.update', { url: '/blog', fields: { intro: 'Secret' }, publish: false });
+    const reply = await t.agent.confirm('site.search', {
+      query: 'Text of (\\w+)',
+      replace: '$1 text',
+      is_regex: true,
+      publish: true,
+    });
+    expect(reply.published).toBe(false);
+    expect(reply.not_published.join(' ')).toMatch(/\/about: A draft.*\/blog: A draft/);
+    for (const url of ['/about', '/blog']) expect((await t.site.visit(url)).html).not.toContain('Secret');
+    expect(JSON.stringify(t.site.stored('/about').draft)).toContain('About text');
+    expect(texts('/contact')).toEqual(['Contact text.']);
+  });
+
+  it('refuses a blank query, a bad or runaway pattern, and a blank title', async () => {
+    publish('/about', { intro: `${'a'.repeat(60)}!` });
+    const refusal = async (args: object) => (await t.agent.fail('site.search', args)).message;
+    expect(await refusal({ query: ' ' })).toContain('blank');
+    expect(await refusal({ query: '(', is_regex: true })).toContain('not a JavaScript regular expression');
+    expect(await refusal({ query: '(a+)+$', is_regex: true })).toContain('was stopped');
+    expect(await refusal({ query: 'About', replace: '' })).toContain('without a title');
+  });
+
+  it('reaches every match in bounded replies', async () => {
+    const added = addManyPages(t.site.root, 45, () => ({ intro: 'needle '.repeat(500) }));
+    t.site.dropCache();
+    const seen: string[] = [];
+    for (let offset: number | undefined = 0; offset !== undefined;) {
+      const reply: any = await search({ query: 'needle', offset });
+      expect(JSON.stringify(reply).length).toBeLessThan(10_000);
+      seen.push(...reply.results.map((result: any) => result.url));
+      offset = reply.next;
+    }
+    expect(seen.toSorted()).toEqual(added.toSorted());
+  });
+});

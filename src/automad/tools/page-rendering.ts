@@ -1,11 +1,29 @@
+import { z } from 'zod';
 import type { Action } from '../../actions/declare.js';
+import { screenshotArguments } from '../../audit/screenshot-arguments.js';
 import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
-import { ToolError } from '../../common/errors.js';
-import type { AutomadSite } from '../site.js';
+import type { RenderArguments } from '../render/render-page.js';
+import { type AutomadSite, readAction } from '../site.js';
+import { url } from './page-arguments.js';
+import { paging } from './paging-arguments.js';
 
-export async function renderedPage(_args: { url: string }, _site: AutomadSite, _call: Call): Promise<Reply> {
-  throw new ToolError('UNSUPPORTED', 'Rendering is not available.');
+export const version = z.enum(['draft', 'published']).optional();
+export const renderArguments = {
+  version: version.describe('For html and screenshot'),
+  offset: paging.offset,
+};
+
+export async function renderedPage(args: RenderArguments, site: AutomadSite, call: Call): Promise<Reply> {
+  return (await import('../render/render-page.js')).pageHtml(args, site, call);
 }
 
-export const screenshotActions: Action<AutomadSite>[] = [];
+export const screenshotActions: Action<AutomadSite>[] = [
+  readAction({
+    name: 'screenshot',
+    description: 'An image of it, of the draft if any',
+    input: { url, ...screenshotArguments, ...renderArguments },
+    run: async (args, site, call) =>
+      (await import('../render/render-page.js')).pageScreenshot(args, site, call),
+  }),
+];

@@ -8,7 +8,7 @@ import { planMove } from '../pages/move-page.js';
 import { getPage, LIST_STATES, listPages } from '../pages/read-pages.js';
 import { listTrash, planDelete, planRestore } from '../pages/trash.js';
 import { planUpdate } from '../pages/update-page.js';
-import { renderedPage, screenshotActions } from './page-rendering.js';
+import { renderArguments, renderedPage, screenshotActions } from './page-rendering.js';
 import { type AutomadSite, readAction, writeAction } from '../site.js';
 import { expected_revision, field, publish, url } from './page-arguments.js';
 import { editActions } from './page-edit.js';
@@ -61,6 +61,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
           .optional()
           .describe('blocks shows block ids; html renders the page'),
         field,
+        ...renderArguments,
       },
       run: ({ format, ...args }, site, call) =>
         format === 'html' ? renderedPage(args, site, call) : getPage({ ...args, format }, site),

@@ -1,4 +1,18 @@
+import { z } from 'zod';
 import type { Action } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { type AutomadSite, readAction } from '../site.js';
+import { version } from './page-rendering.js';
+import { paging } from './paging-arguments.js';
 
-export const checkActions: Action<AutomadSite>[] = [];
+export const checkActions: Action<AutomadSite>[] = [
+  readAction({
+    name: 'check',
+    description: 'Errors, broken links, accessibility, SEO; says where to fix each',
+    input: {
+      url: z.string().optional().describe('Only this page'),
+      version: version.describe('Default published'),
+      ...paging,
+    },
+    run: async (args, site, call) => (await import('../check/check-site.js')).checkSite(args, site, call),
+  }),
+];

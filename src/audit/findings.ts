@@ -1,0 +1,105 @@
+import { pageOf } from '../common/paging.js';
+import { type Fault, type RuleId, RULES, type Severity } from './rules.js';
+
+const PAGES_NAMED = 3;
+/** So many findings of each rule come before any rule's further ones, so that one rule cannot fill a reply. */
+const FIRST_OF_A_RULE = 5;
+const RULE_ORDER = Object.keys(RULES);
+
+/** Where to fix a fault, in the words of the site's own tools. */
+export interface Place {
+  /** Set for one of Automad's pages. */
+  url?: string;
+  document?: 'shared' | 'components';
+  component?: string;
+  field?: string;
+  block_id?: string;
+  theme?: string;
+  file?: string;
+  line?: number;
+  col?: number;
+}
+
+export interface Finding extends Place {
+  rule: RuleId;
+  severity: Severity;
+  message: string;
+  hint: string;
+  /** How many pages show it, when more than one. */
+  count?: number;
+  /** The first of those pages, unless the fault is fixed on the one page that shows it. */
+  pages?: string[];
+}
+
+export interface Policy {
+  failOn: Severity;
+  /** A project's own level for a rule. */
+  levelOf?(rule: RuleId): Severity | 'off' | undefined;
+}
+
+export interface Report {
+  errors: number;
+  warnings: number;
+  failOn: Severity;
+  failing: boolean;
+  findings: Finding[];
+  /** These two are set when findings are left out. */
+  next?: number;
+  byRule?: Record<string, number>;
+}
+
+/** Gathers faults into findings: one for each place to fix, however many pages show it. */
+export class Findings {
+  private readonly found = new Map<string, { finding: Finding; pages: Set<string> }>();
+
+  constructor(private readonly policy: Policy = { failOn: 'error' }) {}
+
+  add({ rule, message, hint, severity }: Fault, place: Place, shownOn?: string): void {
+    const level = this.policy.levelOf?.(rule) ?? severity ?? RULES[rule][0];
+    if (level === 'off') return;
+    const { url, document, component, field, block_id, theme, file, line, col } = place;
+    // One tag of a template prints other text on every page, and is one fault all the same.
+    const key = [rule, url, document, component, field, block_id, theme, file, line ?? message, col].join(
+      '\0',
+    );
+    const entry = this.found.get(key) ?? {
+      finding: { rule, severity: level, ...place, message, hint: hint ?? RULES[rule][1] },
+      pages: new Set(),
+    };
+    this.found.set(key, entry);
+    if (shownOn !== undefined && url === undefined) entry.pages.add(shownOn);
+  }
+
+  report({ offset, limit }: { offset?: number; limit?: number }): Report {
+    const byRule: Record<string, number> = {};
+    const ranked = [...this.found.values()]
+      .sort((a, b) => b.pages.size - a.pages.size)
+      .map(({ finding, pages }) => ({
+        finding: {
+          ...finding,
+          count: pages.size > 1 ? pages.size : undefined,
+          pages: pages.size > 0 ? [...pages].slice(0, PAGES_NAMED) : undefined,
+        },
+        isFurther: (byRule[finding.rule] = (byRule[finding.rule] ?? 0) + 1) > FIRST_OF_A_RULE,
+      }))
+      .sort(
+        (a, b) =>
+          a.finding.severity.localeCompare(b.finding.severity) ||
+          Number(a.isFurther) - Number(b.isFurther) ||
+          RULE_ORDER.indexOf(a.finding.rule) - RULE_ORDER.indexOf(b.finding.rule),
+      )
+      .map(({ finding }) => finding);
+    const errors = ranked.filter(({ severity }) => severity === 'error').length;
+    const { failOn } = this.policy;
+    const { items, next } = pageOf(ranked, offset, limit);
+    return {
+      errors,
+      warnings: ranked.length - errors,
+      failOn,
+      failing: (failOn === 'error' ? errors : ranked.length) > 0,
+      findings: items,
+      next,
+      byRule: next === undefined ? undefined : byRule,
+    };
+  }
+}

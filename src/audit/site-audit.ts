@@ -1,0 +1,125 @@
+import { didYouMean } from '../common/near-matches.js';
+import type { Findings, Place } from './findings.js';
+import { DEEPEST_NESTING, type Element, LONGEST_PAGE, type Outline, outlineOf } from './outline.js';
+import { headTexts, pageFaults } from './page-rules.js';
+import { decoded } from './paths.js';
+import { type Fault, quoted } from './rules.js';
+
+const LOADING_LINK = /\b(stylesheet|icon|preload|modulepreload|manifest)\b/i;
+const MOST_SUGGESTIONS = 50;
+/** The top of the page, a route of a script, and a text fragment. */
+const NEEDS_NO_ANCHOR = /^(top$|$|[!/]|:~:)/i;
+
+export type Use = 'link' | 'file';
+
+/** What the audit needs to know of one kind of site. Pages are named by their path. */
+export interface AuditedSite {
+  /** The full URL that a page's relative links start from. */
+  addressOf(page: string): string;
+  /** Undefined for a URL outside the site. */
+  pathOf(url: URL): string | undefined;
+  /** What is wrong with linking to a path, or with loading it. */
+  judgeTarget(path: string, use: Use): Promise<Fault | undefined>;
+  /** Undefined for a fault that has been reported in another way. */
+  locate(fault: Fault, page: string): Place | undefined;
+}
+
+interface Target {
+  path?: string;
+  fragment: string;
+  fault?: Fault;
+}
+
+function referenceOf({ name, attributes }: Element): [url: string | undefined, use: Use] {
+  if (name === 'a' || name === 'area') return [attributes['href'], 'link'];
+  if (name === 'link')
+    return [LOADING_LINK.test(attributes['rel'] ?? '') ? attributes['href'] : undefined, 'file'];
+  return [attributes['src'], name === 'iframe' ? 'link' : 'file'];
+}
+
+/** Runs the rules over pages as they arrive, and keeps only what the rules across pages need. */
+export class SiteAudit {
+  /** Why pages were not judged. */
+  readonly skipped: string[] = [];
+  private readonly targets = new Map<string, Target>();
+  private readonly anchors = new Map<string, Set<string>>();
+  private readonly fragmentLinks: { page: string; element: Element; path: string; fragment: string }[] = [];
+  private readonly firstWithText = new Map<string, string>();
+  private suggestions = 0;
+
+  constructor(
+    private readonly site: AuditedSite,
+    private readonly findings: Findings,
+  ) {}
+
+  async add(page: string, html: string): Promise<Outline | undefined> {
+    const outline = outlineOf(html);
+    if (!outline) {
+      this.skipped.push(`${page} has over ${LONGEST_PAGE} characters or ${DEEPEST_NESTING} nested elements.`);
+      return undefined;
+    }
+    this.anchors.set(page, outline.anchors);
+    for (const fault of pageFaults(outline)) this.report(fault, page);
+    this.compareHead(page, outline);
+    for (const element of outline.elements) {
+      const [url, use] = referenceOf(element);
+      if (!url) continue;
+      // Menus repeat on every page, so a URL from the root is judged once.
+      const { path, fragment, fault } = this.targets.get(use + url) ?? (await this.resolve(url, use, page));
+      if (fault) this.report({ ...fault, element }, page);
+      if (fault || use === 'file' || !path || NEEDS_NO_ANCHOR.test(fragment)) continue;
+      if (!this.anchors.get(path)?.has(fragment)) this.fragmentLinks.push({ page, element, path, fragment });
+    }
+    return outline;
+  }
+
+  /** Takes note of a page that is not judged itself, so that links into it can be. */
+  addAnchors(page: string, html: string): void {
+    const outline = outlineOf(html);
+    if (outline) this.anchors.set(page, outline.anchors);
+  }
+
+  /** The pages that links point into, and that have not been added. */
+  unseenTargets(): string[] {
+    return [...new Set(this.fragmentLinks.map(({ path }) => path))].filter((path) => !this.anchors.has(path));
+  }
+
+  /** Call this after the last page. */
+  judgeAnchors(): void {
+    for (const { page, element, path, fragment } of this.fragmentLinks) {
+      const anchors = this.anchors.get(path);
+      if (!anchors || anchors.has(fragment)) continue;
+      const message = `${path === page ? 'The page' : path} has no id ${quoted(fragment)} to link to.`;
+      const hint = ++this.suggestions > MOST_SUGGESTIONS ? '' : didYouMean(fragment, anchors).trim();
+      this.report({ rule: 'a11y/broken-anchor', message, hint: hint || undefined, element }, page);
+    }
+  }
+
+  report(fault: Fault, page: string): void {
+    const place = this.site.locate(fault, page);
+    if (place) this.findings.add(fault, place, page);
+  }
+
+  private compareHead(page: string, outline: Outline): void {
+    // A page that search engines are told to skip competes with no other.
+    if (/noindex/i.test(outline.meta.get('robots')?.attributes['content'] ?? '')) return;
+    for (const [about, text] of headTexts(outline)) {
+      const first = this.firstWithText.get(about + text);
+      if (first === undefined) this.firstWithText.set(about + text, page);
+      else if (text) {
+        const message = `The ${about} ${quoted(text)} is also that of ${first}.`;
+        this.report({ rule: 'seo/duplicate-meta', message, about, text }, page);
+      }
+    }
+  }
+
+  private async resolve(written: string, use: Use, page: string): Promise<Target> {
+    const url = URL.parse(written, this.site.addressOf(page));
+    // A leaked template tag is a finding of its own, and no address.
+    const path = url && !/@\{|<@/.test(written) ? this.site.pathOf(url) : undefined;
+    const fault = path === undefined || path === page ? undefined : await this.site.judgeTarget(path, use);
+    const target = { path, fault, fragment: decoded(url?.hash.slice(1) ?? '') };
+    if (written.startsWith('/') && path !== page) this.targets.set(use + written, target);
+    return target;
+  }
+}

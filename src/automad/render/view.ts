@@ -1,0 +1,16 @@
+import type { Served } from '../../audit/screenshot.js';
+import type { HttpReply } from '../store/api/http-client.js';
+
+export type Version = 'draft' | 'published';
+
+/** The site in one version, as it is during one call. Paths are Automad's own, without a subfolder. */
+export interface View {
+  /** The URL of the site's root, without a trailing slash. */
+  base: string;
+  /** How many pages are worth asking for at once. */
+  atOnce: number;
+  page(url: string): Promise<HttpReply>;
+  /** What a browser gets for a URL of the site's origin. Undefined for a 404. */
+  serve(url: URL): Promise<Served | undefined>;
+  close(): void;
+}

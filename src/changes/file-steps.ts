@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { ToolError } from '../common/errors.js';
+import { unlessMissing } from '../common/files.js';
 import { makeFolder, writeAtomically } from '../workspace/atomic-write.js';
 import { passParseGate } from '../workspace/parse-gate.js';
 import type { SyntaxCheck } from '../workspace/syntax-checks.js';
@@ -25,7 +26,13 @@ export interface FileStep {
 
 function outermostMissingFolder(workspace: Workspace, path: string): string | undefined {
   const folder = posix.dirname(path);
-  if (folder === '.' || existsSync(join(workspace.root, folder))) return undefined;
+  const stats = unlessMissing(() => statSync(join(workspace.root, folder)));
+  if (stats?.isDirectory()) return undefined;
+  if (stats)
+    throw new ToolError(
+      'CONFLICT',
+      `${folder} is a file, so nothing can lie inside it. Choose another path.`,
+    );
   return outermostMissingFolder(workspace, folder) ?? folder;
 }
 

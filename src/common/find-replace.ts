@@ -68,13 +68,19 @@ export function findAndReplace(
   place: string,
   allFlag: string,
 ): { text: string; count: number } {
-  const spellings = new Set([
-    edit.find,
-    edit.find.replace(/\r?\n/g, '\r\n'),
-    edit.find.replaceAll('\r\n', '\n'),
-  ]);
-  const find = [...spellings].find((spelling) => spelling !== '' && text.includes(spelling));
-  const parts = find === undefined ? [text] : text.split(find);
+  const find = edit.find.replaceAll('\r\n', '\n');
+  const parts = find === '' ? [text] : text.replaceAll('\r\n', '\n').split(find);
   checkMatchCount(parts.length - 1, edit, text, place, allFlag);
-  return { text: parts.join(edit.replace), count: parts.length - 1 };
+  // The parts are cut from the text itself, so that each keeps the line endings that it had.
+  let position = 0;
+  const take = ({ length }: string): string => {
+    const start = position;
+    for (let taken = 0; taken < length; taken++) position += text.startsWith('\r\n', position) ? 2 : 1;
+    return text.slice(start, position);
+  };
+  const kept = parts.map((part, index) => {
+    if (index > 0) take(find);
+    return take(part);
+  });
+  return { text: kept.join(edit.replace), count: parts.length - 1 };
 }

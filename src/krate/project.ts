@@ -45,6 +45,11 @@ export class KrateProject implements OpenSite {
     return this.configReader.read();
   }
 
+  /** For the file tools, which are how a broken config gets repaired. */
+  configIfValid(): Promise<KrateConfig | undefined> {
+    return this.config().catch(() => undefined);
+  }
+
   routes(): Promise<Route[]> {
     return listRoutes(this);
   }
@@ -69,8 +74,7 @@ export class KrateProject implements OpenSite {
 
   /** The project's own files, without dependencies and build output. */
   async files(options: Omit<ListOptions, 'skip'> = {}): Promise<ListedFile[]> {
-    // The file tools are how a broken config gets repaired, so they must work without one.
-    const config = await this.config().catch(() => undefined);
+    const config = await this.configIfValid();
     return this.workspace.list({
       ...options,
       skip: new Set([...NOT_LISTED, `/${config?.outDir ?? 'dist'}`]),

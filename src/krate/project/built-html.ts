@@ -15,7 +15,8 @@ export interface BuiltHtml {
   olderThan?: string;
 }
 
-function modified(project: KrateProject, path: string): number {
+/** When a file last changed, in milliseconds, or 0 when it is not there. */
+export function modified(project: KrateProject, path: string): number {
   return statSync(join(project.workspace.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 

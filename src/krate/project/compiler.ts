@@ -81,7 +81,7 @@ export class Compiler {
   /** A build starts by emptying outDir, which no undo could take back. */
   private async refuseToEmptySources(): Promise<void> {
     // The compiler has the last word on a config that does not parse.
-    const config = await this.project.config().catch(() => undefined);
+    const config = await this.project.configIfValid();
     if (!config) return;
     const { outDir, pagesDir, publicDir, file } = config;
     const at = (path: string): string => resolve(this.project.workspace.root, path) + sep;

@@ -57,7 +57,7 @@ function diagnosticIn(line: string): Diagnostic | undefined {
     return found.file ? found : { ...found, message: `${error.groups?.['stage']}: ${found.message}` };
   }
   // Further errors of one page follow on lines of their own, and the closing summary repeats them all.
-  const located = diagnosticOf('error', line);
+  const located = diagnosticOf('error', line, /^([^:]+\.\w+): /.exec(line)?.[1]);
   return located.line && located.file ? located : undefined;
 }
 

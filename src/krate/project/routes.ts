@@ -18,6 +18,13 @@ export interface Route {
   source?: string;
   /** What the last build says of the route, if it made it. */
   built?: BuiltPage;
+  /** True for a pattern from which the last build made pages. */
+  expanded?: boolean;
+}
+
+export interface SourceRoute {
+  route: string;
+  source: string;
 }
 
 /** The route of a project file, or undefined when the file is no page. */
@@ -52,7 +59,7 @@ export function cleanRoute(given: string): string {
 }
 
 /** The routes that the source files make, without those that only a build can tell. */
-export function sourceRoutes(project: KrateProject, config: KrateConfig): Required<Omit<Route, 'built'>>[] {
+export function sourceRoutes(project: KrateProject, config: KrateConfig): SourceRoute[] {
   const routes = project.workspace.list({ dir: config.pagesDir }).flatMap(({ path }) => {
     const route = routeOf(path, config);
     return route ? { route, source: path } : [];
@@ -66,22 +73,27 @@ export function sourceRoutes(project: KrateProject, config: KrateConfig): Requir
   return [...routes, ...docsRoutes];
 }
 
+/** True for the source of a page that a plugin or the `entry` key adds. */
+function isMadeElsewhere(project: KrateProject, { pagesDir }: KrateConfig, source: string): boolean {
+  if (source.startsWith('.krate/')) return project.workspace.permits(source, 'read');
+  return !source.startsWith(`${pagesDir}/`) && project.hasFile(source);
+}
+
 /** Every route, sorted. A built page whose source has gone, or is hidden by the policy, is left out. */
 export async function listRoutes(project: KrateProject): Promise<Route[]> {
   const config = await project.config();
   const routes: Route[] = sourceRoutes(project, config);
   const byRoute = new Map(routes.map((route) => [route.route, route]));
-  const sources = new Set(routes.map(({ source }) => source));
+  const bySource = new Map(routes.map((route) => [route.source, route]));
   for (const built of (await project.manifest())?.pages ?? []) {
     const { route, source } = built;
     const known = byRoute.get(route);
+    const pattern = bySource.get(source);
     if (known) known.built = built;
-    else if (!source || sources.has(source)) routes.push({ route, source, built });
-    else if (
-      project.workspace.permits(source, 'read') &&
-      (source.startsWith('.krate/') || project.hasFile(source))
-    )
+    else if (!source || pattern || isMadeElsewhere(project, config, source)) {
       routes.push({ route, source, built });
+      if (pattern) pattern.expanded = true;
+    }
   }
   return routes.sort((a, b) => (a.route < b.route ? -1 : 1));
 }

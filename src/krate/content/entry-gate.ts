@@ -1,0 +1,59 @@
+import type { FileChanges } from '../../changes/file-steps.js';
+import { ToolError } from '../../common/errors.js';
+import type { KrateProject } from '../project.js';
+import { type Collection, collectionsOf, ENTRY_FILE } from './collections.js';
+import { type Frontmatter, readFrontmatter } from './frontmatter.js';
+import { schemaViolations } from './schema.js';
+
+const FAULTS_SHOWN = 10;
+
+/** What is wrong with an entry, for a reply. */
+export function faultsOf({ data, problems }: Frontmatter, { fields }: Collection): string[] {
+  const misread = problems.slice(0, FAULTS_SHOWN).map(({ line, message }) => `Line ${line}: ${message}`);
+  return [...misread, ...schemaViolations(fields, data).map((violation) => `${violation}.`)];
+}
+
+/**
+ * Refuses an entry that breaks its schema, or YAML that Krate would misread. YAML that was wrong before may
+ * stay so, and with `lenient` the schema's violations too: such a file can be repaired step by step.
+ */
+export function passEntryGate(
+  changes: FileChanges,
+  collection: Collection,
+  before: string | undefined,
+  after: string,
+  lenient: boolean = false,
+): void {
+  const [old, next] = [readFrontmatter(before ?? ''), readFrontmatter(after)];
+  const tolerated = lenient && before !== undefined ? schemaViolations(collection.fields, old.data) : [];
+  const violates = schemaViolations(collection.fields, next.data).some(
+    (violation) => !tolerated.includes(violation),
+  );
+  const faults = faultsOf(next, collection);
+  if (violates || next.problems.length > old.problems.length)
+    throw new ToolError(
+      'VALIDATION',
+      `Not written, because it would not be a valid entry of ${collection.name}. ${faults.join(' ')}`,
+    );
+  changes.warnings.push(...faults);
+  if (collection.partlyKnown)
+    changes.warnings.push(
+      `The config computes a part of the schema of ${collection.name}, which only a build can check.`,
+    );
+}
+
+/** The gate for tools that write any file: it applies when the path lies in a collection. */
+export async function passEntryGateAt(
+  project: KrateProject,
+  changes: FileChanges,
+  path: string,
+  before: string | undefined,
+  after: string,
+): Promise<void> {
+  const config = ENTRY_FILE.test(path) ? await project.configIfValid() : undefined;
+  if (!config) return;
+  const { workspace } = project;
+  const { path: name } = workspace.locate(path, 'write');
+  const collection = collectionsOf(workspace, config).find(({ dir }) => dir && name.startsWith(`${dir}/`));
+  if (collection) passEntryGate(changes, collection, before, after, true);
+}

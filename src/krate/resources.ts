@@ -1,0 +1,159 @@
+import type { Completer, Resource } from '../actions/declare.js';
+import type { Reply } from '../changes/plan.js';
+import { pageOf, REPLY_CHARACTERS } from '../common/paging.js';
+import { isRecord } from '../common/records.js';
+import { collectionsOf, listEntries } from './content/collections.js';
+import type { KrateProject } from './project.js';
+import { computedNote } from './project/config.js';
+import { Dependencies } from './project/dependencies.js';
+import { keepEnvSecrets, withoutSecrets } from './project/secrets.js';
+import { UNKNOWN_KEYS } from './source/static-value.js';
+import { pageDetail, routeDescriber, routeList } from './tools/read-pages.js';
+import { pageOfRows, someNames } from './tools/replies.js';
+
+const JSON_TYPE = 'application/json';
+
+/** Keys known to hold no credentials by design. Of any other key, only the name is shown. */
+const SHOWN_KEYS = new Set(
+  `entry minify sourcemap basePath output devServer serverComponents runtimeComponents serverDirs runtimeDirs
+  redirects rewrites seo robots plugins checks pathAliases markdown tailwind`.split(/\s+/),
+);
+
+export const completeRoutes: Completer<KrateProject> = async (project) =>
+  (await project.routes()).map(({ route }) => route);
+
+async function collections(project: KrateProject, withFiles: boolean): Promise<Reply> {
+  const { workspace } = project;
+  const rows = collectionsOf(workspace, await project.config()).map(({ name, dir, fields, partlyKnown }) => {
+    const entries = dir && workspace.permits(dir, 'read') ? listEntries(workspace, dir) : undefined;
+    const specs = Object.entries(fields).map(([field, spec]) => [field, withoutSecrets(spec)]);
+    return [
+      name,
+      {
+        name,
+        dir: dir ?? '[computed]',
+        fields: specs.length > 0 ? Object.fromEntries(specs) : undefined,
+        partlyKnown,
+        count: entries?.length,
+        files: withFiles && entries ? someNames(entries.map(({ path }) => path)) : undefined,
+      },
+    ];
+  });
+  return Object.fromEntries(rows);
+}
+
+async function configResource(project: KrateProject): Promise<Reply> {
+  const config = await project.config();
+  const { file, values, computed, outDir, pagesDir, publicDir } = config;
+  project.workspace.locate(file, 'read');
+  keepEnvSecrets(project.workspace.root);
+  const folders = { outDir, pagesDir, publicDir };
+  const shown = Object.entries(values).filter(([key]) => SHOWN_KEYS.has(key));
+  const others = Object.keys(values).filter(
+    (key) => !SHOWN_KEYS.has(key) && !(key in folders) && key !== 'content' && key !== UNKNOWN_KEYS,
+  );
+  const safe = withoutSecrets(Object.fromEntries(shown)) as Reply;
+  for (const [key, value] of Object.entries(safe))
+    if (JSON.stringify(value)?.length > REPLY_CHARACTERS / 4) safe[key] = `[too long: read ${file}]`;
+  const defaults = UNKNOWN_KEYS in values ? {} : { entry: 'src/index.tsx', minify: true, sourcemap: false };
+  return {
+    ...defaults,
+    ...folders,
+    ...(JSON.parse(JSON.stringify(safe), (_key, value: unknown) =>
+      typeof value === 'string' ? project.withoutRoot(value) : value,
+    ) as Reply),
+    content: values['content'] === undefined ? undefined : await collections(project, false),
+    otherKeys: someNames(others),
+    computed: someNames(computed),
+    note: computedNote(config, ...Object.keys(folders)),
+  };
+}
+
+async function manifestResource(project: KrateProject): Promise<Reply> {
+  const manifest = await project.manifest();
+  if (!manifest) return { built: false };
+  const { json, path } = manifest;
+  const stale = await project.whyBuildIsStale();
+  if (JSON.stringify(json).length <= REPLY_CHARACTERS) return { ...json, stale };
+  const { items, total } = pageOf([json['pages']].flat().filter(isRecord));
+  return { pages: items, total, stale, note: `Shortened. read_file ${path} gives all of it.` };
+}
+
+/** What `krate inspect` prints, but from the imports in the sources, so that it needs no build. */
+async function graphResource(project: KrateProject): Promise<Reply> {
+  const config = await project.config();
+  const dependencies = new Dependencies(project, config);
+  const describe = await routeDescriber(project);
+  const { items, total, next } = await pageOfRows(await project.routes(), {}, async (route) => {
+    const files = route.source ? dependencies.of(route.source) : [];
+    // A row is counted with its share of "files" below, so that the whole stays within a reply.
+    return {
+      row: { ...(await describe(route)), dependencies: files },
+      uses: files.map((file) => [file, route.source]),
+    };
+  });
+  const files = new Map<string, Set<string>>();
+  for (const [file, source] of items.flatMap(({ uses }) => uses) as [string, string][])
+    files.set(file, (files.get(file) ?? new Set<string>()).add(source));
+  return {
+    root: '.',
+    routes: items.map(({ row }) => row),
+    files: Object.fromEntries([...files].map(([file, sources]) => [file, [...sources]])),
+    note:
+      next && `The first ${next} of ${total} routes. A dry run of delete_file names all importers of a file.`,
+  };
+}
+
+export const krateResources: Resource<KrateProject>[] = [
+  {
+    uri: 'krate://routes',
+    name: 'routes',
+    description: 'The routes, as list_routes gives them',
+    mimeType: JSON_TYPE,
+    read: (_variables, project) => routeList(project, {}),
+  },
+  {
+    uri: 'krate://content',
+    name: 'content',
+    description: 'The collections, with their fields and files',
+    mimeType: JSON_TYPE,
+    read: (_variables, project) => collections(project, true),
+  },
+  {
+    uri: 'krate://config',
+    name: 'config',
+    description: 'The config, read without running it and without secrets',
+    mimeType: JSON_TYPE,
+    read: (_variables, project) => configResource(project),
+  },
+  {
+    uri: 'krate://manifest',
+    name: 'manifest',
+    description: 'The manifest of the last build',
+    mimeType: JSON_TYPE,
+    read: (_variables, project) => manifestResource(project),
+  },
+  {
+    uri: 'krate://graph',
+    name: 'graph',
+    description: 'The files that each route uses, and the pages that use each file',
+    mimeType: JSON_TYPE,
+    read: (_variables, project) => graphResource(project),
+  },
+  {
+    uri: 'krate://page/{+route}',
+    name: 'page',
+    description: "A page's source, tree and built HTML",
+    mimeType: JSON_TYPE,
+    read: ({ route = '' }, project) => pageDetail(project, { route: `/${route}`, format: 'all' }),
+    complete: { route: completeRoutes },
+  },
+  {
+    uri: 'krate://docs/{+slug}',
+    name: 'docs',
+    description: "A page of Krate's documentation",
+    mimeType: 'text/markdown',
+    read: async ({ slug = '' }, project) => (await project.docs.page(slug)).body,
+    complete: { slug: (project) => project.docs.slugs() },
+  },
+];

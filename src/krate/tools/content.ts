@@ -1,0 +1,193 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { textOrEmpty } from '../../actions/declare.js';
+import { FileChanges } from '../../changes/file-steps.js';
+import type { Reply } from '../../changes/plan.js';
+import { ToolError } from '../../common/errors.js';
+import { REPLY_CHARACTERS } from '../../common/paging.js';
+import { decodeText } from '../../workspace/text-file.js';
+import {
+  cleanSlug,
+  type Entry,
+  findCollection,
+  findEntry,
+  listEntries,
+  type PlacedCollection,
+} from '../content/collections.js';
+import { faultsOf, passEntryGate } from '../content/entry-gate.js';
+import { withFrontmatter } from '../content/frontmatter-edit.js';
+import { readFrontmatter } from '../content/frontmatter.js';
+import { type KrateProject, readAction, writeAction } from '../project.js';
+import { filePlan, fitted, pageOfRows, someNames, type Window, windowArguments } from './replies.js';
+import { chooseMode, editArguments, replaced } from './targets.js';
+
+const LONGEST_DATA = REPLY_CHARACTERS / 2;
+
+const collectionArgument = z.string().describe('Name of the collection');
+const slugArgument = z.string().describe('Path in the collection, without extension');
+const dataArgument = z.record(z.string(), z.unknown()).optional();
+
+async function openCollection(project: KrateProject, name: string): Promise<PlacedCollection> {
+  return findCollection(project.workspace, await project.config(), name);
+}
+
+function textOf(project: KrateProject, path: string): string {
+  return decodeText(project.workspace.read(path), path);
+}
+
+/** An entry's frontmatter for a reply, and what is wrong with it. */
+function describeEntry(
+  text: string,
+  collection: PlacedCollection,
+): { data?: object; body: string; warnings?: string[] } {
+  const frontmatter = readFrontmatter(text);
+  const { data, body } = frontmatter;
+  const fits = JSON.stringify(data).length <= LONGEST_DATA;
+  const faults = [
+    ...faultsOf(frontmatter, collection),
+    ...(fits ? [] : ['The frontmatter is too long to show as data.']),
+  ];
+  return { data: fits ? data : undefined, body, warnings: someNames(faults) };
+}
+
+/** One unreadable entry must not hide the others. */
+function entryRow(project: KrateProject, collection: PlacedCollection, { slug, path }: Entry): Reply {
+  try {
+    const { data, warnings } = describeEntry(textOf(project, path), collection);
+    return { slug, path, data: data && Object.keys(data).length > 0 ? data : undefined, warnings };
+  } catch (error) {
+    if (error instanceof ToolError) return { slug, path, warnings: [error.message] };
+    throw error;
+  }
+}
+
+async function entryDetail(
+  project: KrateProject,
+  collection: PlacedCollection,
+  given: string,
+  window: Window,
+): Promise<Reply> {
+  const { slug, path } = findEntry(project.workspace, collection, given);
+  const content = textOf(project, path);
+  const { data, body, warnings } = describeEntry(content, collection);
+  const rendered = path.endsWith('.md') && content.length <= (window.limit ?? REPLY_CHARACTERS);
+  const html = rendered ? await (await import('marked')).marked.parse(body) : undefined;
+  return {
+    collection: collection.name,
+    slug,
+    path,
+    data,
+    warnings,
+    ...fitted({ content, body, html }, window),
+  };
+}
+
+export const readContentTool = readAction({
+  name: 'read_content',
+  description: "List a collection's entries with their frontmatter or, with slug, read one entry.",
+  input: {
+    collection: collectionArgument,
+    slug: slugArgument.optional(),
+    ...windowArguments('entries, or characters of one,'),
+  },
+  async run({ slug, ...args }, project) {
+    const collection = await openCollection(project, args.collection);
+    if (slug) return entryDetail(project, collection, slug, args);
+    const entries = listEntries(project.workspace, collection.dir);
+    const { total, items, next } = await pageOfRows(entries, args, (entry) =>
+      entryRow(project, collection, entry),
+    );
+    return { collection: collection.name, total, entries: items, next };
+  },
+});
+
+/** A body starts after a blank line and ends with a line break, unless it says otherwise itself. */
+function spaced(body: string, gap: string): string {
+  return body === '' ? '' : `${/^\r?\n/.test(body) ? '' : gap}${body}${body.endsWith('\n') ? '' : '\n'}`;
+}
+
+/** Adds a new entry to a change, and returns its path. */
+export async function planEntry(
+  project: KrateProject,
+  changes: FileChanges,
+  collection: PlacedCollection,
+  given: string,
+  data: Record<string, unknown> = {},
+  body: string = '',
+): Promise<string> {
+  const slug = cleanSlug(given);
+  const folded = (name: string): string => name.normalize().toLowerCase();
+  const rival = listEntries(project.workspace, collection.dir).find(
+    (entry) => folded(entry.slug) === folded(slug),
+  );
+  if (rival)
+    throw new ToolError(
+      'CONFLICT',
+      `${rival.path} exists already. Use edit_content, or choose another slug.`,
+    );
+  const path = posix.join(collection.dir, `${slug}${given.endsWith('.mdx') ? '.mdx' : '.md'}`);
+  const text = withFrontmatter('', data, spaced(body, Object.keys(data).length > 0 ? '\n' : ''));
+  await changes.create(path, text);
+  passEntryGate(changes, collection, undefined, text);
+  return path;
+}
+
+export const createContentTool = writeAction({
+  name: 'create_content',
+  description: "Create an entry of a collection. Its frontmatter is checked against the collection's schema.",
+  effect: 'additive',
+  input: {
+    collection: collectionArgument,
+    slug: slugArgument,
+    data: dataArgument.describe('Frontmatter'),
+    body: z.string().optional().describe('Markdown'),
+  },
+  async plan({ slug, data, body, ...args }, project, { blobs }) {
+    const changes = new FileChanges(project.workspace, blobs);
+    const path = await planEntry(
+      project,
+      changes,
+      await openCollection(project, args.collection),
+      slug,
+      data,
+      body,
+    );
+    return filePlan(changes, `Create ${path}`, path);
+  },
+});
+
+export const editContentTool = writeAction({
+  name: 'edit_content',
+  description:
+    'Edit an entry in one of three ways: data and/or body, find and replace, or content. The result is checked against the schema.',
+  effect: 'edit',
+  input: {
+    collection: collectionArgument,
+    slug: slugArgument,
+    data: dataArgument.describe('Frontmatter keys to set; null removes one. Other keys and comments stay'),
+    body: textOrEmpty().optional().describe('The new Markdown body'),
+    ...editArguments,
+  },
+  async plan({ data = {}, ...args }, project, { blobs }) {
+    const collection = await openCollection(project, args.collection);
+    const { path } = findEntry(project.workspace, collection, args.slug);
+    const before = textOf(project, path);
+    // An empty body beside an empty content or replace comes from a client that fills in every argument.
+    const filledIn = args.body === '' && (args.content !== undefined || args.replace !== undefined);
+    const body = filledIn ? undefined : args.body;
+    const mode = chooseMode({ 'data and/or body': Object.keys(data).length > 0 || body !== undefined }, args);
+    const former = readFrontmatter(before).body;
+    const newBody =
+      body === undefined || body === former ? undefined : spaced(body, /^(\r?\n)?/.exec(former)![0]);
+    const text =
+      mode === 'content'
+        ? args.content!
+        : mode === 'find'
+          ? replaced(before, path, args).text
+          : withFrontmatter(before, data, newBody);
+    const changes = new FileChanges(project.workspace, blobs);
+    await changes.write(path, text);
+    passEntryGate(changes, collection, before, text);
+    return filePlan(changes, `Update ${path}`, path);
+  },
+});

@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { FileChanges } from '../../changes/file-steps.js';
+import { decodeText } from '../../workspace/text-file.js';
+import { passEntryGateAt } from '../content/entry-gate.js';
+import { writeAction } from '../project.js';
+import { findRoute } from '../project/routes.js';
+import { filePlan } from './replies.js';
+import {
+  chooseMode,
+  editArguments,
+  existingTarget,
+  newTarget,
+  openPage,
+  pageArguments,
+  replaced,
+} from './targets.js';
+
+export const editPageTool = writeAction({
+  name: 'edit_page',
+  description:
+    'Edit any text file, by find and replace or with whole new content (which may create it). Code must still parse.',
+  effect: 'edit',
+  input: {
+    route: z.string().describe('A route such as /about, or a path such as src/styles/main.css'),
+    ...editArguments,
+  },
+  async plan(args, project, { blobs }) {
+    const { workspace } = project;
+    const whole = chooseMode({}, args) === 'content';
+    const isNewPage = whole && args.route.startsWith('/') && !(await findRoute(project, args.route));
+    const path = await (isNewPage
+      ? newTarget(project, args.route)
+      : existingTarget(project, args.route, 'write'));
+    const bytes = whole ? workspace.readIfThere(path) : workspace.read(path);
+    const before = bytes && decodeText(bytes, path);
+    const { text, count } = whole ? { text: args.content!, count: undefined } : replaced(before!, path, args);
+    const changes = new FileChanges(workspace, blobs);
+    await changes.write(path, text);
+    await passEntryGateAt(project, changes, path, before, text);
+    return filePlan(changes, `${bytes ? 'Update' : 'Create'} ${path}`, path, { replacements: count });
+  },
+});
+
+export const editAstTool = writeAction({
+  name: 'edit_ast',
+  description:
+    'Edit a script by sending back its tree from read_page. Only changed nodes are reprinted; types and comments stay. {"kind":"Source","text":…} inserts any code.',
+  effect: 'edit',
+  input: {
+    ast: z
+      .preprocess((ast) => (typeof ast === 'object' ? JSON.stringify(ast) : ast), z.string())
+      .describe('The whole edited tree, as JSON'),
+    ...pageArguments,
+  },
+  async plan(args, project, { blobs }) {
+    const { source, text } = await openPage(project, args, 'write');
+    const { applyAst } = await import('../source/ast/ast.js');
+    const changes = new FileChanges(project.workspace, blobs);
+    await changes.write(source, await applyAst(source, text, args.ast));
+    return filePlan(changes, `Update ${source}`, source);
+  },
+});

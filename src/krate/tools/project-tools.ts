@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { listChanges, planUndo } from '../../changes/undo.js';
+import { ToolError } from '../../common/errors.js';
+import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
+import { readAction, writeAction } from '../project.js';
+import type { CompilerRun } from '../project/compiler.js';
+import { windowArguments } from './replies.js';
+
+const DOCS = { hits: 8, mostHits: 50, excerpt: 240, shortestExcerpt: 80, longestExcerpt: 4000 };
+
+export const searchDocsTool = readAction({
+  name: 'search_docs',
+  description: "Search the documentation of Krate itself, offline. Each hit's resource is the whole page.",
+  input: {
+    query: z.string().describe('Words or a question'),
+    limit: z.number().int().optional().describe(`Most hits. Default ${DOCS.hits}`),
+    maxChars: z.number().int().optional().describe(`Length of an excerpt. Default ${DOCS.excerpt}`),
+    full: z.boolean().optional().describe("Add each page's whole text"),
+  },
+  async run({ query, limit = 0, maxChars, full }, project) {
+    const hits = await project.docs.search(query, {
+      limit: limit > 0 ? Math.min(limit, DOCS.mostHits) : DOCS.hits,
+      excerptLength: Math.min(Math.max(maxChars || DOCS.excerpt, DOCS.shortestExcerpt), DOCS.longestExcerpt),
+    });
+    return hits.map(({ page: { title, slug, reference, tags }, excerpt, text }) => ({
+      title,
+      slug,
+      path: reference ?? `/docs/${slug}/`,
+      resource: `krate://docs/${slug}`,
+      excerpt,
+      content: full ? text : undefined,
+      tags,
+    }));
+  },
+});
+
+/** As many of a run's diagnostics as fit a reply. */
+function report({ diagnostics, output }: CompilerRun): {
+  diagnostics?: object[];
+  moreDiagnostics?: number;
+  output: string;
+} {
+  const clipped = diagnostics.map((diagnostic) => ({
+    ...diagnostic,
+    message: diagnostic.message.slice(0, REPLY_CHARACTERS / 20),
+  }));
+  const { items, total, next } = pageOf(clipped);
+  return { diagnostics: total > 0 ? items : undefined, moreDiagnostics: next && total - next, output };
+}
+
+/** The error for a build that failed, for every tool that runs one. */
+export function buildFailure(run: CompilerRun): ToolError {
+  const [first] = run.diagnostics.filter(({ severity }) => severity === 'error');
+  const place = [first?.file, first?.line, first?.column].filter(Boolean).join(':');
+  const cause = first ? `${place && `${place}: `}${first.message.slice(0, 500)}` : 'see the output.';
+  return new ToolError('VALIDATION', `build failed: ${cause}`, report(run));
+}
+
+export const buildTool = writeAction({
+  name: 'build',
+  description:
+    "Build the site with the project's own Krate compiler. Diagnostics have file, line and column.",
+  effect: 'build',
+  input: {},
+  plan: async (_args, project) => ({
+    summary: 'Build the site',
+    target: '.',
+    diff: '',
+    async task(call) {
+      const run = await project.build(call);
+      if (!run.ok) throw buildFailure(run);
+      const routes = (await project.manifest())?.pages.length;
+      return { ok: true, routes, durationMs: run.durationMs, ...report(run) };
+    },
+  }),
+});
+
+export const listChangesTool = readAction({
+  name: 'list_changes',
+  description: 'List the changes made through this server, newest first.',
+  input: windowArguments('changes'),
+  run: ({ offset, limit }, project) => listChanges(project.writes.journal, offset, limit),
+});
+
+export const undoTool = writeAction({
+  name: 'undo',
+  description: 'Take back a change, unless its files have changed since.',
+  effect: 'destructive',
+  input: { change_id: z.string().optional().describe('Default: the latest') },
+  plan: ({ change_id: id }, project) => planUndo(project.writes, id),
+});

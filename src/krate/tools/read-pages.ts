@@ -1,0 +1,112 @@
+import { z } from 'zod';
+import type { Reply } from '../../changes/plan.js';
+import { ToolError } from '../../common/errors.js';
+import { type KrateProject, readAction } from '../project.js';
+import { modified } from '../project/built-html.js';
+import { computedNote } from '../project/config.js';
+import { pageModeOf } from '../project/page-mode.js';
+import { listRoutes, paramsOf, type Route, routeOf } from '../project/routes.js';
+import { fitted, pageOfRows, type Window, windowArguments } from './replies.js';
+import { openPage, pageArguments } from './targets.js';
+
+const FORMATS = ['source', 'ast', 'html', 'all'] as const;
+
+/** Makes the rows of `list_routes`. The build knows a page's mode best, until its source changes. */
+export async function routeDescriber(project: KrateProject): Promise<(route: Route) => Promise<Reply>> {
+  const config = await project.config();
+  const buildTime = (await project.manifest())?.time ?? 0;
+  return async ({ route, source, built, expanded }) => {
+    const params = paramsOf(route);
+    const stale = built && source !== undefined && modified(project, source) > buildTime;
+    const current = stale ? undefined : built;
+    const text = (!current && source && project.workspace.readIfThere(source)?.toString()) || '';
+    const { mode, dynamicParams } = await pageModeOf(source ?? '', text, config);
+    return {
+      route,
+      source,
+      mode: current?.mode ?? mode,
+      params: params.length > 0 ? params : undefined,
+      staticOnly: current ? current.staticOnly : (params.length > 0 && !dynamicParams) || undefined,
+      built: Boolean(built ?? expanded),
+      stale: stale || undefined,
+    };
+  };
+}
+
+export async function routeList(
+  project: KrateProject,
+  window: Window & { prefix?: string },
+): Promise<object> {
+  const config = await project.config();
+  const prefix = window.prefix?.replace(/^\/?/, '/') ?? '';
+  const routes = (await listRoutes(project)).filter(({ route }) => route.startsWith(prefix));
+  const { total, items, next } = await pageOfRows(routes, window, await routeDescriber(project));
+  const note = computedNote(config, 'pagesDir', 'outDir');
+  return items.length === total && !note ? items : { total, routes: items, next, note };
+}
+
+async function treeOf(source: string, text: string): Promise<{ ast?: object; astError?: string }> {
+  const { readAst } = await import('../source/ast/ast.js');
+  try {
+    return { ast: await readAst(source, text) };
+  } catch (error) {
+    if (error instanceof ToolError) return { astError: error.message };
+    throw error;
+  }
+}
+
+export async function pageDetail(
+  project: KrateProject,
+  {
+    format = 'source',
+    ...args
+  }: Window & { route?: string; source?: string; format?: (typeof FORMATS)[number] },
+): Promise<Reply> {
+  const wants = (part: string): boolean => format === part || format === 'all';
+  const config = await project.config();
+  const { source, text, route = routeOf(source, config) } = await openPage(project, args, 'read');
+  const { ast, astError } = wants('ast') ? await treeOf(source, text) : {};
+  const built = wants('html') && route ? await project.builtHtml({ route, source }) : undefined;
+  const noHtml =
+    route && paramsOf(route).length > 0
+      ? 'Run build, then read one of the routes that this pattern makes.'
+      : 'Run build first.';
+  return {
+    route,
+    source,
+    mode: route && (await pageModeOf(source, text, config)).mode,
+    lossyTypes: false,
+    ...fitted({ content: wants('source') ? text : undefined, ast, html: built?.html }, args),
+    stale: built?.olderThan ? true : undefined,
+    note:
+      [
+        astError,
+        built?.olderThan && `The HTML is older than ${built.olderThan}. Run build.`,
+        wants('html') && !built && `There is no built HTML. ${route ? noHtml : 'This file is no page.'}`,
+      ]
+        .filter(Boolean)
+        .join(' ') || undefined,
+  };
+}
+
+export const listRoutesTool = readAction({
+  name: 'list_routes',
+  description:
+    'List routes with source file, render mode and whether they are built. A long list comes as {total, routes, next}.',
+  input: {
+    prefix: z.string().optional().describe('Only routes that start with this'),
+    ...windowArguments('routes'),
+  },
+  run: (args, project) => routeList(project, args),
+});
+
+export const readPageTool = readAction({
+  name: 'read_page',
+  description: 'Read a page as source text, as a tree for edit_ast, or as built HTML.',
+  input: {
+    ...pageArguments,
+    format: z.enum(FORMATS).optional().describe('Default source'),
+    ...windowArguments('characters'),
+  },
+  run: (args, project) => pageDetail(project, args),
+});

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { FileChanges } from '../../changes/file-steps.js';
+import type { AtomicPlan, Reply } from '../../changes/plan.js';
+import { pageOf, REPLY_CHARACTERS, type Slice } from '../../common/paging.js';
+
+const MOST_NAMES = 30;
+
+export interface Window {
+  offset?: number;
+  limit?: number;
+}
+
+const offset = z.number().int().min(0).optional();
+const limit = z.number().int().min(1).optional();
+
+export function windowArguments(unit: string): { offset: typeof offset; limit: typeof limit } {
+  return {
+    offset: offset.describe('"next" of the previous reply'),
+    limit: limit.describe(`Most ${unit} to return. Default: what fits a reply`),
+  };
+}
+
+/** One page of a list whose rows are costly to make: only those of the page are made. */
+export async function pageOfRows<Item, Row>(
+  all: Item[],
+  { offset: start = 0, limit: count }: Window,
+  rowOf: (item: Item) => Row | Promise<Row>,
+): Promise<Slice<Row>> {
+  const rows: Row[] = [];
+  let size = 0;
+  for (const item of all.slice(start, count && start + count)) {
+    rows.push(await rowOf(item));
+    if (count === undefined && (size += JSON.stringify(rows.at(-1)).length) > REPLY_CHARACTERS) break;
+  }
+  const { items } = pageOf(rows, 0, count);
+  const end = start + items.length;
+  return { total: all.length, items, next: end < all.length ? end : undefined };
+}
+
+/** A stretch of a text, never ending within a character. */
+export function stretchOf(
+  text: string,
+  { offset: start = 0, limit: length = REPLY_CHARACTERS }: Window,
+): { text: string; next?: number } {
+  const end = start + length + Number(/[\uD800-\uDBFF]/.test(text.charAt(start + length - 1)));
+  return { text: text.slice(start, end), next: end < text.length ? end : undefined };
+}
+
+/** Several forms of one file. When they do not all fit, the first is paged and the others give way. */
+export function fitted(forms: Record<string, string | object | undefined>, window: Window): Reply {
+  const present = Object.entries(forms).filter(([, form]) => form !== undefined);
+  const sizes = present.map(([, form]) => (typeof form === 'string' ? form : JSON.stringify(form)).length);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  if (!window.offset && total <= (window.limit ?? REPLY_CHARACTERS)) return Object.fromEntries(present);
+  const [name = '', first] = present[0] ?? [];
+  const paged = typeof first === 'string' ? stretchOf(first, window) : undefined;
+  const omitted = present.slice(paged ? 1 : 0).map(([other]) => other);
+  return {
+    ...(paged && { [name]: paged.text, truncated: paged.next ? true : undefined, next: paged.next }),
+    omitted:
+      omitted.length > 0 ? `${omitted.join(', ')}: too long. Pass limit: ${total} for all of it.` : undefined,
+  };
+}
+
+/** The first of many names, and how many more there are. Undefined for none. */
+export function someNames(names: string[]): string[] | undefined {
+  if (names.length <= MOST_NAMES) return names.length > 0 ? names : undefined;
+  return [...names.slice(0, MOST_NAMES), `and ${names.length - MOST_NAMES} more`];
+}
+
+/** The plan of a file change. `facts` appear in the dry run and in the reply alike. */
+export function filePlan(changes: FileChanges, summary: string, path: string, facts: Reply = {}): AtomicPlan {
+  const preview = { path, ...facts, warnings: someNames(changes.warnings) };
+  return {
+    summary,
+    target: path,
+    steps: changes.steps,
+    preview,
+    reply: () => ({ ok: true, summary, ...preview }),
+  };
+}

@@ -1,0 +1,169 @@
+import { statSync } from 'node:fs';
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { textOrEmpty } from '../../actions/declare.js';
+import { ToolError } from '../../common/errors.js';
+import { unlessMissing } from '../../common/files.js';
+import { findAndReplace } from '../../common/find-replace.js';
+import type { Access } from '../../workspace/policy.js';
+import { decodeText } from '../../workspace/text-file.js';
+import type { KrateProject } from '../project.js';
+import { computedNote } from '../project/config.js';
+import {
+  cleanRoute,
+  ERROR_PAGE,
+  findRoute,
+  noSuchRoute,
+  PAGE_FILE,
+  routeOf,
+  type SourceRoute,
+  sourceRoutes,
+} from '../project/routes.js';
+
+export const pageArguments = {
+  route: z.string().optional().describe('Route, such as /about'),
+  source: z.string().optional().describe('Or the file, relative to the project'),
+};
+
+export const editArguments = {
+  content: textOrEmpty().optional().describe('The whole new file'),
+  find: z.string().optional().describe('Exact text that occurs once'),
+  replace: textOrEmpty().optional().describe('What replaces find'),
+  replaceAll: z.boolean().optional().describe('Replace every occurrence'),
+};
+
+/** A leading slash means a route, but a caller who passes a file's absolute path means no such thing. */
+function refuseAbsolutePath(project: KrateProject, given: string): void {
+  const route = cleanRoute(given);
+  const isPath =
+    project.withoutRoot(given) !== given ||
+    /\.[a-z]\w*$/i.test(route) ||
+    unlessMissing(() => statSync(route).isFile());
+  if (isPath) {
+    throw new ToolError(
+      'FORBIDDEN',
+      'A leading "/" means a route, and this looks like the absolute path of a file. Give a path relative to the project.',
+    );
+  }
+}
+
+async function pageAt(project: KrateProject, given: string, access: Access): Promise<SourceRoute> {
+  const { route, source } = (await findRoute(project, given)) ?? {};
+  if (route && source) {
+    const pattern = routeOf(source, await project.config()) ?? route;
+    if (access === 'read' || pattern === route) return { route, source };
+    throw new ToolError(
+      'VALIDATION',
+      `${route} is one of the pages that ${source} makes. Name that file to change them all, or edit this page's entry.`,
+    );
+  }
+  if (route) throw new ToolError('NOT_FOUND', `A plugin makes ${route}, so it has no source file.`);
+  if (given.startsWith('/')) refuseAbsolutePath(project, given);
+  throw await noSuchRoute(project, given);
+}
+
+/** The file that a route or a path names. */
+export async function existingTarget(project: KrateProject, given: string, access: Access): Promise<string> {
+  const path = given.startsWith('/') ? (await pageAt(project, given, access)).source : given;
+  return project.workspace.locate(path, access).path;
+}
+
+/** The file for a page that does not exist yet. No other page may serve the same addresses. */
+export async function newPagePath(
+  project: KrateProject,
+  given: string,
+  extension: string,
+  replacing?: string,
+): Promise<string> {
+  const config = await project.config();
+  const note = computedNote(config, 'pagesDir');
+  if (note)
+    throw new ToolError(
+      'UNSUPPORTED',
+      `The config computes pagesDir, so the page's place is not known. Use create_file with a path.`,
+    );
+  const wanted = cleanRoute(given);
+  const path = posix.join(config.pagesDir, (wanted === '/' ? 'index' : wanted) + extension);
+  const route = routeOf(path, config);
+  if ((PAGE_FILE.test(wanted) && !wanted.endsWith('.js')) || (!route && !ERROR_PAGE.test(path))) {
+    throw new ToolError(
+      'VALIDATION',
+      `${path} would not be the page ${wanted}. A route has no file extension, and its last part no leading "_" or reserved name.`,
+    );
+  }
+  if (route && route !== wanted.replace(/\/\([^/]+\)/g, '') && route !== wanted && !wanted.endsWith('/index'))
+    throw new ToolError(
+      'VALIDATION',
+      `Krate serves ${path} at ${route}. Choose another name, or use create_file for ${wanted.slice(1)}/index${extension} in ${config.pagesDir}.`,
+    );
+  // Names of params do not tell two routes apart, and on some disks neither does letter case.
+  const shapeOf = (pattern: string): string =>
+    pattern
+      .normalize()
+      .toLowerCase()
+      .replace(/(\[+(?:\.\.\.)?)[^/\]]+/g, '$1');
+  const shape = route && shapeOf(route);
+  const rival = sourceRoutes(project, config).find(
+    (other) => other.source !== replacing && shapeOf(other.route) === shape,
+  );
+  if (rival)
+    throw new ToolError(
+      'CONFLICT',
+      `${rival.source} serves ${rival.route} already. Edit it, or choose another route.`,
+    );
+  return path;
+}
+
+/** The file that a route or a path names, where it may be yet to be created. */
+export async function newTarget(project: KrateProject, given: string, moving?: string): Promise<string> {
+  if (!given.startsWith('/')) return project.workspace.locate(given, 'write').path;
+  refuseAbsolutePath(project, given);
+  return newPagePath(project, given, moving ? posix.extname(moving) : '.tsx', moving);
+}
+
+/** The page that `route` or `source` names, with its text. */
+export async function openPage(
+  project: KrateProject,
+  given: { route?: string; source?: string },
+  access: Access,
+): Promise<{ route?: string; source: string; text: string }> {
+  const { workspace } = project;
+  const name = given.source ?? given.route;
+  if (!name)
+    throw new ToolError('VALIDATION', 'Give route (such as /about) or source (such as src/pages/about.tsx).');
+  const byPath = !name.startsWith('/') && (given.source !== undefined || /\.\w+$/.test(name));
+  const page = byPath ? { source: workspace.locate(name, access).path } : await pageAt(project, name, access);
+  if (given.source && given.route && (await pageAt(project, given.route, 'read')).source !== page.source)
+    throw new ToolError(
+      'VALIDATION',
+      `${given.route} is not served by ${page.source}. Give one of route and source.`,
+    );
+  return { ...page, text: decodeText(workspace.read(page.source), page.source) };
+}
+
+export interface Editing {
+  content?: string;
+  find?: string;
+  replace?: string;
+  replaceAll?: boolean;
+}
+
+/** Clients that fill in every argument send an empty `content` or `replace` along with another mode. */
+export function chooseMode(modes: Record<string, boolean>, { content, find, replace }: Editing): string {
+  if (replace && find === undefined) throw new ToolError('VALIDATION', 'replace needs find.');
+  if (find !== undefined && replace === undefined)
+    throw new ToolError('VALIDATION', 'find needs replace. To delete the text, pass "".');
+  const all = { content: Boolean(content), ...modes, find: find !== undefined };
+  const chosen = Object.entries(all).flatMap(([mode, given]) => (given ? mode : []));
+  if (chosen.length === 0 && content === '') return 'content';
+  if (chosen.length === 1) return chosen[0]!;
+  throw new ToolError('VALIDATION', `Give exactly one of: ${Object.keys(all).join(', ')} with replace.`);
+}
+
+export function replaced(
+  text: string,
+  path: string,
+  { find = '', replace = '', replaceAll }: Editing,
+): { text: string; count: number } {
+  return findAndReplace(text, { find, replace, all: replaceAll }, path, 'replaceAll');
+}

@@ -1,0 +1,117 @@
+import { posix } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ModuleResolver } from '../../src/krate/source/module-resolver.js';
+import { openProject } from './project.js';
+
+const FILES = {
+  'tsconfig.json': '{\n  // aliases\n  "compilerOptions": { "paths": { "@/*": ["./src/*"] } },\n}',
+  'src/ui/card/index.tsx': `import styles from './card.module.css';\r\nimport { x } from "@/lib/x";\r\nimport 'react';\r\nexport type Props = {};\r\n`,
+  'src/ui/card/card.module.css': `@import "../base.css";\na { background: url(./dot.png?v=1); }\n`,
+  'src/ui/card/dot.png': Buffer.from([0]),
+  'src/ui/base.css': '',
+  'src/lib/x.ts': `export * from '../ui/card/index.js';\nexport const x = () => import('../ui/card');\n`,
+  'src/pages/a.tsx': `import type { Props } from '@/ui/card';\n// import old from '../ui/card';\nconst text = "from '../ui/card'";\n`,
+  'src/pages/b.mdx':
+    "import {\n  Card\n} from '../ui/card/index.tsx';\n\n```js\nimport Card from '../ui/card';\n```\n",
+  'src/pages/c.tsx': `// import old from '../ui/card';\n`,
+};
+
+test('move_file rewrites the imports of the file and in it, and one undo takes it all back', async () => {
+  const project = await openProject(FILES);
+  const { updatedImports } = await project.apply('move_file', {
+    from: 'src/ui/card/index.tsx',
+    to: 'src/parts/tile.tsx',
+  });
+  expect(updatedImports).toEqual(['src/lib/x.ts', 'src/pages/a.tsx', 'src/pages/b.mdx']);
+  expect(project.read('src/parts/tile.tsx')).toBe(
+    FILES['src/ui/card/index.tsx'].replace('./card', '../ui/card/card'),
+  );
+  expect(project.read('src/lib/x.ts')).toBe(
+    `export * from '../parts/tile.js';\nexport const x = () => import('../parts/tile');\n`,
+  );
+  expect(project.read('src/pages/a.tsx')).toBe(FILES['src/pages/a.tsx'].replace('@/ui/card', '@/parts/tile'));
+  expect(project.read('src/pages/b.mdx')).toBe(
+    FILES['src/pages/b.mdx'].replace('../ui/card/index', '../parts/tile'),
+  );
+  await project.apply('undo');
+  for (const [path, content] of Object.entries(FILES)) expect(project.read(path)).toBe(content.toString());
+  expect(project.has('src/parts')).toBe(false);
+
+  await project.apply('move_file', { from: 'src/ui/card/card.module.css', to: 'src/card.module.css' });
+  expect(project.read('src/card.module.css')).toBe(
+    `@import "./ui/base.css";\na { background: url(./ui/card/dot.png?v=1); }\n`,
+  );
+});
+
+test('a move changes nothing when an importer is read-only, or the code would not parse there', async () => {
+  const project = await openProject({ ...FILES, '.krate/mcp.json': '{"readOnly": ["*.mdx"]}' });
+  expect(
+    (await project.refuse('move_file', { from: 'src/ui/card/index.tsx', to: 'src/tile.tsx' })).message,
+  ).toContain('src/pages/b.mdx');
+  expect((await project.refuse('move_file', { from: '/a', to: 'src/pages/a.js' })).message).toContain(
+    'would not parse',
+  );
+  expect((await project.refuse('move_file', { from: '/a', to: '/b' })).code).toBe('CONFLICT');
+  expect([project.has('src/tile.tsx'), project.read('src/lib/x.ts')]).toEqual([false, FILES['src/lib/x.ts']]);
+  await project.apply('move_file', { from: '/c', to: '/deep/c' });
+  expect(project.read('src/pages/deep/c.tsx')).toBe(FILES['src/pages/c.tsx']);
+});
+
+test('delete_file names the real importers, before and after', async () => {
+  const project = await openProject(FILES);
+  const importers = ['src/lib/x.ts', 'src/pages/a.tsx', 'src/pages/b.mdx'];
+  expect(await project.call('delete_file', { path: 'src/ui/card/index.tsx' })).toMatchObject({
+    importers,
+    dry_run: true,
+  });
+  expect(await project.apply('delete_file', { path: 'src/ui/card/index.tsx' })).toMatchObject({ importers });
+  expect(project.has('src/ui/card/index.tsx')).toBe(false);
+});
+
+test('list_files filters by folder and glob, and read_file names the language', async () => {
+  const project = await openProject({ ...FILES, 'node_modules/a/b.tsx': '', 'src/pages/(x)/[id].tsx': '' });
+  const list = async (args: object) => (await project.call('list_files', args)).files;
+  expect(await list({ dir: 'src/ui/', recursive: false })).toEqual(['src/ui/base.css']);
+  expect(await list({ glob: 'src/ui/**/*.{tsx,png}' })).toEqual([
+    'src/ui/card/dot.png',
+    'src/ui/card/index.tsx',
+  ]);
+  expect(await list({ glob: 'src/pages/(x)/*' })).toEqual(['src/pages/(x)/[id].tsx']);
+  expect(await list({ glob: 'b.*' })).toEqual(['src/pages/b.mdx']);
+  expect((await project.fail('list_files', { dir: 'src/page' })).message).toContain('Did you mean src/pages');
+  expect(await project.call('read_file', { path: 'src/lib/x.ts' })).toEqual({
+    path: 'src/lib/x.ts',
+    language: 'typescript',
+    bytes: 82,
+    truncated: false,
+    content: FILES['src/lib/x.ts'],
+  });
+});
+
+test('a respelled import always leads to the moved file', () => {
+  const path = fc
+    .tuple(
+      fc.array(fc.constantFrom('src', 'a'), { maxLength: 3 }),
+      fc.constantFrom('a', 'index', 'b.server'),
+      fc.constantFrom('.ts', '.tsx', '.css'),
+    )
+    .map(([folders, name, extension]) => [...folders, name + extension].join('/'));
+  fc.assert(
+    fc.property(
+      fc.uniqueArray(path, { minLength: 3 }),
+      fc.constantFrom(/$/, /\.tsx?$/, /(\/index)?\.tsx?$/),
+      ([importer, from, to, ...others], dropped) => {
+        const [before, after] = [from, to].map(
+          (target) => new ModuleResolver((name) => [importer, target, ...others].includes(name)),
+        );
+        const specifier = `./${posix.relative(posix.dirname(importer!), from!)}`.replace(dropped, '');
+        fc.pre(before!.resolve(importer!, specifier) === from);
+        expect(after!.resolve(importer!, before!.respell(importer!, specifier, importer!, to!, after!))).toBe(
+          to,
+        );
+      },
+    ),
+    { numRuns: 500 },
+  );
+});

@@ -1,10 +1,134 @@
-import type { ActionGroup } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { z } from 'zod';
+import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
+import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { planActivate } from '../theme/manage/activate.js';
+import { planBuild } from '../theme/manage/build.js';
+import { diffFile, planDeleteFile, planEdit, planMoveFile, planWrite } from '../theme/manage/change-files.js';
+import { planInstall } from '../theme/manage/install.js';
+import { listThemes } from '../theme/manage/list-themes.js';
+import { listFiles, readFile } from '../theme/manage/read-files.js';
+import { planScaffold } from '../theme/manage/scaffold.js';
+import { planUninstall } from '../theme/manage/uninstall.js';
+import { paging } from './paging-arguments.js';
 import { themeAnalysisActions } from './theme-analysis.js';
+import { name, path, theme } from './theme-arguments.js';
+
+const LONGEST_CONTENT = 4 * 1024 * 1024;
+
+const { offset } = paging;
+const content = textOrEmpty().max(LONGEST_CONTENT).describe('The whole file');
+const forManifest = z.string().optional().describe('For theme.json');
 
 export const themeTool: ActionGroup<AutomadSite> = {
   name: 'automad_theme',
   description: 'Themes and their files.',
   openWorld: true,
-  actions: [...themeAnalysisActions],
+  actions: [
+    readAction({
+      name: 'list',
+      description: 'Themes and their templates',
+      input: { offset },
+      run: (args, site) => listThemes(site.themes, args.offset),
+    }),
+    readAction({
+      name: 'files',
+      description: 'List files',
+      input: { theme, path: path.optional(), offset },
+      run: (args, site) => listFiles(site.themes, args.theme, args.path, args.offset),
+    }),
+    readAction({
+      name: 'read',
+      description: 'Read a file',
+      input: { theme, path, offset },
+      run: (args, site) => readFile(site.themes, args.theme, args.path, args.offset),
+    }),
+    readAction({
+      name: 'diff',
+      description: 'Preview a write',
+      input: { theme, path, content },
+      run: (args, site) => diffFile(site.themes, args, args.content),
+    }),
+    writeAction({
+      name: 'write',
+      effect: 'destructive',
+      description: 'Create or replace a file, if it parses',
+      input: { theme, path, content },
+      plan: (args, site, planning) => planWrite(site, args, args.content, planning),
+    }),
+    writeAction({
+      name: 'edit',
+      effect: 'destructive',
+      description: 'Replace text in a file',
+      input: {
+        theme,
+        path,
+        find: z.string().describe('Exact text'),
+        replace: textOrEmpty().describe('New text'),
+        replace_all: z.boolean().optional().describe('Every match'),
+      },
+      plan: ({ find, replace, replace_all: all, ...file }, site, planning) =>
+        planEdit(site, file, { find, replace, all }, planning),
+    }),
+    writeAction({
+      name: 'delete_file',
+      effect: 'destructive',
+      description: 'Delete a file',
+      input: { theme, path },
+      plan: (args, site, planning) => planDeleteFile(site, args, planning),
+    }),
+    writeAction({
+      name: 'move_file',
+      effect: 'destructive',
+      description: 'Rename a file',
+      input: { theme, path, to: z.string().describe('New path') },
+      plan: (args, site, planning) => planMoveFile(site, args, args.to, planning),
+    }),
+    ...themeAnalysisActions,
+    writeAction({
+      name: 'scaffold',
+      effect: 'destructive',
+      description: 'New theme from the starter',
+      input: {
+        name,
+        theme: theme.optional(),
+        description: forManifest,
+        author: forManifest,
+        license: forManifest,
+        version: forManifest,
+      },
+      plan: (args, site, planning) => planScaffold(site, args, planning),
+    }),
+    writeAction({
+      name: 'install',
+      effect: 'destructive',
+      description: 'Copy a theme in',
+      input: { source: z.string().describe('Git URL[#branch] or local folder'), theme: theme.optional() },
+      plan: (args, site, planning) => planInstall(site.themes, args, planning),
+    }),
+    writeAction({
+      name: 'build',
+      effect: 'destructive',
+      description: 'Run Composer and npm',
+      input: { theme, install: z.boolean().optional().describe('Dependencies first. Default true') },
+      plan: (args, site) => planBuild(site, args.theme, args.install),
+    }),
+    writeAction({
+      name: 'activate',
+      effect: 'destructive',
+      description: 'Switch the site to it',
+      input: {
+        theme,
+        template: z.string().optional().describe('For pages whose template it lacks'),
+        unpin: z.boolean().optional().describe('Switch pinned pages too'),
+      },
+      plan: (args, site, planning) => planActivate(site, args, planning),
+    }),
+    writeAction({
+      name: 'uninstall',
+      effect: 'destructive',
+      description: 'Remove an unused theme',
+      input: { theme },
+      plan: (args, site, planning) => planUninstall(site, args.theme, planning),
+    }),
+  ],
 };

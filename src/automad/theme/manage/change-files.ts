@@ -1,0 +1,155 @@
+import { extname } from 'node:path';
+import { clipDiff, unifiedDiff } from '../../../changes/diff.js';
+import { FileChanges } from '../../../changes/file-steps.js';
+import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
+import { describeError } from '../../../common/errors.js';
+import { type Edit, findAndReplace } from '../../../common/find-replace.js';
+import { REPLY_CHARACTERS } from '../../../common/paging.js';
+import { passParseGate } from '../../../workspace/parse-gate.js';
+import { decodeText, encodeLike, isBinary } from '../../../workspace/text-file.js';
+import type { Workspace } from '../../../workspace/workspace.js';
+import type { AutomadSite } from '../../site.js';
+import { listOf } from '../analysis/manifest-checks.js';
+import { Sources } from '../analysis/sources.js';
+import { checkTemplateSyntax, checkThemeManifest } from '../template/syntax-check.js';
+import { refuseTemplateInUse } from './served-site.js';
+import type { ThemeFileStep } from './theme-file-step.js';
+import { LIBRARIES, type ThemePath, themePath } from './theme-path.js';
+
+const CHECKS = [checkTemplateSyntax, checkThemeManifest];
+
+export interface FileArguments {
+  theme: string;
+  path: string;
+}
+
+type FilePlan = AtomicPlan<ThemeFileStep>;
+
+function filePlan(
+  verb: string,
+  { path }: ThemePath,
+  steps: ThemeFileStep[],
+  warnings: string[],
+  reply: Reply,
+): FilePlan {
+  const warning = warnings.join(' ') || undefined;
+  return {
+    summary: `${verb} ${path}`,
+    target: path,
+    preview: { warning },
+    steps,
+    reply: (done) => ({ ok: true, ...reply, warning, note: done.at(-1)?.note }),
+  };
+}
+
+async function planText(
+  site: AutomadSite,
+  verb: string,
+  file: ThemePath,
+  text: string,
+  { blobs }: Planning,
+  reply?: Reply,
+): Promise<FilePlan> {
+  const changes = new FileChanges(site.themes, blobs, CHECKS);
+  await changes.write(file.path, text);
+  const size = changes.current(file.path)?.length;
+  return filePlan(verb, file, changes.steps, changes.warnings, { relPath: file.relPath, size, ...reply });
+}
+
+export function planWrite(
+  site: AutomadSite,
+  args: FileArguments,
+  content: string,
+  planning: Planning,
+): Promise<FilePlan> {
+  return planText(site, 'Write', themePath(site.themes, args.theme, args.path, 'write'), content, planning);
+}
+
+export function planEdit(
+  site: AutomadSite,
+  args: FileArguments,
+  edit: Edit,
+  planning: Planning,
+): Promise<FilePlan> {
+  const file = themePath(site.themes, args.theme, args.path, 'write');
+  const before = decodeText(site.themes.read(file.path), file.path);
+  const { text, count } = findAndReplace(before, edit, file.relPath, 'replace_all');
+  return planText(site, 'Edit', file, text, planning, { replaced: count });
+}
+
+/** What `write` would do with this content, and why it would refuse it. */
+export async function diffFile(themes: Workspace, args: FileArguments, content: string): Promise<Reply> {
+  const { path, relPath } = themePath(themes, args.theme, args.path, 'read');
+  const original = themes.readIfThere(path);
+  const before = original && decodeText(original, path);
+  const after = decodeText(encodeLike(original, content), path);
+  const { diff, added, removed } = unifiedDiff(relPath, before, after);
+  const warning = await passParseGate(path, before, after, CHECKS).catch(
+    (error: unknown) => describeError(error).message,
+  );
+  return {
+    path: relPath,
+    changed: diff !== '',
+    added,
+    removed,
+    diff: clipDiff(diff, REPLY_CHARACTERS),
+    warning,
+  };
+}
+
+/** Automad renders a missing include as nothing, without a word. */
+function includeWarnings(themes: Workspace, { key, path, relPath }: ThemePath): string[] {
+  const sources = new Sources(themes);
+  const includers = themes
+    .list({ dir: key, skip: LIBRARIES })
+    .filter((other) => other.path.endsWith('.php') && sources.file(other.path)?.scanIncludes().has(path))
+    .map((other) => other.path.slice(key.length + 1));
+  return includers.length > 0 ? [`${relPath} is still included by ${listOf(includers)}.`] : [];
+}
+
+export async function planDeleteFile(
+  site: AutomadSite,
+  args: FileArguments,
+  { blobs }: Planning,
+): Promise<FilePlan> {
+  const file = themePath(site.themes, args.theme, args.path, 'write');
+  const changes = new FileChanges(site.themes, blobs);
+  changes.delete(file.path);
+  await refuseTemplateInUse(site, file.path);
+  return filePlan('Delete', file, changes.steps, includeWarnings(site.themes, file), {
+    deleted: file.relPath,
+  });
+}
+
+/** A new name can make a file a template or a manifest. One that is broken already may move within its kind. */
+async function passGateAs(from: string, to: string, bytes: Buffer): Promise<void> {
+  if (isBinary(bytes)) return;
+  const text = decodeText(bytes, from);
+  const wasBroken = extname(from) === extname(to) && (await passParseGate(from, text, text, CHECKS));
+  if (!wasBroken) await passParseGate(to, undefined, text, CHECKS);
+}
+
+export async function planMoveFile(
+  site: AutomadSite,
+  args: FileArguments,
+  to: string,
+  { blobs }: Planning,
+): Promise<FilePlan> {
+  const source = themePath(site.themes, args.theme, args.path, 'write');
+  const target = themePath(site.themes, args.theme, to, 'write');
+  const changes = new FileChanges(site.themes, blobs);
+  changes.move(source.path, target.path);
+  await passGateAs(source.path, target.path, site.themes.read(source.path));
+  await refuseTemplateInUse(site, source.path);
+  const steps = changes.steps.map((step): ThemeFileStep => ({
+    ...step,
+    half: step.after ? 'first' : 'second',
+  }));
+  const reply = { relPath: target.relPath, from: source.relPath };
+  const plan = filePlan('Move', source, steps, includeWarnings(site.themes, source), reply);
+  return {
+    ...plan,
+    summary: `${plan.summary} to ${target.relPath}`,
+    diff: `rename from ${source.path}\nrename to ${target.path}\n`,
+  };
+}

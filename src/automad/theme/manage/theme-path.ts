@@ -1,0 +1,30 @@
+import { ToolError } from '../../../common/errors.js';
+import type { Access } from '../../../workspace/policy.js';
+import type { Workspace } from '../../../workspace/workspace.js';
+import { resolveThemeKey } from '../theme-finder.js';
+
+/** Folders that package managers fill. */
+export const LIBRARIES: ReadonlySet<string> = new Set(['node_modules', 'vendor']);
+
+export interface ThemePath {
+  key: string;
+  /** Relative to the themes folder. */
+  path: string;
+  /** Relative to the theme. */
+  relPath: string;
+}
+
+export function isInTheme(themes: Workspace, themeFolder: string, real: string): boolean {
+  return `${themes.realName(real)}/`.startsWith(`${themes.realName(themeFolder)}/`);
+}
+
+/** Finds a path that stays inside its theme, by name and with every link resolved. */
+export function themePath(themes: Workspace, theme: string, given: string, access: Access): ThemePath {
+  const key = resolveThemeKey(themes.root, theme);
+  if (/^([\\/]|[a-z]:[\\/])/i.test(given))
+    throw new ToolError('FORBIDDEN', `${given} must be relative to the theme, such as css/base.css.`);
+  const { path, real } = themes.locate(`${key}/${given}`, access);
+  if (!isInTheme(themes, themes.locate(key, 'read').real, real))
+    throw new ToolError('FORBIDDEN', `Cannot ${access} ${path}: a link leads out of the theme.`);
+  return { key, path, relPath: path.slice(key.length + 1) };
+}

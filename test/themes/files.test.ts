@@ -118,6 +118,12 @@ describe('theme files in docs mode', () => {
     expect(text('a.css')).toBe('\uFEFFa {\r\n  top: 2px;\r\n  left: 0;\r\n}\r\n');
   });
 
+  it('drops the byte order mark that makes Automad ignore theme.json', async () => {
+    put({ 'theme.json': '\uFEFF{"name": "Tiny"}\r\n' });
+    await t.agent.confirm('theme.edit', { theme, path: 'theme.json', find: 'Tiny', replace: 'Small' });
+    expect(text('theme.json')).toBe('{"name": "Small"}\r\n');
+  });
+
   it('binds a token to the file, the content and what was there', async () => {
     const args = { theme, path: 'page.php', content: 'new' };
     for (const other of [{ path: 'other.php' }, { content: 'else' }]) {

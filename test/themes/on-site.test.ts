@@ -71,7 +71,11 @@ describe.each(allTargets)('themes on $name', (target) => {
   });
 
   it("minds the published version behind someone else's draft, and never publishes the draft", async () => {
-    site.editAsColleague('/blog/first', 'draft', { template: 'page', '+main': paragraphs('Secret plan') });
+    site.editAsColleague('/blog/first', 'draft', {
+      template: 'page',
+      theme: 'test/plain',
+      '+main': paragraphs('Secret plan'),
+    });
     expect((await agent.fail('theme.activate', { theme: 'test/other' })).details.missing.post).toContain(
       '/blog/first',
     );

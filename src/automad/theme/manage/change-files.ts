@@ -14,7 +14,7 @@ import { Sources } from '../analysis/sources.js';
 import { checkTemplateSyntax, checkThemeManifest } from '../template/syntax-check.js';
 import { refuseTemplateInUse } from './served-site.js';
 import type { ThemeFileStep } from './theme-file-step.js';
-import { LIBRARIES, type ThemePath, themePath } from './theme-path.js';
+import { LIBRARIES, MANIFEST, type ThemePath, themePath } from './theme-path.js';
 
 const CHECKS = [checkTemplateSyntax, checkThemeManifest];
 
@@ -52,6 +52,11 @@ async function planText(
 ): Promise<FilePlan> {
   const changes = new FileChanges(site.themes, blobs, CHECKS);
   await changes.write(file.path, text);
+  // Automad ignores a manifest that starts with a byte order mark, so a sound one loses the mark.
+  if (MANIFEST.test(file.relPath) && (await checkThemeManifest(file.path, text)).length === 0) {
+    const marked = changes.current(file.path)?.toString() ?? '';
+    changes.writeBytes(file.path, Buffer.from(marked.replace(/^\uFEFF/, '')));
+  }
   const size = changes.current(file.path)?.length;
   return filePlan(verb, file, changes.steps, changes.warnings, { relPath: file.relPath, size, ...reply });
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
 import type { Plan, Planning } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
@@ -87,7 +88,7 @@ async function fetchSource(
 }
 
 function folderNameOf(origin: Origin): string {
-  const names = ('folder' in origin ? origin.folder : origin.repository).split(/[\\/:]/);
+  const names = ('folder' in origin ? origin.folder : unescape(origin.repository)).split(/[\\/:]/);
   return slugOf((names.findLast((name) => name && name !== '.git') ?? '').replace(/\.git$/, ''));
 }
 

@@ -8,6 +8,7 @@ import { findThemes, isTheme } from '../theme-finder.js';
 import { themeEntry } from './list-themes.js';
 import type { SourceFiles } from './source-files.js';
 import { revisionOfFiles, type ThemeFolderStep } from './theme-folder-step.js';
+import { MANIFEST } from './theme-path.js';
 
 const KEY = /^(\w[\w.-]{0,99}\/)?\w[\w.-]{0,99}$/;
 
@@ -41,7 +42,7 @@ async function checkManifests({ files, skipped }: SourceFiles): Promise<void> {
     );
   }
   for (const [path, { bytes }] of files) {
-    if (!/^(theme|i18n\/[^/]+)\.json$/.test(path) || isBinary(bytes)) continue;
+    if (!MANIFEST.test(path) || isBinary(bytes)) continue;
     const [problem] = await checkThemeManifest(path, decodeText(bytes, path));
     if (problem)
       throw new ToolError('VALIDATION', `Nothing was installed. ${path}:${problem.line}: ${problem.message}`);

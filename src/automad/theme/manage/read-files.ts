@@ -10,7 +10,7 @@ import { rowsFrom } from './list-themes.js';
 import { isInTheme, LIBRARIES, themePath } from './theme-path.js';
 
 /** Minified code and inline images need more tokens for their size than the JSON of other replies. */
-const PART_BYTES = (REPLY_CHARACTERS * 2) / 3;
+const PART_BYTES = Math.floor((REPLY_CHARACTERS * 2) / 3);
 
 /** The files of a theme, or of one folder in it. Libraries are listed only when `given` leads into them. */
 export function listFiles(themes: Workspace, theme: string, given: string = '', offset?: number): object[] {
@@ -51,7 +51,7 @@ export function readFile(themes: Workspace, theme: string, given: string, offset
   const size = bytes.length;
   if (isBinary(bytes)) return { relPath, size, binary: true, note: 'Not UTF-8 text, so it is not shown.' };
   const start = characterStart(bytes, offset);
-  const limit = start + Math.floor(PART_BYTES);
+  const limit = start + PART_BYTES;
   const lineEnd = bytes.lastIndexOf('\n', limit - 1) + 1;
   const next = limit >= size ? undefined : lineEnd > start ? lineEnd : characterStart(bytes, limit);
   const content = new TextDecoder('utf-8', { ignoreBOM: start > 0 }).decode(bytes.subarray(start, next));

@@ -6,6 +6,9 @@ import { resolveThemeKey } from '../theme-finder.js';
 /** Folders that package managers fill. */
 export const LIBRARIES: ReadonlySet<string> = new Set(['node_modules', 'vendor']);
 
+/** The files of a theme that the dashboard reads. */
+export const MANIFEST = /^(theme|i18n\/[^/]+)\.json$/;
+
 export interface ThemePath {
   key: string;
   /** Relative to the themes folder. */

@@ -24,17 +24,26 @@ export async function visitorsView(store: SiteStore): Promise<Map<PageUrl, Field
   return store instanceof ApiStore ? queryPages(store.session, 'visitor', ['theme', 'template']) : new Map();
 }
 
-export async function looksOf(store: SiteStore, pages: PageDocument[]): Promise<PageLook[]> {
-  const seen = pages.some((page) => page.published === 'unreadable') ? await visitorsView(store) : undefined;
-  return pages.flatMap(({ url, draft, published }) => {
-    const looks = [draft, readable(published)].flatMap((fields) => (fields ? lookOf(url, fields) : []));
-    const row = published === 'unreadable' && seen?.get(url);
-    if (!row) return looks;
-    // Visitors see the theme but not where it comes from, so it counts as a pin only if the draft agrees.
-    const { template, pinnedTo: seenWith } = lookOf(url, row);
-    const pinnedTo = draft?.['theme'] === seenWith ? seenWith : undefined;
-    return [...looks, { url, template, pinnedTo, seenWith }];
+/** The published versions that a live site hides behind drafts, as far as a visitor can tell. */
+async function hiddenLooks(store: SiteStore, pages: PageDocument[]): Promise<PageLook[]> {
+  if (pages.length === 0) return [];
+  const { theme, drafts } = await store.facts({ recent: true });
+  const seen = await visitorsView(store);
+  return pages.map(({ url, fields }) => {
+    // Where visitors get nothing, the draft is the best guess.
+    const { template, pinnedTo: seenWith = theme } = lookOf(url, seen.get(url) ?? fields);
+    // A page that shows the site's theme may be pinned to it, but taking it to follow is the safe mistake.
+    const isPinned = seenWith !== theme && !drafts.includes('shared');
+    return { url, template, pinnedTo: isPinned ? seenWith : undefined, seenWith };
   });
+}
+
+export async function looksOf(store: SiteStore, pages: PageDocument[]): Promise<PageLook[]> {
+  const looks = pages.flatMap(({ url, draft, published }) =>
+    [draft, readable(published)].flatMap((fields) => (fields ? lookOf(url, fields) : [])),
+  );
+  const hiding = pages.filter(({ published }) => published === 'unreadable');
+  return [...looks, ...(await hiddenLooks(store, hiding))];
 }
 
 /**

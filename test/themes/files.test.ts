@@ -37,6 +37,7 @@ describe('theme files in docs mode', () => {
     expect(await names()).toEqual(['css/a.css', 'page.php', 'theme.json']);
     expect(await names({ path: 'node_modules' })).toEqual(['node_modules/x/index.js']);
     expect((await t.agent.fail('theme.files', { theme, path: 'ccs' })).message).toContain('css');
+    expect((await t.agent.fail('theme.read', { theme, path: 'a.css' })).message).toContain('css/a.css');
     expect((await t.agent.fail('theme.read', { theme, path: '.env' })).code).toBe('FORBIDDEN');
 
     put(Object.fromEntries(Array.from({ length: 250 }, (_, index) => [`icons/${index}.svg`, ''])));

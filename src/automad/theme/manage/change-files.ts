@@ -14,7 +14,7 @@ import { Sources } from '../analysis/sources.js';
 import { checkTemplateSyntax, checkThemeManifest } from '../template/syntax-check.js';
 import { refuseTemplateInUse } from './served-site.js';
 import type { ThemeFileStep } from './theme-file-step.js';
-import { LIBRARIES, MANIFEST, type ThemePath, themePath } from './theme-path.js';
+import { existingFile, LIBRARIES, MANIFEST, type ThemePath, themePath } from './theme-path.js';
 
 const CHECKS = [checkTemplateSyntax, checkThemeManifest];
 
@@ -76,7 +76,7 @@ export function planEdit(
   edit: Edit,
   planning: Planning,
 ): Promise<FilePlan> {
-  const file = themePath(site.themes, args.theme, args.path, 'write');
+  const file = existingFile(site.themes, args.theme, args.path, 'write');
   const before = decodeText(site.themes.read(file.path), file.path);
   const { text, count } = findAndReplace(before, edit, file.relPath, 'replace_all');
   return planText(site, 'Edit', file, text, planning, { replaced: count });
@@ -117,7 +117,7 @@ export async function planDeleteFile(
   args: FileArguments,
   { blobs }: Planning,
 ): Promise<FilePlan> {
-  const file = themePath(site.themes, args.theme, args.path, 'write');
+  const file = existingFile(site.themes, args.theme, args.path, 'write');
   const changes = new FileChanges(site.themes, blobs);
   changes.delete(file.path);
   await refuseTemplateInUse(site, file.path);
@@ -140,7 +140,7 @@ export async function planMoveFile(
   to: string,
   { blobs }: Planning,
 ): Promise<FilePlan> {
-  const source = themePath(site.themes, args.theme, args.path, 'write');
+  const source = existingFile(site.themes, args.theme, args.path, 'write');
   const target = themePath(site.themes, args.theme, to, 'write');
   const changes = new FileChanges(site.themes, blobs);
   changes.move(source.path, target.path);

@@ -7,7 +7,7 @@ import { REPLY_CHARACTERS } from '../../../common/paging.js';
 import { isBinary } from '../../../workspace/text-file.js';
 import type { ListedFile, Workspace } from '../../../workspace/workspace.js';
 import { rowsFrom } from './list-themes.js';
-import { isInTheme, LIBRARIES, themePath } from './theme-path.js';
+import { existingFile, isInTheme, LIBRARIES, themePath } from './theme-path.js';
 
 /** Minified code and inline images need more tokens for their size than the JSON of other replies. */
 const PART_BYTES = Math.floor((REPLY_CHARACTERS * 2) / 3);
@@ -46,7 +46,7 @@ function characterStart(bytes: Buffer, offset: number): number {
 
 /** A long text comes in parts, which end with a line where they can. `offset` counts bytes. */
 export function readFile(themes: Workspace, theme: string, given: string, offset: number = 0): Reply {
-  const { path, relPath } = themePath(themes, theme, given, 'read');
+  const { path, relPath } = existingFile(themes, theme, given, 'read');
   const bytes = themes.read(path);
   const size = bytes.length;
   if (isBinary(bytes)) return { relPath, size, binary: true, note: 'Not UTF-8 text, so it is not shown.' };

@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
+import { didYouMean } from '../../../common/near-matches.js';
 import type { Access } from '../../../workspace/policy.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { resolveThemeKey } from '../theme-finder.js';
@@ -26,8 +28,21 @@ export function themePath(themes: Workspace, theme: string, given: string, acces
   const key = resolveThemeKey(themes.root, theme);
   if (/^([\\/]|[a-z]:[\\/])/i.test(given))
     throw new ToolError('FORBIDDEN', `${given} must be relative to the theme, such as css/base.css.`);
+  if (access === 'write' && /[\\/]$/.test(given))
+    throw new ToolError('VALIDATION', `${given} is a folder. Give the path with its file name.`);
   const { path, real } = themes.locate(`${key}/${given}`, access);
   if (!isInTheme(themes, themes.locate(key, 'read').real, real))
     throw new ToolError('FORBIDDEN', `Cannot ${access} ${path}: a link leads out of the theme.`);
   return { key, path, relPath: path.slice(key.length + 1) };
+}
+
+/** Like `themePath`, for a file that must be there. A namesake in another folder is the likeliest slip. */
+export function existingFile(themes: Workspace, theme: string, given: string, access: Access): ThemePath {
+  const file = themePath(themes, theme, given, access);
+  if (themes.kindOf(file.path)) return file;
+  const { key, relPath } = file;
+  const paths = themes.list({ dir: key, skip: LIBRARIES }).map(({ path }) => path.slice(key.length + 1));
+  const namesakes = paths.filter((path) => posix.basename(path) === posix.basename(relPath));
+  const hint = didYouMean(relPath, namesakes) || didYouMean(relPath, paths) || ' Use files to list them.';
+  throw new ToolError('NOT_FOUND', `${key} has no file ${relPath}.${hint}`);
 }

@@ -2,7 +2,7 @@ import type { Place } from '../../audit/findings.js';
 import type { Source } from '../../audit/source-search.js';
 import { isRecord } from '../../common/records.js';
 import { stringsOf } from '../content/block-types.js';
-import { dataOf, isSection, typeOf, walkBlocks } from '../content/blocks.js';
+import { dataOf, idOf, isSection, typeOf, walkBlocks } from '../content/blocks.js';
 import { fieldReferences, markupReferences, type Reference } from '../content/references.js';
 import type { Version } from '../render/view.js';
 import { type Document, type Fields, readable, textOf } from '../store/document.js';
@@ -115,7 +115,8 @@ function htmlOf(block: unknown): string {
   if (type === 'code' || type === 'teX') return id;
   const own = isSection(type) ? [data['title']] : Object.values(data);
   const image = type === 'image' ? `<am-img-loader src="${textOf(data['url'])}">` : '';
-  return [`<div${id}>`, image, ...links, ...own.flatMap(stringsOf)].join('\n');
+  const madeId = { callout: `am-callout-${idOf(block)}`, mail: idOf(block) }[type];
+  return [`<div${id}>`, madeId && `id="${madeId}"`, image, ...links, ...own.flatMap(stringsOf)].join('\n');
 }
 
 export function sourcesOf({ place, value, holdsBlocks }: Part): Source[] {

@@ -70,12 +70,15 @@ export class Preview {
     // "The site last changed in 1970", so that Automad neither scans it nor distrusts what it has just cached.
     writeFileSync(join(cache, 'site_mtime'), 'i:1;');
     const headers = { 'x-preview-cache': basename(cache), 'x-preview-draft': version === 'draft' ? '1' : '' };
-    const page = (url: string): Promise<HttpReply> => this.get(encodeURI(url), headers, call.signal);
     return {
       base: previewOrigin(this.root),
       atOnce: WORKERS + 2,
-      page,
-      serve: async ({ pathname }) => this.file(decoded(pathname)),
+      page: (url) => this.get(encodeURI(url), headers, call.signal),
+      serve: async ({ pathname, search }) => {
+        if (!pathname.startsWith('/_api/public/')) return this.file(decoded(pathname));
+        const { status, text } = await this.get(pathname + search, headers, call.signal);
+        return status === 200 ? { body: text, contentType: 'application/json' } : undefined;
+      },
       close: () => rmSync(cache, { recursive: true, force: true, maxRetries: 3 }),
     };
   }

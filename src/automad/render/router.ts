@@ -22,8 +22,8 @@ namespace {
 	define('AM_INDEX', '');
 	define('AM_DEBUG_ENABLED', false);
 	define('AM_OPEN_BASEDIR_ENABLED', false);
-	// This closes the API and the dashboard, and keeps the editing controls out of drafts.
-	define('AM_MAINTENANCE_MODE_ENABLED', true);
+	// This keeps the editing controls out of drafts, and closes the dashboard and all of the API that themes do not use.
+	define('AM_MAINTENANCE_MODE_ENABLED', !preg_match('~^/_api/public/[a-z-]+(\?|$)~', $_SERVER['REQUEST_URI']));
 
 	session_set_save_handler(new class implements SessionHandlerInterface {
 		public function read($id): string {

@@ -1,4 +1,31 @@
+import { z } from 'zod';
 import type { Tool } from '../../actions/declare.js';
-import type { KrateProject } from '../project.js';
+import { screenshotArguments } from '../../audit/screenshot-arguments.js';
+import { type KrateProject, readAction, writeAction } from '../project.js';
+import { windowArguments } from '../tools/replies.js';
 
-export const auditTools: Tool<KrateProject>[] = [];
+export const auditTools: Tool<KrateProject>[] = [
+  writeAction({
+    name: 'check',
+    description:
+      'Check accessibility, SEO and performance, after a build if the output is out of date. Findings have file and line.',
+    effect: 'build',
+    input: { route: z.string().optional().describe('Only this route'), ...windowArguments('findings') },
+    plan: async (args, project) => ({
+      summary: 'Check the site',
+      target: '.',
+      diff: '',
+      task: async (call) => (await import('./check.js')).checkProject(args, project, call),
+    }),
+  }),
+  readAction({
+    name: 'screenshot',
+    description: 'See a built page as an image. Run build first.',
+    input: {
+      route: z.string().describe('Route, such as /about'),
+      ...screenshotArguments,
+      offset: windowArguments('pixels').offset,
+    },
+    run: async (args, project, call) => (await import('./screenshot.js')).routeScreenshot(args, project, call),
+  }),
+];

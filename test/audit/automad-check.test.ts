@@ -1,0 +1,159 @@
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { copyExampleSite } from '../../scripts/example-site.js';
+import { startAgent } from '../support/agent.js';
+import { addManyPages, publishedFile } from '../support/fixture-site.js';
+import { copyInstall, newestInstall, realInstalls, serveAutomad } from '../support/real-automad.js';
+import { scratchFolder } from '../support/scratch.js';
+import { block, faultySite, page, PHOTO, PLANTED, soundSite, template, text } from './faulty-site.js';
+
+async function agentOn(dir: string) {
+  const agent = await startAgent({ dir });
+  onTestFinished(() => agent.close());
+  return agent;
+}
+
+async function liveAgentOn(root: string, options = {}, env = {}) {
+  const automad = await serveAutomad(root, options);
+  const agent = await startAgent({ env: { ...automad.env, ...env } });
+  onTestFinished(async () => {
+    await agent.close();
+    await automad.close();
+  });
+  return agent;
+}
+
+function expectExactly(findings: object[], planted: [string, { finding: object }][]) {
+  for (const [name, { finding }] of planted) expect.soft(findings, name).toContainEqual(expect.objectContaining(finding));
+  expect(findings, JSON.stringify(findings, null, 1)).toHaveLength(planted.length);
+}
+
+describe('without Automad', () => {
+  test('finds what stored data shows, and says what did not run', async () => {
+    const report = await (await agentOn(faultySite())).call('site.check');
+    expectExactly(report.findings, Object.entries(PLANTED).filter(([, { stored }]) => stored));
+    expect(report).toMatchObject({ failOn: 'error', failing: true, checked: { rendered: 0 } });
+    expect(report.skipped[0]).toMatch(/a11y\/\*.*did not run.*no Automad/);
+    const severities = report.findings.map((finding: any) => finding.severity);
+    expect(severities).toEqual([...Array(report.errors).fill('error'), ...Array(report.warnings).fill('warning')]);
+  });
+
+  test('finds nothing in the example site', async () => {
+    const report = await (await agentOn(copyExampleSite(scratchFolder()))).call('site.check');
+    expect(report).toMatchObject({ failing: false, findings: [] });
+  });
+
+  test('accepts links and files however people write them', async () => {
+    const links = ['/a/', '/a?x=1', 'b', './b/', '../a', '/feed', '/dashboard/home', '#', 'mailto:a@example.com', 'tel:1']
+      .concat('https://example.com/x', '//example.com/x', 'Men%C3%BC%201.pdf', '/shared/Menü 2.pdf', '/index.php/a')
+      .map((href) => `<a href="${href}">x</a>`);
+    const root = soundSite({
+      ...page('a', [text('b', links.join(' '))], { imageCover: 'cover.jpg?200x100' }),
+      ...page('a/b', [block('b', 'filelist', { glob: '*.pdf' })], { slug: 'b', textNote: '![](../note.jpg)' }),
+      ...page('c', [text('b', '<a href="/c/d">x</a>')], { private: true, images: 'gallery-*.jpg' }),
+      ...page('c/d'),
+      'pages/a/Menü 1.pdf': 'x',
+      'pages/a/cover.jpg': PHOTO,
+      'pages/a/note.jpg': PHOTO,
+      'pages/a/b/listed.pdf': 'x',
+      'pages/a/b/unlisted.zip': 'x',
+      'pages/c/gallery-1.jpg': PHOTO,
+      'shared/Menü 2.pdf': 'x',
+      'shared/favicon.ico': 'x',
+      'shared/ground.png': 'x',
+      'packages/test/plain/style.css': 'body { background: url(../../../shared/ground.png) }',
+    });
+    const { findings } = await (await agentOn(root)).call('site.check');
+    expect(findings).toMatchObject([{ rule: 'site/unused-media', url: '/a/b', file: 'unlisted.zip' }]);
+  });
+
+  test('judges the published version, or on request the draft', async () => {
+    const agent = await agentOn(soundSite(page('a')));
+    await agent.call('pages.update', { url: '/a', fields: { '+main': '[x](/nowhere)' }, publish: false });
+    const rules = async (args: object) => (await agent.call('site.check', args)).findings.map(({ rule }: any) => rule);
+    expect(await rules({})).toEqual(['site/waiting-draft']);
+    expect(await rules({ version: 'draft' })).toEqual(['site/waiting-draft', 'seo/broken-link']);
+    expect(await rules({ url: 'a/' })).toEqual(['site/waiting-draft', 'seo/broken-link']);
+    expect(await rules({ url: '/' })).toEqual([]);
+    expect((await agent.fail('site.check', { url: '/b' })).code).toBe('NOT_FOUND');
+  });
+
+  test('a missing theme is one finding', async () => {
+    const root = soundSite({ 'shared/data': publishedFile({ sitename: 'Test', theme: 'test/plane' }), ...page('a') });
+    expect((await (await agentOn(root)).call('site.check')).findings).toMatchObject([
+      { rule: 'site/missing-template', document: 'shared', field: 'theme', count: 2, message: expect.stringContaining('test/plain?') },
+    ]);
+  });
+
+  test('keeps a reply short, shows every rule in it, and pages through the rest', async () => {
+    const root = soundSite({ 'shared/old.jpg': PHOTO, ...page('z', [text('b', '<a href="/secret">x</a>')]), ...page('secret', [], { private: true }) });
+    addManyPages(root, 400, (index) => ({ '+main': { blocks: [text('b', `<a href="/no-${index}">x</a>`)] } }));
+    const agent = await agentOn(root);
+    const first = await agent.call('site.check');
+    expect(JSON.stringify(first).length).toBeLessThan(25_000);
+    expect(first.byRule).toEqual({ 'seo/broken-link': 400, 'site/unpublished-link': 1, 'site/unused-media': 1 });
+    expect(new Set(first.findings.map(({ rule }: any) => rule)).size).toBe(3);
+    const rest = await agent.call('site.check', { offset: first.next, limit: 1000 });
+    expect(new Set([...first.findings, ...rest.findings].map((finding) => JSON.stringify(finding))).size).toBe(402);
+  });
+});
+
+describe.each(realInstalls)('on Automad $version', (install) => {
+  test('finds every planted fault of a folder, once, where it is fixed', async () => {
+    const report = await (await agentOn(copyInstall(install, faultySite()))).call('site.check');
+    expectExactly(report.findings, Object.entries(PLANTED));
+    expect(report.skipped).toBeUndefined();
+  });
+
+  test('finds the same on the running site, in a subfolder', async () => {
+    const documentRoot = scratchFolder();
+    const root = copyInstall(install, faultySite(), join(documentRoot, 'sub'));
+    const agent = await liveAgentOn(root, { documentRoot }, { AUTOMAD_THEMES_PATH: join(root, 'packages') });
+    expectExactly((await agent.call('site.check')).findings, Object.entries(PLANTED));
+  });
+
+  test('finds nothing in the example site', async () => {
+    const root = copyInstall(install, copyExampleSite(scratchFolder()));
+    for (const agent of [await agentOn(root), await liveAgentOn(root)]) {
+      const report = await agent.call('site.check');
+      expect(report.findings).toEqual([]);
+      expect(report.checked.rendered).toBeGreaterThan(10);
+    }
+  });
+});
+
+describe.skipIf(!newestInstall)('with rendering', () => {
+  function largeSite() {
+    const end = '<div>\n<a href="@{ url }/print">Print</a>\n<img src="/shared/a.jpg" alt="@{ title }"></div>';
+    const root = soundSite({ 'packages/test/plain/parts/end.php': end, 'shared/a.jpg': PHOTO, ...page('', [], { template: 'home' }) , 'packages/test/plain/home.php': template().replace('<@ parts/end.php @>', '') });
+    addManyPages(root, 120, (index) => ({ metaDescription: `Number ${index}` }));
+    return copyInstall(newestInstall!, root);
+  }
+
+  test("a theme's fault is one finding with a count, and progress grows", async () => {
+    const progress: number[] = [];
+    const agent = await agentOn(largeSite());
+    const report = await agent.call('site.check', {}, { onprogress: (step: any) => progress.push(step.progress) });
+    expect(report.findings).toMatchObject([
+      { rule: 'seo/broken-link', file: 'parts/end.php', line: 2, count: 120 },
+      { rule: 'perf/image-dims', file: 'parts/end.php', line: 3, count: 120 },
+    ]);
+    expect(progress.length).toBeGreaterThan(1);
+    expect(progress).toEqual([...new Set(progress)].sort((a, b) => a - b));
+  });
+
+  test('can be cancelled, and runs again afterwards', async () => {
+    const agent = await agentOn(largeSite());
+    const cancel = new AbortController();
+    const onprogress = ({ message }: any) => message === 'Rendering pages' && cancel.abort();
+    await expect(agent.call('site.check', {}, { signal: cancel.signal, onprogress })).rejects.toThrow();
+    expect((await agent.call('site.check', { url: '/' })).checked.rendered).toBe(1);
+    expect(agent.stderr()).toBe('');
+  });
+
+  test('one page is checked against the anchors of the pages it links to', async () => {
+    const agent = await agentOn(copyInstall(newestInstall!, faultySite()));
+    const { findings } = await agent.call('site.check', { url: '/anchor' });
+    expect(findings.map(({ rule }: any) => rule)).toEqual(['a11y/broken-anchor', 'seo/broken-link']);
+  });
+});

@@ -24,18 +24,25 @@ async function liveAgentOn(root: string, options = {}, env = {}) {
 }
 
 function expectExactly(findings: object[], planted: [string, { finding: object }][]) {
-  for (const [name, { finding }] of planted) expect.soft(findings, name).toContainEqual(expect.objectContaining(finding));
+  for (const [name, { finding }] of planted)
+    expect.soft(findings, name).toContainEqual(expect.objectContaining(finding));
   expect(findings, JSON.stringify(findings, null, 1)).toHaveLength(planted.length);
 }
 
 describe('without Automad', () => {
   test('finds what stored data shows, and says what did not run', async () => {
     const report = await (await agentOn(faultySite())).call('site.check');
-    expectExactly(report.findings, Object.entries(PLANTED).filter(([, { stored }]) => stored));
+    expectExactly(
+      report.findings,
+      Object.entries(PLANTED).filter(([, { stored }]) => stored),
+    );
     expect(report).toMatchObject({ failOn: 'error', failing: true, checked: { rendered: 0 } });
     expect(report.skipped[0]).toMatch(/a11y\/\*.*did not run.*no Automad/);
     const severities = report.findings.map((finding: any) => finding.severity);
-    expect(severities).toEqual([...Array(report.errors).fill('error'), ...Array(report.warnings).fill('warning')]);
+    expect(severities).toEqual([
+      ...Array(report.errors).fill('error'),
+      ...Array(report.warnings).fill('warning'),
+    ]);
   });
 
   test('finds nothing in the example site', async () => {
@@ -44,12 +51,32 @@ describe('without Automad', () => {
   });
 
   test('accepts links and files however people write them', async () => {
-    const links = ['/a/', '/a?x=1', 'b', './b/', '../a', '/feed', '/dashboard/home', '#', 'mailto:a@example.com', 'tel:1']
-      .concat('https://example.com/x', '//example.com/x', 'Men%C3%BC%201.pdf', '/shared/Menü 2.pdf', '/index.php/a')
+    const links = [
+      '/a/',
+      '/a?x=1',
+      'b',
+      './b/',
+      '../a',
+      '/feed',
+      '/dashboard/home',
+      '#',
+      'mailto:a@example.com',
+      'tel:1',
+    ]
+      .concat(
+        'https://example.com/x',
+        '//example.com/x',
+        'Men%C3%BC%201.pdf',
+        '/shared/Menü 2.pdf',
+        '/index.php/a',
+      )
       .map((href) => `<a href="${href}">x</a>`);
     const root = soundSite({
       ...page('a', [text('b', links.join(' '))], { imageCover: 'cover.jpg?200x100' }),
-      ...page('a/b', [block('b', 'filelist', { glob: '*.pdf' })], { slug: 'b', textNote: '![](../note.jpg)' }),
+      ...page('a/b', [block('b', 'filelist', { glob: '*.pdf' })], {
+        slug: 'b',
+        textNote: '![](../note.jpg)',
+      }),
       ...page('c', [text('b', '<a href="/c/d">x</a>')], { private: true, images: 'gallery-*.jpg' }),
       ...page('c/d'),
       'pages/a/Menü 1.pdf': 'x',
@@ -70,7 +97,8 @@ describe('without Automad', () => {
   test('judges the published version, or on request the draft', async () => {
     const agent = await agentOn(soundSite(page('a')));
     await agent.call('pages.update', { url: '/a', fields: { '+main': '[x](/nowhere)' }, publish: false });
-    const rules = async (args: object) => (await agent.call('site.check', args)).findings.map(({ rule }: any) => rule);
+    const rules = async (args: object) =>
+      (await agent.call('site.check', args)).findings.map(({ rule }: any) => rule);
     expect(await rules({})).toEqual(['site/waiting-draft']);
     expect(await rules({ version: 'draft' })).toEqual(['site/waiting-draft', 'seo/broken-link']);
     expect(await rules({ url: 'a/' })).toEqual(['site/waiting-draft', 'seo/broken-link']);
@@ -79,22 +107,43 @@ describe('without Automad', () => {
   });
 
   test('a missing theme is one finding', async () => {
-    const root = soundSite({ 'shared/data': publishedFile({ sitename: 'Test', theme: 'test/plane' }), ...page('a') });
+    const root = soundSite({
+      'shared/data': publishedFile({ sitename: 'Test', theme: 'test/plane' }),
+      ...page('a'),
+    });
     expect((await (await agentOn(root)).call('site.check')).findings).toMatchObject([
-      { rule: 'site/missing-template', document: 'shared', field: 'theme', count: 2, message: expect.stringContaining('test/plain?') },
+      {
+        rule: 'site/missing-template',
+        document: 'shared',
+        field: 'theme',
+        count: 2,
+        message: expect.stringContaining('test/plain?'),
+      },
     ]);
   });
 
   test('keeps a reply short, shows every rule in it, and pages through the rest', async () => {
-    const root = soundSite({ 'shared/old.jpg': PHOTO, ...page('z', [text('b', '<a href="/secret">x</a>')]), ...page('secret', [], { private: true }) });
-    addManyPages(root, 400, (index) => ({ '+main': { blocks: [text('b', `<a href="/no-${index}">x</a>`)] } }));
+    const root = soundSite({
+      'shared/old.jpg': PHOTO,
+      ...page('z', [text('b', '<a href="/secret">x</a>')]),
+      ...page('secret', [], { private: true }),
+    });
+    addManyPages(root, 400, (index) => ({
+      '+main': { blocks: [text('b', `<a href="/no-${index}">x</a>`)] },
+    }));
     const agent = await agentOn(root);
     const first = await agent.call('site.check');
     expect(JSON.stringify(first).length).toBeLessThan(25_000);
-    expect(first.byRule).toEqual({ 'seo/broken-link': 400, 'site/unpublished-link': 1, 'site/unused-media': 1 });
+    expect(first.byRule).toEqual({
+      'seo/broken-link': 400,
+      'site/unpublished-link': 1,
+      'site/unused-media': 1,
+    });
     expect(new Set(first.findings.map(({ rule }: any) => rule)).size).toBe(3);
     const rest = await agent.call('site.check', { offset: first.next, limit: 1000 });
-    expect(new Set([...first.findings, ...rest.findings].map((finding) => JSON.stringify(finding))).size).toBe(402);
+    expect(
+      new Set([...first.findings, ...rest.findings].map((finding) => JSON.stringify(finding))).size,
+    ).toBe(402);
   });
 });
 
@@ -125,7 +174,12 @@ describe.each(realInstalls)('on Automad $version', (install) => {
 describe.skipIf(!newestInstall)('with rendering', () => {
   function largeSite() {
     const end = '<div>\n<a href="@{ url }/print">Print</a>\n<img src="/shared/a.jpg" alt="@{ title }"></div>';
-    const root = soundSite({ 'packages/test/plain/parts/end.php': end, 'shared/a.jpg': PHOTO, ...page('', [], { template: 'home' }) , 'packages/test/plain/home.php': template().replace('<@ parts/end.php @>', '') });
+    const root = soundSite({
+      'packages/test/plain/parts/end.php': end,
+      'shared/a.jpg': PHOTO,
+      ...page('', [], { template: 'home' }),
+      'packages/test/plain/home.php': template().replace('<@ parts/end.php @>', ''),
+    });
     addManyPages(root, 120, (index) => ({ metaDescription: `Number ${index}` }));
     return copyInstall(newestInstall!, root);
   }
@@ -133,7 +187,11 @@ describe.skipIf(!newestInstall)('with rendering', () => {
   test("a theme's fault is one finding with a count, and progress grows", async () => {
     const progress: number[] = [];
     const agent = await agentOn(largeSite());
-    const report = await agent.call('site.check', {}, { onprogress: (step: any) => progress.push(step.progress) });
+    const report = await agent.call(
+      'site.check',
+      {},
+      { onprogress: (step: any) => progress.push(step.progress) },
+    );
     expect(report.findings).toMatchObject([
       { rule: 'seo/broken-link', file: 'parts/end.php', line: 2, count: 120 },
       { rule: 'perf/image-dims', file: 'parts/end.php', line: 3, count: 120 },

@@ -44,7 +44,10 @@ const withTemplate = (name: string, source: string) => ({
 });
 const draftOf = (file: string, keepPublished: boolean) => {
   const { published } = JSON.parse(file);
-  return JSON.stringify({ draft: { ...published, title: `${published.title}!` }, published: keepPublished ? published : undefined });
+  return JSON.stringify({
+    draft: { ...published, title: `${published.title}!` },
+    published: keepPublished ? published : undefined,
+  });
 };
 
 interface Planted {
@@ -71,13 +74,20 @@ export const PLANTED: Record<string, Planted> = {
     stored: true,
   },
   'a link to a private page': {
-    files: { ...page('secret', [], { private: true }), ...page('tell', [text('b', '<a href="/secret">x</a>')]) },
+    files: {
+      ...page('secret', [], { private: true }),
+      ...page('tell', [text('b', '<a href="/secret">x</a>')]),
+    },
     finding: inBlock('site/unpublished-link', 'tell'),
     stored: true,
   },
   'a broken link in the shared footer': {
     files: {
-      'shared/data': publishedFile({ sitename: 'Test', theme, '+footer': { blocks: [text('b', '<a href="/imprint">Imprint</a>')] } }),
+      'shared/data': publishedFile({
+        sitename: 'Test',
+        theme,
+        '+footer': { blocks: [text('b', '<a href="/imprint">Imprint</a>')] },
+      }),
     },
     finding: { rule: 'seo/broken-link', document: 'shared', field: '+footer', block_id: 'b' },
     stored: true,
@@ -139,7 +149,10 @@ export const PLANTED: Record<string, Planted> = {
   },
   'a PHP exception': {
     files: withTemplate('throws', template('<?php nope(); ?>')),
-    finding: { ...inTemplate('site/server-error', 'throws'), message: 'Automad answers 500: Call to undefined function nope()' },
+    finding: {
+      ...inTemplate('site/server-error', 'throws'),
+      message: 'Automad answers 500: Call to undefined function nope()',
+    },
   },
   'a template tag in text': {
     files: page('tag', [text('b', 'Hello @{ name }, and <code>@{ fine }</code>')]),
@@ -154,7 +167,10 @@ export const PLANTED: Record<string, Planted> = {
     finding: { rule: 'seo/duplicate-meta', url: '/twin', field: 'metaDescription' },
   },
   'a skipped heading level': {
-    files: page('skip', [block('ok', 'header', { text: 'Two', level: 2 }), block('b', 'header', { text: 'Four', level: 4 })]),
+    files: page('skip', [
+      block('ok', 'header', { text: 'Two', level: 2 }),
+      block('b', 'header', { text: 'Four', level: 4 }),
+    ]),
     finding: inBlock('a11y/heading-order', 'skip'),
   },
   'a link to no anchor of another page': {
@@ -186,7 +202,10 @@ export const PLANTED: Record<string, Planted> = {
     finding: { ...inTemplate('a11y/aria-role', 'role'), hint: 'Did you mean navigation?' },
   },
   'an image without a size': {
-    files: { ...withTemplate('size', template('<img src="/shared/logo.jpg" alt="Logo">')), 'shared/logo.jpg': PHOTO },
+    files: {
+      ...withTemplate('size', template('<img src="/shared/logo.jpg" alt="Logo">')),
+      'shared/logo.jpg': PHOTO,
+    },
     finding: inTemplate('perf/image-dims', 'size'),
   },
   'a missing script of the theme': {
@@ -199,4 +218,5 @@ export const PLANTED: Record<string, Planted> = {
   },
 };
 
-export const faultySite = () => soundSite(Object.assign({}, ...Object.values(PLANTED).map(({ files }) => files)));
+export const faultySite = () =>
+  soundSite(Object.assign({}, ...Object.values(PLANTED).map(({ files }) => files)));

@@ -22,7 +22,9 @@ async function agentOn(dir: string, env: Record<string, string> = {}) {
 }
 
 function snapshot(root: string) {
-  return readdirSync(root, { recursive: true, encoding: 'utf8' }).map((path) => `${path} ${statSync(join(root, path)).mtimeMs}`);
+  return readdirSync(root, { recursive: true, encoding: 'utf8' }).map(
+    (path) => `${path} ${statSync(join(root, path)).mtimeMs}`,
+  );
 }
 
 describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (target) => {
@@ -52,7 +54,11 @@ describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (tar
   test('names a redirect, and pages through a long page', async () => {
     const { agent } = context;
     await agent.confirm('pages.update', { url: '/contact', fields: { url: '/about' } });
-    expect(await agent.call(...html('/contact'))).toEqual({ url: '/contact', version: 'published', redirect: '/about' });
+    expect(await agent.call(...html('/contact'))).toEqual({
+      url: '/contact',
+      version: 'published',
+      redirect: '/about',
+    });
     await agent.call('pages.update', { url: '/about', fields: { intro: 'long '.repeat(5000) } });
     const first = await agent.call(...html('/about'));
     const rest = await agent.call(...html('/about', { offset: first.next }));
@@ -62,7 +68,9 @@ describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (tar
 
   test("turns a 500 into Automad's message, with file and line and no stack trace", async () => {
     const { agent, site } = context;
-    writeFiles(site.root, { 'packages/test/plain/post.php': '<html>\n\n<?php throw new Exception("Out of tea"); ?>' });
+    writeFiles(site.root, {
+      'packages/test/plain/post.php': '<html>\n\n<?php throw new Exception("Out of tea"); ?>',
+    });
     site.dropCache();
     const { message } = await agent.fail(...html('/blog/first'));
     expect(message).toBe('/blog/first answers 500: Out of tea (test/plain/post.php, line 3).');
@@ -75,29 +83,47 @@ describe.each(realInstalls)('the preview on Automad $version', (install) => {
     const other = await listen((_request, response) => response.end(String(++requests)));
     onTestFinished(other.close);
     const calls = `<?php curl_exec(curl_init('${other.url}')); @file_get_contents('${other.url}'); ?>`;
-    const images = [block('a', 'image', { url: 'a.jpg', alt: 'A' }), block('b', 'image', { url: `${other.url}/b.jpg`, alt: 'B' })];
-    const root = copyInstall(install, soundSite({ ...page('images', images), 'pages/images/a.jpg': PHOTO, ...withTemplate('calls', calls) }));
+    const images = [
+      block('a', 'image', { url: 'a.jpg', alt: 'A' }),
+      block('b', 'image', { url: `${other.url}/b.jpg`, alt: 'B' }),
+    ];
+    const root = copyInstall(
+      install,
+      soundSite({ ...page('images', images), 'pages/images/a.jpg': PHOTO, ...withTemplate('calls', calls) }),
+    );
     const before = snapshot(root);
     const agent = await agentOn(root, { AUTOMAD_WRITE_MODE: 'read-only', no_proxy: '127.0.0.1' });
     for (const version of ['published', 'draft']) {
-      expect((await agent.call(...html('/images', { version }))).html.match(/image="\/cache\/images\/[^"]+"/g)).toHaveLength(2);
+      expect(
+        (await agent.call(...html('/images', { version }))).html.match(/image="\/cache\/images\/[^"]+"/g),
+      ).toHaveLength(2);
       expect((await agent.call(...html('/calls', { version }))).html).toContain('All about calls.');
     }
     expect(requests).toBe(0);
     expect(snapshot(root)).toEqual(before);
-    expect(cacheFolders(root).flatMap((folder) => (statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : []))).toEqual([]);
+    expect(
+      cacheFolders(root).flatMap((folder) =>
+        statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : [],
+      ),
+    ).toEqual([]);
   });
 });
 
 describe.skipIf(!newestInstall)('the preview', () => {
-  const install = (files = {}) => copyInstall(newestInstall!, soundSite(files), join(scratchFolder(), 'my site'));
+  const install = (files = {}) =>
+    copyInstall(newestInstall!, soundSite(files), join(scratchFolder(), 'my site'));
 
   test('shows changes to content and templates at once', async () => {
     const root = install();
     const agent = await agentOn(root);
     for (const word of ['one', 'two', 'six']) {
-      writeFiles(root, { 'packages/test/plain/page.php': template(`<i>${word}</i>`), ...page('', [], { title: word }) });
-      expect((await agent.call(...html('/'))).html).toMatch(new RegExp(`<h1>${word}</h1>.*<i>${word}</i>`, 's'));
+      writeFiles(root, {
+        'packages/test/plain/page.php': template(`<i>${word}</i>`),
+        ...page('', [], { title: word }),
+      });
+      expect((await agent.call(...html('/'))).html).toMatch(
+        new RegExp(`<h1>${word}</h1>.*<i>${word}</i>`, 's'),
+      );
     }
   });
 
@@ -110,7 +136,9 @@ describe.skipIf(!newestInstall)('the preview', () => {
         ...page('lost', [], { template: 'nope' }),
       }),
     );
-    expect((await agent.fail(...html('/pipe'))).message).toContain('Division by zero (test/plain/pipe.php, line 5)');
+    expect((await agent.fail(...html('/pipe'))).message).toContain(
+      'Division by zero (test/plain/pipe.php, line 5)',
+    );
     expect((await agent.fail(...html('/odd'))).message).toMatch(/\(\+main, block b\).*Did you mean header/);
     expect((await agent.fail(...html('/lost'))).message).toContain('Template missing!');
     expect((await agent.fail(...html('/crash'))).message).toContain('test/plain/crash.php');
@@ -134,11 +162,17 @@ describe.skipIf(!newestInstall)('the preview', () => {
 
   test('says that PHP is missing', async () => {
     const agent = await agentOn(install(), { PATH: scratchFolder() });
-    expect(await agent.fail(...html('/'))).toMatchObject({ code: 'UNSUPPORTED', message: expect.stringContaining('needs PHP') });
+    expect(await agent.fail(...html('/'))).toMatchObject({
+      code: 'UNSUPPORTED',
+      message: expect.stringContaining('needs PHP'),
+    });
   });
 });
 
 test('a folder without Automad says so', async () => {
   const agent = await agentOn(soundSite());
-  expect(await agent.fail(...html('/'))).toMatchObject({ code: 'UNSUPPORTED', message: expect.stringContaining('no Automad') });
+  expect(await agent.fail(...html('/'))).toMatchObject({
+    code: 'UNSUPPORTED',
+    message: expect.stringContaining('no Automad'),
+  });
 });

@@ -12,7 +12,8 @@ const hasBrowser = Boolean(findProgram('chromium', 'chromium-browser', 'google-c
 const CSS = `html { background: #f00 } body { height: 2000px; margin: 0 }
 @media (prefers-color-scheme: dark) { html { background: #00f } }
 @media (max-width: 500px) { html { background: #0f0 } }`;
-const HEAD = '<meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/packages/test/plain/style.css">';
+const HEAD =
+  '<meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/packages/test/plain/style.css">';
 
 async function start(options: Parameters<typeof startAgent>[0]) {
   const agent = await startAgent(options);
@@ -29,15 +30,24 @@ async function shoot(agent: Agent, tool: string, args: object) {
 
 /** The strongest channel of a pixel near the bottom. */
 function colourOf(bytes: Buffer) {
-  const code = '$i = imagecreatefromstring(file_get_contents("php://stdin")); echo imagecolorat($i, 200, imagesy($i) - 9);';
+  const code =
+    '$i = imagecreatefromstring(file_get_contents("php://stdin")); echo imagecolorat($i, 200, imagesy($i) - 9);';
   const pixel = Number(execFileSync('php', ['-r', code], { input: bytes }));
   const channels = [pixel >> 16, (pixel >> 8) & 255, pixel & 255];
-  return Math.min(...channels) > 200 ? 'white' : ['red', 'green', 'blue'][channels.indexOf(Math.max(...channels))];
+  return Math.min(...channels) > 200
+    ? 'white'
+    : ['red', 'green', 'blue'][channels.indexOf(Math.max(...channels))];
 }
 
 function styledSite(line: string) {
-  const files = { 'packages/test/plain/style.css': CSS, 'packages/test/plain/page.php': template(line).replace('<head>', `<head>${HEAD}`) };
-  return copyInstall(newestInstall!, soundSite({ ...files, ...page('away', [], { url: 'https://example.com/' }) }));
+  const files = {
+    'packages/test/plain/style.css': CSS,
+    'packages/test/plain/page.php': template(line).replace('<head>', `<head>${HEAD}`),
+  };
+  return copyInstall(
+    newestInstall!,
+    soundSite({ ...files, ...page('away', [], { url: 'https://example.com/' }) }),
+  );
 }
 
 describe.skipIf(!hasBrowser || !newestInstall)('Automad', () => {
@@ -45,8 +55,16 @@ describe.skipIf(!hasBrowser || !newestInstall)('Automad', () => {
     const agent = await start({ dir: styledSite('') });
     const desktop = await shoot(agent, 'pages.screenshot', { url: '/' });
     expect([desktop.size.width, desktop.size.height, colourOf(desktop.bytes)]).toEqual([1280, 1600, 'red']);
-    const rest = await shoot(agent, 'pages.screenshot', { url: '/', scheme: 'dark', offset: desktop.about.next });
-    expect([rest.size.height < 500, rest.about.next, colourOf(rest.bytes)]).toEqual([true, undefined, 'blue']);
+    const rest = await shoot(agent, 'pages.screenshot', {
+      url: '/',
+      scheme: 'dark',
+      offset: desktop.about.next,
+    });
+    expect([rest.size.height < 500, rest.about.next, colourOf(rest.bytes)]).toEqual([
+      true,
+      undefined,
+      'blue',
+    ]);
     const mobile = await shoot(agent, 'pages.screenshot', { url: '/', device: 'mobile' });
     expect([mobile.size.width, colourOf(mobile.bytes)]).toEqual([390, 'green']);
     expect((await agent.fail('pages.screenshot', { url: '/away' })).message).toContain('outside the site');
@@ -66,18 +84,28 @@ describe.skipIf(!hasBrowser || !newestInstall)('Automad', () => {
     const agent = await start(automad ? { env: automad.env } : { dir: root });
     const { about, bytes } = await shoot(agent, 'pages.screenshot', { url: '/', version: 'draft' });
     expect(colourOf(bytes)).toBe('red');
-    expect(about).toMatchObject({ blockedHosts: [`127.0.0.1:${other.port}`], scriptErrors: ['nope is not defined'] });
+    expect(about).toMatchObject({
+      blockedHosts: [`127.0.0.1:${other.port}`],
+      scriptErrors: ['nope is not defined'],
+    });
     expect(about.missing).toContain('/shared/no.png');
     expect(connections).toBe(0);
   });
 
   test("a folder's pages can load the public page list, and no data file", async () => {
-    const paths = ['/_api/public/pagelist?fields=title', '/pages/data', '/packages/test/plain/theme.json', '/_api/shared/data'];
+    const paths = [
+      '/_api/public/pagelist?fields=title',
+      '/pages/data',
+      '/packages/test/plain/theme.json',
+      '/_api/shared/data',
+    ];
     const script = `const statuses = ${JSON.stringify(paths)}.map((path) => {
       const request = new XMLHttpRequest(); request.open('GET', path, false); request.send(); return request.status;
     }); throw new Error(statuses.join());`;
     const agent = await start({ dir: styledSite(`<script>${script}</script>`) });
-    expect((await shoot(agent, 'pages.screenshot', { url: '/', version: 'draft' })).about.scriptErrors).toEqual(['200,404,404,404']);
+    expect(
+      (await shoot(agent, 'pages.screenshot', { url: '/', version: 'draft' })).about.scriptErrors,
+    ).toEqual(['200,404,404,404']);
   });
 });
 

@@ -22,7 +22,8 @@ export class Budgets {
     const [scripts, styles] = [new Set<string>(), new Set<string>()];
     for (const { name, attributes } of elements) {
       const kind = name === 'link' ? attributes['rel'] : name;
-      const loaded = kind === 'stylesheet' ? styles : kind === 'script' || kind === 'modulepreload' ? scripts : undefined;
+      const loaded =
+        kind === 'stylesheet' ? styles : kind === 'script' || kind === 'modulepreload' ? scripts : undefined;
       const written = loaded && (attributes['src'] ?? attributes['href']);
       const url = written ? URL.parse(written, this.output.addressOf(route)) : null;
       const path = url && this.output.pathOf(url);
@@ -37,7 +38,10 @@ export class Budgets {
     for (const [name, what, bytes] of weights) {
       const budget = budgetOf(this.config, name);
       if (!budget || bytes <= budget) continue;
-      yield { rule: `perf/${name}-budget`, message: `The page ships ${kilobytes(bytes)} of ${what}; the budget is ${kilobytes(budget)}.` };
+      yield {
+        rule: `perf/${name}-budget`,
+        message: `The page ships ${kilobytes(bytes)} of ${what}; the budget is ${kilobytes(budget)}.`,
+      };
     }
   }
 

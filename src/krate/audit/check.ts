@@ -49,8 +49,11 @@ async function refreshBuild(project: KrateProject, call: Call): Promise<Diagnost
   if (ok) return [];
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   // Krate's own gate fails a build over the very findings that are wanted here.
-  if (errors.some(({ message }) => message.startsWith('Checks:')) && !errors.some(({ file }) => file)) return [];
-  return errors.length > 0 ? errors : [{ severity: 'error', message: output.slice(-500) || 'The build failed.' }];
+  if (errors.some(({ message }) => message.startsWith('Checks:')) && !errors.some(({ file }) => file))
+    return [];
+  return errors.length > 0
+    ? errors
+    : [{ severity: 'error', message: output.slice(-500) || 'The build failed.' }];
 }
 
 /** Whether a path fits a route or a redirect, whose [name], :name and * stand for anything. */
@@ -59,17 +62,34 @@ function fits(path: string, pattern: string): boolean {
   const wanted = pattern.replace(/(.)\/$/, '$1').split('/');
   const rest = wanted.findIndex((part) => /^\[+\.\.\.|\*$/.test(part));
   const fixed = rest < 0 ? wanted : wanted.slice(0, rest);
-  return (rest >= 0 || given.length === wanted.length) && fixed.every((part, at) => part === given[at] || /^[[:]/.test(part));
+  return (
+    (rest >= 0 || given.length === wanted.length) &&
+    fixed.every((part, at) => part === given[at] || /^[[:]/.test(part))
+  );
 }
 
 /** What a server answers without a built page of that name. */
 function openPatterns(routes: Route[], { values }: KrateConfig): string[] {
-  const forwarded = [values['redirects'], values['rewrites']].flat().filter(isRecord).map(({ source }) => source);
-  const dynamic = routes.filter(({ route, built }) => built && !built.staticOnly && paramsOf(route).length > 0);
-  return ['/api/*', ...dynamic.map(({ route }) => route), ...forwarded.filter((source) => typeof source === 'string')];
+  const forwarded = [values['redirects'], values['rewrites']]
+    .flat()
+    .filter(isRecord)
+    .map(({ source }) => source);
+  const dynamic = routes.filter(
+    ({ route, built }) => built && !built.staticOnly && paramsOf(route).length > 0,
+  );
+  return [
+    '/api/*',
+    ...dynamic.map(({ route }) => route),
+    ...forwarded.filter((source) => typeof source === 'string'),
+  ];
 }
 
-async function auditPages(project: KrateProject, only: string | undefined, findings: Findings, call: Call): Promise<{ pages: number; skipped: string[] }> {
+async function auditPages(
+  project: KrateProject,
+  only: string | undefined,
+  findings: Findings,
+  call: Call,
+): Promise<{ pages: number; skipped: string[] }> {
   const [config, manifest, all] = await Promise.all([project.config(), project.manifest(), project.routes()]);
   const routes = new Map(all.filter(({ built }) => built).map((route) => [route.route.normalize(), route]));
   const chosen = [...routes.keys()].filter((route) => !only || fits(route, only));
@@ -85,9 +105,14 @@ async function auditPages(project: KrateProject, only: string | undefined, findi
       pathOf: (url) => output.pathOf(url),
       async judgeTarget(path, use) {
         if (use === 'file' || hasExtension(path) || routes.has(path)) return undefined;
-        if (patterns.some((pattern) => fits(path, pattern)) || output.page(path) || output.file(path)) return undefined;
+        if (patterns.some((pattern) => fits(path, pattern)) || output.page(path) || output.file(path))
+          return undefined;
         const hint = ++suggestions > MOST_SUGGESTIONS ? '' : didYouMean(path, routes.keys()).trim();
-        return { rule: 'seo/broken-link', message: `There is no page at ${quoted(path)}.`, hint: hint || undefined };
+        return {
+          rule: 'seo/broken-link',
+          message: `There is no page at ${quoted(path)}.`,
+          hint: hint || undefined,
+        };
       },
       locate: (fault, route) => locator.placeOf(fault, routes.get(route)!),
     },
@@ -100,7 +125,8 @@ async function auditPages(project: KrateProject, only: string | undefined, findi
     const html = output.page(route);
     const outline = html && (await audit.add(route, html.toString()));
     if (!html) unbuilt.push(route);
-    for (const fault of outline ? budgets.faults(route, html.length, outline) : []) audit.report(fault, route);
+    for (const fault of outline ? budgets.faults(route, html.length, outline) : [])
+      audit.report(fault, route);
     call.progress(index + 1, chosen.length, 'Checking pages');
   }
   for (const route of audit.unseenTargets()) {
@@ -109,14 +135,20 @@ async function auditPages(project: KrateProject, only: string | undefined, findi
   }
   audit.judgeAnchors();
   const note = `${unbuilt.length} routes have no built HTML to check, such as ${unbuilt.slice(0, MOST_NAMED).join(', ')}.`;
-  return { pages: chosen.length - unbuilt.length, skipped: [...(unbuilt.length > 0 ? [note] : []), ...audit.skipped.slice(0, MOST_NAMED)] };
+  return {
+    pages: chosen.length - unbuilt.length,
+    skipped: [...(unbuilt.length > 0 ? [note] : []), ...audit.skipped.slice(0, MOST_NAMED)],
+  };
 }
 
 export async function checkProject(args: CheckArguments, project: KrateProject, call: Call): Promise<Reply> {
   const only = args.route && cleanRoute(args.route).normalize();
   // Progress has to grow through the whole call, so the pages count on from the build.
   let ticks = 0;
-  const failures = await refreshBuild(project, { ...call, progress: (done, total, message) => call.progress((ticks = done), total, message) });
+  const failures = await refreshBuild(project, {
+    ...call,
+    progress: (done, total, message) => call.progress((ticks = done), total, message),
+  });
   const config = await project.config();
   const findings = new Findings(policyOf(config));
   for (const { message, hint, file, line, column } of failures)
@@ -124,7 +156,10 @@ export async function checkProject(args: CheckArguments, project: KrateProject, 
   const { pages, skipped } =
     failures.length > 0
       ? { pages: 0, skipped: ['No other rule ran, because the build failed.'] }
-      : await auditPages(project, only, findings, { ...call, progress: (done, total = done, message) => call.progress(ticks + done, ticks + total, message) });
+      : await auditPages(project, only, findings, {
+          ...call,
+          progress: (done, total = done, message) => call.progress(ticks + done, ticks + total, message),
+        });
   const report = findings.report(args);
   const notes = [...skipped, ...unfollowed(config)];
   return {

@@ -27,10 +27,17 @@ export class Locator {
     const { code, entries } = source ? this.inputsOf(source) : { code: [], entries: undefined };
     const entry = entries?.get(posix.basename(route));
     const fromConfig = FROM_CONFIG.test(fault.rule);
-    const files = [...(entry ? [entry] : []), ...code, ...(fromConfig || fault.about ? [this.config.file] : [])];
+    const files = [
+      ...(entry ? [entry] : []),
+      ...code,
+      ...(fromConfig || fault.about ? [this.config.file] : []),
+    ];
     // A title in the output may have the site's name added to it.
     const wanted = fault.about ? { ...fault, text: fault.text?.split(/ [|·–-] /, 1)[0] } : fault;
-    const match = findInSources(files.map((path) => this.read(path)), wanted);
+    const match = findInSources(
+      files.map((path) => this.read(path)),
+      wanted,
+    );
     if (match) return match.place;
     if (fromConfig) return { file: this.config.file };
     const layout = fault.rule === 'a11y/landmark' && code.find((path) => /\/_layout\.\w+$/.test(path));

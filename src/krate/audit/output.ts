@@ -16,7 +16,8 @@ export class Output {
   ) {
     const { seo } = config.values;
     const named = isRecord(seo) && typeof seo['baseUrl'] === 'string' ? URL.parse(seo['baseUrl']) : null;
-    this.base = (named?.protocol.startsWith('http') ? named.origin : 'http://preview.localhost') + config.basePath;
+    this.base =
+      (named?.protocol.startsWith('http') ? named.origin : 'http://preview.localhost') + config.basePath;
   }
 
   /** A route is a folder with an index.html, so that is where its relative links start. */

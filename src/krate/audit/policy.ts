@@ -39,7 +39,8 @@ export function unfollowed(config: KrateConfig): string[] {
   const computed = config.computed.filter((path) => /^(checks\b|\*$)/.test(path));
   return [
     isDisabled(config) && `No rule ran, because ${config.file} turns checks off.`,
-    computed.length > 0 && `${config.file} is not run, so defaults stood in for what it computes: ${computed.join(', ')}.`,
+    computed.length > 0 &&
+      `${config.file} is not run, so defaults stood in for what it computes: ${computed.join(', ')}.`,
     Array.isArray(config.checks?.['custom']) && 'checks.custom did not run. "krate check" runs it.',
     budgetOf(config, 'islandJS') && 'perf/island-budget did not run. "krate check" runs it.',
   ].filter((note) => typeof note === 'string');

@@ -7,13 +7,20 @@ import type { KrateProject } from '../project.js';
 import { findRoute, noSuchRoute } from '../project/routes.js';
 import { Output } from './output.js';
 
-export async function routeScreenshot(args: ScreenshotOptions & { route: string }, project: KrateProject, call: Call): Promise<ImageResult> {
+export async function routeScreenshot(
+  args: ScreenshotOptions & { route: string },
+  project: KrateProject,
+  call: Call,
+): Promise<ImageResult> {
   const found = await findRoute(project, args.route);
   if (!found) throw await noSuchRoute(project, args.route);
   const { route } = found;
   const built = await project.builtHtml(found);
   if (!built) {
-    throw new ToolError('NOT_FOUND', `${route} has no built HTML. Run build first; for a pattern, name one of its pages.`);
+    throw new ToolError(
+      'NOT_FOUND',
+      `${route} has no built HTML. Run build first; for a pattern, name one of its pages.`,
+    );
   }
   const stale = await project.whyBuildIsStale();
   if (stale) throw new ToolError('CONFLICT', `The image would be out of date: ${stale}. Run build first.`);
@@ -25,6 +32,10 @@ export async function routeScreenshot(args: ScreenshotOptions & { route: string 
     return body ? { body, contentType } : undefined;
   };
   const subject = { url: output.addressOf(route), html: built.html, serve };
-  const { about, image } = await takeScreenshot(subject, { ...args, browserPath: project.settings.browserPath }, call);
+  const { about, image } = await takeScreenshot(
+    subject,
+    { ...args, browserPath: project.settings.browserPath },
+    call,
+  );
   return new ImageResult({ route, ...about }, image);
 }

@@ -26,6 +26,7 @@ export const auditTools: Tool<KrateProject>[] = [
       ...screenshotArguments,
       offset: windowArguments('pixels').offset,
     },
-    run: async (args, project, call) => (await import('./screenshot.js')).routeScreenshot(args, project, call),
+    run: async (args, project, call) =>
+      (await import('./screenshot.js')).routeScreenshot(args, project, call),
   }),
 ];

@@ -183,6 +183,7 @@ describe('validate', () => {
     [{ 'theme.json': '{ "name": "A", }' }, 'error INVALID_JSON'],
     [{ 'theme.json': '\uFEFF{}' }, 'error FILE_ENCODING'],
     [{ 'page.php': Buffer.from('\uFEFF@{ title }', 'utf16le') }, 'error FILE_ENCODING'],
+    [{ 'theme.json': '{ "author": {} }' }, 'error INVALID_MANIFEST_TYPE'],
     [{ 'package.json': '{' }, 'error INVALID_JSON'],
     [{ 'i18n/de.json': '{' }, 'warning INVALID_I18N_JSON'],
     [{ 'i18n/de.json': '{ "options": 1 }' }, 'error INVALID_I18N_OPTIONS'],

@@ -39,7 +39,7 @@ function* checkInclude({ path, start }: Include, file: SourceFile, theme: Theme)
   yield isOptionalPart(target, theme) ? { ...missing, severity: 'info', fix: 'None needed.' } : missing;
 }
 
-/** Standard Lite includes these parts of its larger edition without shipping them. */
+/** Standard Lite includes these parts without shipping them, and renders well without. */
 function isOptionalPart(target: string, theme: Theme): boolean {
   const parts = /\/(?:components\/(?:banner|toc)|lib\/customizeColors)\.php$/;
   return theme.composerJson.root['name'] === 'automad/standard-lite' && parts.test(target);

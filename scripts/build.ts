@@ -1,19 +1,30 @@
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { build, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { catalogOf } from '../src/actions/catalog.js';
 import { automadToolkit } from '../src/automad/toolkit.js';
 import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
+import { licenceNotices } from './licences.js';
 
 /** Bundled CommonJS libraries expect these names, which ES modules lack. */
 const COMMONJS_NAMES =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.filename;";
 
+/** esbuild cannot tell which parts of zod's `z` export are used, and would bundle all, with every locale. */
+const usedPartsOfZod: Plugin = {
+  name: 'used-parts-of-zod',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      loader: 'ts',
+    })),
+};
+
 const { optionalDependencies = {} } = manifest as { optionalDependencies?: Record<string, string> };
 
 rmSync(packagePath('dist'), { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { main: packagePath('src/cli/main.ts') },
   outdir: packagePath('dist/chunks'),
   bundle: true,
@@ -23,6 +34,9 @@ await build({
   platform: 'node',
   target: 'node20.19',
   external: Object.keys(optionalDependencies),
+  alias: { '@modelcontextprotocol/server/_shims': packagePath('src/mcp/sdk-shims.ts') },
+  plugins: [usedPartsOfZod],
+  metafile: true,
   banner: { js: COMMONJS_NAMES },
   logLevel: 'warning',
 });
@@ -30,3 +44,4 @@ writeFileSync(packagePath('dist/cli.js'), "#!/usr/bin/env node\nimport './chunks
 chmodSync(packagePath('dist/cli.js'), 0o755);
 writeFileSync(packagePath('dist/automad.json'), JSON.stringify(catalogOf(automadToolkit)));
 writeFileSync(packagePath('dist/krate.json'), JSON.stringify(catalogOf(krateToolkit)));
+writeFileSync(packagePath('dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(Object.keys(metafile.inputs)));

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { ToolError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { isRecord } from '../common/records.js';
@@ -62,7 +63,7 @@ function refuseUnstorable(value: unknown, depth: number): void {
 }
 
 function describeIssue(issue: z.core.$ZodIssue, schema: JsonSchema): string {
-  const name = z.core.toDotPath(issue.path);
+  const name = toDotPath(issue.path);
   if (issue.input !== undefined) return `${name}: ${issue.message}`;
   const description = schema.properties?.[name]?.description;
   return `${name} is required${description ? ` (${description})` : ''}`;

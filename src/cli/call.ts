@@ -31,9 +31,9 @@ function saveImage({ base64, mimeType }: ImageResult['image'], file: string | un
 
 async function printReply(reply: Json, options: Options): Promise<void> {
   if (wantsJson(options)) return printJson(reply);
-  const { stringify } = await import('yaml');
+  const { default: yaml } = await import('yaml');
   const { diff, ...rest } = reply;
-  process.stdout.write(printable(stringify(rest, { lineWidth: 0, aliasDuplicateObjects: false })));
+  process.stdout.write(printable(yaml.stringify(rest, { lineWidth: 0, aliasDuplicateObjects: false })));
   if (typeof diff === 'string' && diff) process.stdout.write(`\n${paintDiff(diff.trimEnd())}\n`);
 }
 

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import {
   type ListToolsResult,
   ProtocolError,
@@ -11,7 +12,8 @@ import type { Service } from '../actions/service.js';
 import { describeError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { VERSION } from '../common/package.js';
-import { callOf, callTool } from './tool-calls.js';
+import { callOf } from './progress.js';
+import { callTool } from './tool-calls.js';
 
 /** Room for the largest base64 upload; the SDK's defaults are smaller. */
 export const LARGEST_MESSAGE_BYTES = 80 * 1024 * 1024;
@@ -41,7 +43,7 @@ function findResource(
     const template = new UriTemplate(uriTemplate);
     const match = template.match(uri) ?? (uri.endsWith('/') ? template.match(`${uri}/`) : null);
     if (!match) continue;
-    const decoded = Object.entries(match).map(([name, value]) => [name, decodeURIComponent(String(value))]);
+    const decoded = Object.entries(match).map(([name, value]) => [name, unescape(String(value))]);
     return { declared: uriTemplate, mimeType, variables: Object.fromEntries(decoded) };
   }
   throw new ResourceNotFoundError(uri, `NOT_FOUND: No resource at ${uri}.`);

@@ -10,31 +10,11 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Service, ToolOutcome } from '../actions/service.js';
-import type { Call } from '../common/call.js';
 import { describeError, ToolError } from '../common/errors.js';
 import { log } from '../common/log.js';
+import { callOf } from './progress.js';
 
 const QUESTION = 'confirm';
-const PROGRESS_INTERVAL_MS = 100;
-
-export function callOf({ mcpReq }: ServerContext): Call {
-  const progressToken = mcpReq._meta?.progressToken;
-  let last = { done: -1, time: 0 };
-  return {
-    signal: mcpReq.signal,
-    progress(done, total, message) {
-      const tooSoon = done !== total && Date.now() - last.time < PROGRESS_INTERVAL_MS;
-      if (progressToken === undefined || done <= last.done || tooSoon) return;
-      last = { done, time: Date.now() };
-      mcpReq
-        .notify({
-          method: 'notifications/progress',
-          params: { progressToken, progress: done, total, message },
-        })
-        .catch(() => {}); // A client that has gone needs no progress.
-    },
-  };
-}
 
 function canAskPerson(server: Server, { mcpReq }: ServerContext): boolean {
   const envelope = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;

@@ -1,0 +1,108 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { approvalArguments } from '../src/actions/approval-arguments.js';
+import type { Action, Tool, Toolkit } from '../src/actions/declare.js';
+import { type JsonSchema, jsonSchemaOf } from '../src/actions/json-schema.js';
+import { automadToolkit } from '../src/automad/toolkit.js';
+import { unlessMissing } from '../src/common/files.js';
+import { packagePath } from '../src/common/package.js';
+import { krateToolkit } from '../src/krate/toolkit.js';
+
+const FILE = packagePath('docs/tools.md');
+
+const INTRODUCTION = `# Tool reference
+
+<!-- Generated from the declarations by \`npm run docs:tools\`. Do not edit. -->
+
+A server offers the tools of one kind of site: [Automad](#automad) or [Krate](#krate). A result is compact JSON in one text item. An error sets \`isError\` and is \`{code, message}\`. **Bold** arguments are required.
+
+| Effect | Meaning |
+|---|---|
+| read | Changes nothing |
+| additive | Only adds |
+| edit | Overwrites. On Automad it runs at once, unless this change needs a confirmation, as a new title does |
+| destructive | Removes, moves or replaces. On Automad it needs a confirmation |
+| build | Rewrites generated output, and no source |`;
+
+/** Descriptions are plain text, so what Markdown would interpret is escaped. */
+function escape(text: string = ''): string {
+  return text.replace(/[\\`*<>|[]/g, '\\$&').replaceAll('\n', ' ');
+}
+
+function table(head: string[], rows: string[][]): string {
+  if (rows.length === 0) return '';
+  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function typeOf({ type = 'any', enum: values, items }: JsonSchema): string {
+  if (values) return values.map((value) => `\`${String(value)}\``).join(', ');
+  return items ? `array of ${typeOf(items)}` : type;
+}
+
+function nameOf(name: string, required: boolean | undefined): string {
+  return required ? `**\`${name}\`**` : `\`${name}\``;
+}
+
+function argumentTable({ properties = {}, required }: JsonSchema): string {
+  const rows = Object.entries(properties).map(([name, schema]) => [
+    nameOf(name, required?.includes(name)),
+    typeOf(schema),
+    escape(schema.description),
+  ]);
+  return table(['Argument', 'Type', 'Meaning'], rows);
+}
+
+function actionRow<Site>(action: Action<Site>): string[] {
+  const { properties = {}, required } = jsonSchemaOf(action.input);
+  const names = Object.keys(properties).map((name) => nameOf(name, required?.includes(name)));
+  const onlyWith = action.effect === 'read' ? undefined : action.withoutArgument?.name;
+  const effect = onlyWith ? `read; ${action.effect} with \`${onlyWith}\`` : action.effect;
+  return [`\`${action.name}\``, effect, names.join(', '), escape(action.description)];
+}
+
+function toolSection<Site>(tool: Tool<Site>, { approval }: Toolkit<Site>): string[] {
+  const actions = 'actions' in tool ? tool.actions : [tool];
+  const shapes = [
+    ...actions.map((action) => action.input),
+    ...actions.map((action) => approvalArguments(approval, action)),
+  ];
+  const schema = jsonSchemaOf(Object.assign({}, ...shapes));
+  const heading = [`### ${tool.name}`, escape(tool.description)];
+  if (!('actions' in tool)) return [...heading, `Effect: ${tool.effect}.`, argumentTable(schema)];
+  const actionTable = table(['`action`', 'Effect', 'Arguments', 'Does'], actions.map(actionRow));
+  return [...heading, actionTable, argumentTable({ properties: schema.properties })];
+}
+
+function toolkitSection<Site>(kind: string, toolkit: Toolkit<Site>): string[] {
+  const resources = toolkit.resources.map(({ uri, mimeType, description }) => [
+    `\`${uri}\``,
+    mimeType,
+    escape(description),
+  ]);
+  const prompts = toolkit.prompts.map((prompt) => [
+    `\`${prompt.name}\``,
+    prompt.arguments.map(({ name, required }) => nameOf(name, required)).join(', '),
+    escape(prompt.description),
+  ]);
+  return [
+    `## ${kind}`,
+    ...toolkit.tools.flatMap((tool) => toolSection(tool, toolkit)),
+    `### ${kind} resources`,
+    table(['URI', 'Type', 'Holds'], resources),
+    `### ${kind} prompts`,
+    table(['Prompt', 'Arguments', 'Does'], prompts),
+  ];
+}
+
+const blocks = [
+  INTRODUCTION,
+  ...toolkitSection('Automad', automadToolkit),
+  ...toolkitSection('Krate', krateToolkit),
+];
+const reference = `${blocks.filter(Boolean).join('\n\n')}\n`;
+
+if (!process.argv.includes('--check')) {
+  writeFileSync(FILE, reference);
+} else if (unlessMissing(() => readFileSync(FILE, 'utf8'))?.replaceAll('\r\n', '\n') !== reference) {
+  console.error('docs/tools.md is stale. Run: npm run docs:tools');
+  process.exitCode = 1;
+}

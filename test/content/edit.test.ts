@@ -57,6 +57,7 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('edi
     expect(stored()['+main']).toEqual(MAIN);
     expect(await edit({ find: 'blog', replace: '$& news', replace_all: true })).toMatchObject({
       replaced: 2,
+      notes: [expect.stringContaining('Link targets')],
     });
     expect(await shown()).toContain('[$& news](/blog)');
     expect(stored()['+main'].blocks[2].data.primaryLink).toBe('/blog');

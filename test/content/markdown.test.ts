@@ -113,6 +113,7 @@ describe('Markdown to blocks', () => {
       ['a\n\n'.repeat(10_001), 'blocks in a field'],
       ['a '.repeat(30_000), 'characters in one paragraph'],
       ['*a '.repeat(2000), 'marks'],
+      [`${'|a'.repeat(2000)}\n${'|-'.repeat(2000)}\n${'x\n'.repeat(30)}`, 'table cells'],
       [`${'>'.repeat(5000)} a`, 'nesting'],
       [`${'- '.repeat(5000)} a`, 'nesting'],
       [':::layoutSection\n'.repeat(21), 'nesting'],

@@ -1,10 +1,27 @@
-import { Lexer, type Token, Tokenizer } from 'marked';
-import { MOST_TEXT_CHARACTERS, MOST_TEXT_MARKS, refuseDeep, refuseOver } from './limits.js';
+import { Lexer, type Token, Tokenizer, type Tokens } from 'marked';
+import { MOST_TABLE_CELLS, MOST_TEXT_CHARACTERS, MOST_TEXT_MARKS, refuseDeep, refuseOver } from './limits.js';
 
-/** A bare URL stays text, as it is in the dashboard. */
-class TokenizerWithoutBareLinks extends Tokenizer {
+class FieldTokenizer extends Tokenizer {
+  private cells = 0;
+
+  /** A bare URL stays text, as it is in the dashboard. */
   override url(): undefined {
     return undefined;
+  }
+
+  /** The stock rule looks ahead for addresses at each character, which takes quadratic time. */
+  override inlineText(source: string): Tokens.Text | undefined {
+    const raw = /^(?:`+|~+| +|[^])(?:[^\\<![`*~_ ]|(?<=[a-z\d])_+| (?! ))*/i.exec(source)![0];
+    return { type: 'text', raw, text: raw };
+  }
+
+  /** Short rows are padded to the width of the head, so a small text can ask for millions of cells. */
+  override table(source: string): Tokens.Table | undefined {
+    const [table, , rule = ''] = this.rules.block.table.exec(source) ?? [];
+    if (!table) return undefined;
+    this.cells += (rule.match(/-+/g)?.length ?? 0) * table.trimEnd().split('\n').length;
+    refuseOver(MOST_TABLE_CELLS, this.cells, 'table cells', 'Offer the table as a file to download.');
+    return super.table(source);
   }
 }
 
@@ -13,7 +30,7 @@ export class MarkdownLexer extends Lexer {
   private depth = -1;
 
   constructor() {
-    super({ gfm: true, tokenizer: new TokenizerWithoutBareLinks() });
+    super({ gfm: true, tokenizer: new FieldTokenizer() });
   }
 
   private nested<T>(work: () => T): T {

@@ -1,4 +1,5 @@
 import { decodeHTMLAttribute } from 'entities/decode';
+import { type Fields, textOf } from '../store/document.js';
 import { rulesOf, stringsOf } from './block-types.js';
 import { dataOf, typeOf, walkBlocks } from './blocks.js';
 
@@ -62,4 +63,14 @@ export function fieldReferences(stored: unknown): Reference[] {
       .filter(({ target }) => target !== '')
       .map((found) => ({ ...found, blockId: handle })),
   );
+}
+
+/** Where the links of a page, the shared data or the components lead. */
+export function linkTargets(fields: Fields): string[] {
+  return Object.entries(fields)
+    .flatMap(([name, value]) => {
+      if (name === 'components' && Array.isArray(value)) return value.flatMap(fieldReferences);
+      return name.startsWith('+') ? fieldReferences(value) : markupReferences(textOf(value));
+    })
+    .flatMap(({ kind, target }) => (kind === 'link' ? target : []));
 }

@@ -1,7 +1,7 @@
 import type { AtomicPlan, Planning } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import type { ContentContext } from '../content/escaping.js';
-import { fieldReferences, markupReferences } from '../content/references.js';
+import { linkTargets } from '../content/references.js';
 import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
 import { opened } from '../documents/open-document.js';
 import { visibilityOf } from '../documents/visibility.js';
@@ -39,15 +39,6 @@ function replacedFields(
     throw new ToolError('VALIDATION', `This would leave ${ref} without a title. Narrow the query.`);
   }
   return fields;
-}
-
-function linkTargets(fields: Fields): string[] {
-  return Object.entries(fields)
-    .flatMap(([name, value]) => {
-      if (name === 'components' && Array.isArray(value)) return value.flatMap(fieldReferences);
-      return name.startsWith('+') ? fieldReferences(value) : markupReferences(textOf(value));
-    })
-    .flatMap(({ kind, target }) => (kind === 'link' ? target : []));
 }
 
 /** A changed address or name often lingers in a link or a tag, which the caller will want to know. */

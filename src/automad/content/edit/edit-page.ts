@@ -7,6 +7,7 @@ import type { AutomadSite } from '../../site.js';
 import { type Fields, textOf } from '../../store/document.js';
 import { blockTree, withBlocks } from '../blocks.js';
 import type { ContentContext } from '../escaping.js';
+import { linkTargets } from '../references.js';
 import { type EditedBlocks, insertBlocks, moveBlock, replaceBlocks } from './edit-blocks.js';
 import { editText, type Scope } from './edit-text.js';
 import { blocksIn, pickBlock } from './locate-block.js';
@@ -75,6 +76,13 @@ function usualField(fields: Fields): string {
   return names.length === 1 ? names[0]! : invalid(`Pass field, one of ${names.join(', ')}.`);
 }
 
+function joined(field: string, first: string, second: string): string {
+  if (/^$|\s$/.test(first) || /^(?:$|[\s.,;:!?])/.test(second)) return first + second;
+  if (field === 'tags') return `${first}, ${second}`;
+  // Only fields named text… hold Markdown, and so paragraphs.
+  return first + (field.startsWith('text') ? '\n\n' : ' ') + second;
+}
+
 function edited(args: EditArguments, page: OpenDocument, context: ContentContext): Edited {
   const operation = operationOf(args);
   const value = args[operation]!;
@@ -110,17 +118,11 @@ function edited(args: EditArguments, page: OpenDocument, context: ContentContext
   const field = block?.field ?? args.field ?? usualField(fields);
   const scope = block ?? scopeOf(field, fields[field]);
   if ('tree' in scope) return { results: [[field, insertBlocks(scope, side, value, context)]] };
-  const [first, second] = side === 'before' ? [value, scope.text] : [scope.text, value];
-  // Only fields named text… hold Markdown, and so paragraphs.
-  const gap =
-    /\s$/.test(first) || /^[\s.,;:!?]/.test(second)
-      ? ''
-      : field.startsWith('text')
-        ? '\n\n'
-        : field === 'tags'
-          ? ', '
-          : ' ';
-  return { results: [[field, first && second ? first + gap + second : value]] };
+  return {
+    results: [
+      [field, side === 'before' ? joined(field, value, scope.text) : joined(field, scope.text, value)],
+    ],
+  };
 }
 
 export async function planEdit(args: EditArguments, site: AutomadSite): Promise<Plan> {
@@ -134,6 +136,15 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
     else (field in base ? base : sent)[field] = withBlocks(base[field], result.blocks);
   }
   const { fields, notes } = await mergePageFields(site, base, sent);
+  const { find, replace = '' } = args;
+  if (
+    args.replace_all &&
+    find &&
+    !replace.includes(find) &&
+    linkTargets(fields).some((target) => target.includes(find))
+  ) {
+    notes.push('Link targets that hold this text stay as they are. To change one, find the whole link.');
+  }
   return editPlan(site, await editDocument(site, page, fields, args.publish), {
     summary: `Edit ${page.ref}`,
     confirm: fields['title'] === page.fields['title'] ? undefined : 'The title changes. The URL stays.',

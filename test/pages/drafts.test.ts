@@ -99,6 +99,15 @@ describe.each(allTargets)('drafts on $name', (target) => {
     });
   });
 
+  it('moves a page back when the first publication that renamed it is undone', async () => {
+    await t.agent.call('pages.create', { target_url: '/', title: 'Idea', publish: false });
+    await t.agent.confirm('pages.update', { url: '/idea', title: 'Plan' });
+    expect((await t.agent.confirm('pages.publish', { url: '/idea' })).url).toBe('/plan');
+    await t.agent.call('site.undo');
+    expect(t.site.stored('/idea').draft).toMatchObject({ title: 'Plan' });
+    expect((await t.site.visit('/idea')).status).toBe(404);
+  });
+
   it('hides a page again when its first publication is undone', async () => {
     await t.agent.call('pages.create', { target_url: '/', title: 'Idea', publish: false });
     await t.agent.call('pages.publish', { url: '/idea' });

@@ -13,6 +13,7 @@ import {
   type Versions,
   versionsOf,
 } from '../store/document.js';
+import { lastSegment } from '../store/page-urls.js';
 
 /** Changes the draft or the published version of a page, the shared data or the components. */
 export interface DocumentStep {
@@ -91,7 +92,7 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
         ? { ...step.after, published: from.published }
         : step.after;
       if (step.ownDraft && to.draft) site.ownDrafts.add(step.ref, to.draft, step.after.published);
-      const at = await site.store.write(step.ref, from, to);
+      const at = await site.store.write(step.ref, from, to, step.movesTo && lastSegment(step.movesTo));
       return at === (step.movesTo ?? step.ref) ? step : { ...step, movesTo: at };
     },
 

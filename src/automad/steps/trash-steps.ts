@@ -79,11 +79,12 @@ export function restoreStepKind(site: AutomadSite): StepKind<RestoreStep> {
     );
   }
 
-  /** A live site renames a page only by publishing it, so one with a draft gets its name when that is published. */
+  /** A live site renames a page only by publishing it, which would release a draft that hides a published version. */
   async function rename(url: PageUrl, name: string): Promise<PageUrl> {
     const page = await site.store.read(url);
-    if (!page || page.draft) return url;
-    return (await site.store.write(url, page, { published: { ...page.fields, slug: name } })) as PageUrl;
+    if (!page || page.published === 'unreadable') return url;
+    const to = page.draft ? { draft: page.draft } : { published: { ...page.fields, slug: name } };
+    return (await site.store.write(url, page, to, name)) as PageUrl;
   }
 
   return {

@@ -116,9 +116,10 @@ export interface SiteStore {
 
   /**
    * Takes a document from the versions just read to the wanted ones, and returns where it is afterwards:
-   * publishing a new slug renames a page and rewrites the links to it.
+   * publishing a new slug renames a page and rewrites the links to it. `name` is the folder's name for a page
+   * that is left with no published version to take it from.
    */
-  write(ref: DocumentRef, from: Versions, to: Versions): Promise<DocumentRef>;
+  write(ref: DocumentRef, from: Versions, to: Versions, name?: string): Promise<DocumentRef>;
   /** Returns the new page's URL. With `filesOf`, it gets copies of that page's files. */
   createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl>;
   /** Moves a page with its children, rewrites the links to them, and returns its URL. */

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import transliterate from '@sindresorhus/transliterate';
 
 export const LONGEST_NAME = 60;
+const NORDIC = Object.entries({ å: 'aa', Å: 'aa', ø: 'oe', Ø: 'oe' });
 const WORDS: Record<string, string> = { '&': '-and-', '+': '-plus-', '@': '-at-', '*': '-x-' };
 
 /** Automad's rule for turning text into a URL segment. A folder's name loses its dots; a URL keeps them. */
@@ -10,7 +11,7 @@ export function slugOf(text: string, { keepDots = false, longest = LONGEST_NAME 
     .normalize()
     .replace(/<[a-z/][^<>]*>/gi, '')
     .replace(/[&+@*]/g, (sign) => WORDS[sign] ?? sign);
-  const slug = transliterate(spelled)
+  const slug = transliterate(spelled, { customReplacements: NORDIC })
     .toLowerCase()
     .replace(keepDots ? /[^a-z0-9.]+/g : /[^a-z0-9]+/g, '-')
     .replace(/^-/, '')

@@ -143,12 +143,13 @@ export class ApiStore implements SiteStore {
     return published && draft && { published, draft };
   }
 
-  async write(ref: DocumentRef, from: Versions, to: Versions): Promise<DocumentRef> {
+  async write(ref: DocumentRef, from: Versions, to: Versions, name?: string): Promise<DocumentRef> {
     let at = ref;
     let draft = from.draft;
-    if (to.published !== 'unreadable' && !samePublished(from, to)) {
+    if (to.published !== 'unreadable' && (!samePublished(from, to) || name)) {
       // The API cannot take a page's first publication back, but a private page is as hidden from visitors.
-      at = await this.publish(ref, from, to.published ?? { ...currentFields(from), private: true });
+      const hidden = { ...currentFields(to), private: true, slug: name ?? lastSegment(ref) };
+      at = await this.publish(ref, from, to.published ?? hidden);
       draft = undefined;
     }
     if (!sameContent(draft, to.draft))

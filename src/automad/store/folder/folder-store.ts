@@ -104,7 +104,7 @@ export class FolderStore implements SiteStore {
     return undefined;
   }
 
-  async write(ref: DocumentRef, from: Versions, to: Versions): Promise<DocumentRef> {
+  async write(ref: DocumentRef, from: Versions, to: Versions, draftName?: string): Promise<DocumentRef> {
     const node = isPage(ref) ? this.node(ref) : undefined;
     const current = node?.document ?? this.siteWide(ref as keyof typeof SITE_WIDE);
     if (!sameContent(current.draft, from.draft) || !samePublished(current, from)) {
@@ -117,7 +117,7 @@ export class FolderStore implements SiteStore {
       this.save(join(this.root, SITE_WIDE[ref as keyof typeof SITE_WIDE]), current, to);
       return ref;
     }
-    const name = textOf(readable(to.published)?.['slug']);
+    const name = textOf(readable(to.published)?.['slug'] ?? draftName);
     if (ref === '/' || name === '' || name === lastSegment(node.path)) {
       this.save(this.dataFile(node.path), current, to);
       return ref;

@@ -1,0 +1,132 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { startAgent } from '../support/agent.js';
+import { fixtureSite, pageFile, paragraphs } from '../support/fixture-site.js';
+import { scratchFolder } from '../support/scratch.js';
+import { snapshotOf } from '../support/site-snapshot.js';
+
+const PRELOAD = `--import=${new URL('inject-disk-fault.mjs', import.meta.url).href}`;
+const KILLS = 200;
+const link = { '+main': paragraphs('<a href="/blog/first">First</a>') };
+const site = () =>
+  fixtureSite({
+    'pages/about/data': pageFile('about', 'About', link),
+    'pages/contact/data': pageFile('contact', 'Contact', link),
+    'pages/blog/first/a.pdf': 'PDF',
+  });
+
+const CHANGES: [string, object][] = [
+  ['pages.update', { url: '/about', fields: { intro: 'New' } }],
+  ['pages.update', { url: '/blog/first', title: 'Renamed' }],
+  ['pages.create', { target_url: '/blog', title: 'Third', fields: link }],
+  ['pages.duplicate', { url: '/blog/first' }],
+  ['pages.move', { url: '/blog/first', target_url: '/', position: 2 }],
+  ['pages.delete', { url: '/blog' }],
+  [
+    'pages.batch_update',
+    {
+      items: [
+        { url: '/about', tags: ['a'] },
+        { url: '/blog', title: 'Journal' },
+        { url: '/blog/first', title: 'One' },
+        { url: '/', tags: ['b'] },
+      ],
+    },
+  ],
+  ['theme.write', { theme: 'test/plain', path: 'css/new.css', content: 'a { color: red }\n'.repeat(500) }],
+];
+
+function everything(root: string) {
+  const files = readdirSync(root, { recursive: true, encoding: 'utf8' });
+  for (const file of files.filter((name) => ['data', 'index'].includes(basename(name))))
+    JSON.parse(readFileSync(join(root, file), 'utf8'));
+  const styles = files
+    .filter((name) => name.endsWith('.css'))
+    .map((name) => readFileSync(join(root, name), 'utf8'));
+  const pages = snapshotOf(root).map((page) => JSON.stringify(page).replace(/"date":"[^"]*"/, ''));
+  return JSON.stringify([pages, styles]);
+}
+
+async function run(root: string, [name, args]: [string, object], env: Record<string, string>) {
+  const agent = await startAgent({ dir: root, env: { AUTOMAD_WRITE_MODE: 'unrestricted', ...env } });
+  const result = await agent.raw(name, args).catch(() => undefined);
+  await agent.close();
+  return {
+    killed: !result,
+    isError: result?.isError,
+    reply: result && JSON.parse(result.content[0].text),
+    stateDir: agent.stateDir,
+  };
+}
+
+describe.skipIf(process.platform === 'win32')('kill -9', () => {
+  let kills = 0;
+
+  it.each(CHANGES)(
+    'at every write of %s leaves it done or not done (%#)',
+    { timeout: 600_000 },
+    async (...change) => {
+      const [untouched, finished] = [site(), site()];
+      await run(finished, change, {});
+      const outcomes = [everything(untouched), everything(finished)];
+      expect(outcomes[0]).not.toBe(outcomes[1]);
+
+      for (let at = 1; ; at++) {
+        const root = site();
+        const { killed, stateDir } = await run(root, change, {
+          NODE_OPTIONS: PRELOAD,
+          DISK_FAULT: 'kill',
+          DISK_FAULT_AT: String(at),
+        });
+        if (!killed) break;
+        kills += 1;
+        everything(root);
+        const restarted = await startAgent({ dir: root, env: { SITEWRIGHT_STATE_DIR: stateDir } });
+        const { total } = await restarted.call('site.history');
+        expect(everything(root), `killed at write ${at}`).toBe(outcomes[total]);
+        if (total > 0) await restarted.confirm('site.undo');
+        await restarted.close();
+        expect(everything(root), `undone after write ${at}`).toBe(outcomes[0]);
+      }
+    },
+  );
+
+  it(`has struck at least ${KILLS} times`, () => expect(kills).toBeGreaterThanOrEqual(KILLS));
+});
+
+describe.each([
+  ['ENOSPC', /disk is full/],
+  ['EROFS', /read-only/],
+  ['EACCES', /Permission denied/],
+])('%s', (code, message) => {
+  it.each(CHANGES.filter(([name]) => !['pages.batch_update', 'pages.delete'].includes(name)))(
+    'in the site refuses %s and changes nothing',
+    async (...change) => {
+      const root = site();
+      const before = everything(root);
+      const { reply } = await run(root, change, {
+        NODE_OPTIONS: PRELOAD,
+        DISK_FAULT: code,
+        DISK_FAULT_AT: '1',
+        DISK_FAULT_UNDER: root,
+      });
+      expect(reply.message).toMatch(message);
+      expect(everything(root)).toBe(before);
+    },
+  );
+
+  it('in the journal refuses the change', async () => {
+    const [root, state] = [site(), scratchFolder()];
+    const before = everything(root);
+    const env = {
+      NODE_OPTIONS: PRELOAD,
+      DISK_FAULT: code,
+      DISK_FAULT_AT: '4',
+      DISK_FAULT_UNDER: state,
+      SITEWRIGHT_STATE_DIR: state,
+    };
+    expect((await run(root, CHANGES[0]!, env)).reply.message).toMatch(message);
+    expect(everything(root)).toBe(before);
+  });
+});

@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { Journal } from '../../src/changes/journal.js';
+import { startAgent } from '../support/agent.js';
+import { fixtureSite } from '../support/fixture-site.js';
+import { scratchFolder } from '../support/scratch.js';
+import { snapshotOf } from '../support/site-snapshot.js';
+
+describe('the journal', () => {
+  it('is shared by two servers, which lose no update and undo each other', async () => {
+    const [dir, env] = [fixtureSite(), { SITEWRIGHT_STATE_DIR: scratchFolder() }];
+    const start = snapshotOf(dir);
+    const agents = [await startAgent({ dir, env }), await startAgent({ dir, env })];
+    const names = Array.from({ length: 20 }, (_unused, index) => `field${index}`);
+    const replies = await Promise.all(
+      names.map((name, index) =>
+        agents[index % 2]!.call('pages.update', { url: '/about', fields: { [name]: 'x' } }),
+      ),
+    );
+    expect(new Set(replies.map((reply) => reply.change_id)).size).toBe(20);
+    expect(Object.keys(snapshotOf(dir)[1]!.published!)).toEqual(expect.arrayContaining(names));
+    for (const _name of names) await agents[0]!.call('site.undo');
+    expect(snapshotOf(dir)).toEqual(start);
+    expect((await agents[1]!.fail('site.undo')).code).toBe('NOT_FOUND');
+    await Promise.all(agents.map((agent) => agent.close()));
+  });
+
+  it.skipIf(process.platform === 'win32')('is private to the user', async () => {
+    const agent = await startAgent({ dir: fixtureSite() });
+    await agent.call('pages.update', { url: '/about', fields: { intro: 'x' }, publish: false });
+    await agent.close();
+    const entries = readdirSync(agent.stateDir, { recursive: true, encoding: 'utf8' });
+    expect(entries.length).toBeGreaterThan(4);
+    expect(entries.filter((entry) => statSync(join(agent.stateDir, entry)).mode & 0o077)).toEqual([]);
+  });
+
+  it('drops its oldest changes, and their files, past its limit', () => {
+    const journal = new Journal(scratchFolder(), { changes: 5, bytes: 1e9 });
+    for (let index = 0; index < 120; index++) {
+      const blobs = journal.newBlobs();
+      const step = { kind: 'file', after: blobs.add(`content ${index}`) };
+      journal.finish(journal.begin({ action: 'test', summary: `Change ${index}` }, [step], blobs), 'applied');
+    }
+    const kept = [...journal.newestFirst()];
+    expect(kept[0]!.summary).toBe('Change 119');
+    expect(kept.length).toBeLessThanOrEqual(5 + 50);
+    expect(readdirSync(join(journal.folder, 'blobs'))).toHaveLength(kept.length);
+  });
+
+  it('refuses a change that a newer format holds', () => {
+    const journal = new Journal(scratchFolder());
+    journal.finish(journal.begin({ action: 'test', summary: 'Change' }, [], journal.newBlobs()), 'applied');
+    const file = join(journal.folder, 'changes/c1.json');
+    writeFileSync(file, readFileSync(file, 'utf8').replace('"format":1', '"format":2'));
+    expect(() => journal.find('c1')).toThrow(/Upgrade/);
+  });
+});

@@ -64,6 +64,14 @@ describe.each(allTargets)('drafts on $name', (target) => {
     expect(await visitorText()).not.toContain('Secret plan');
   });
 
+  it('reports an edit that makes a draft equal to the published page as live, and can undo it', async () => {
+    t.site.editAsColleague('/about', 'draft', { intro: 'Theirs' });
+    const reply = await t.agent.call('pages.update', { url: '/about', fields: { intro: 'Who we are' } });
+    expect([reply.published, t.site.stored('/about').draft]).toEqual([true, []]);
+    await t.agent.call('site.undo');
+    expect(t.site.stored('/about').draft.intro).toBe('Theirs');
+  });
+
   it('discards a draft after a confirmation, and brings it back', async () => {
     leaveDraft();
     const pending = await t.agent.call('pages.discard_draft', { url: '/about' });

@@ -18,14 +18,17 @@ export class OwnDrafts {
     this.folder = join(stateFolder, 'drafts');
   }
 
+  /** The published version is known only while the page is where it was: another page may have the same draft. */
   find(ref: DocumentRef, draft: Fields): Pick<Versions, 'published'> | undefined {
-    const text = unlessMissing(() => readFileSync(this.fileOf(ref, draft), 'utf8'));
-    return text === undefined ? undefined : JSON.parse(text);
+    const text = unlessMissing(() => readFileSync(this.fileOf(draft), 'utf8'));
+    if (text === undefined) return undefined;
+    const noted = JSON.parse(text) as Versions & { ref: DocumentRef };
+    return { published: (noted.ref === ref && noted.published) || 'unreadable' };
   }
 
   add(ref: DocumentRef, draft: Fields, published: Versions['published']): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeAtomically(this.fileOf(ref, draft), JSON.stringify({ published }), { mode: 0o600 });
+    writeAtomically(this.fileOf(draft), JSON.stringify({ ref, published }), { mode: 0o600 });
     const files = readdirSync(this.folder).map((name) => join(this.folder, name));
     if (files.length <= KEPT_DRAFTS) return;
     const oldestFirst = files
@@ -34,7 +37,7 @@ export class OwnDrafts {
     for (const { file } of oldestFirst.slice(0, KEPT_DRAFTS / 10)) rmSync(file);
   }
 
-  private fileOf(ref: DocumentRef, draft: Fields): string {
-    return join(this.folder, hashOf([ref, contentOf(draft)]));
+  private fileOf(draft: Fields): string {
+    return join(this.folder, hashOf(contentOf(draft)));
   }
 }

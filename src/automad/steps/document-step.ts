@@ -79,6 +79,12 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
     return revealed;
   }
 
+  /** Automad drops a draft that equals the published version, which we could not read to foresee it. */
+  async function withDroppedDraft(step: DocumentStep): Promise<DocumentStep> {
+    const { draft, published } = await readExisting(step.ref);
+    return draft ? step : { ...step, before: { ...step.before, published }, after: { published } };
+  }
+
   return {
     async apply(planned, run) {
       let step = planned;
@@ -93,6 +99,7 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
         : step.after;
       if (step.ownDraft && to.draft) site.ownDrafts.add(step.ref, to.draft, step.after.published);
       const at = await site.store.write(step.ref, from, to, step.movesTo && lastSegment(step.movesTo));
+      if (to.draft && step.after.published === 'unreadable') return withDroppedDraft(step);
       return at === (step.movesTo ?? step.ref) ? step : { ...step, movesTo: at };
     },
 

@@ -1,4 +1,3 @@
-import { fileStepKind } from '../../changes/file-steps.js';
 import type { Step, StepKind, StepKinds } from '../../changes/plan.js';
 import { describeError, UncertainError } from '../../common/errors.js';
 import { mediaAndConfigStepKinds } from '../media/step-kinds.js';
@@ -33,7 +32,6 @@ export function automadStepKinds(site: AutomadSite): StepKinds {
     'page-order': inSeveralWrites(site, orderStepKind(site)),
     'page-trash': inSeveralWrites(site, trashStepKind(site)),
     'page-restore': inSeveralWrites(site, restoreStepKind(site)),
-    file: fileStepKind(() => site.themes),
     ...mediaAndConfigStepKinds(site),
     ...themeStepKinds(site),
   };

@@ -89,7 +89,7 @@ export const kratePrompts: Prompt<KrateProject>[] = [
     arguments: [routeArgument],
     text: ({ route }) =>
       numbered(`Fix the quality findings of ${route ?? 'this Krate project'}.`, [
-        `Call check${route ? `, and keep to the findings for ${route}` : ''}.`,
+        `Call check with ${JSON.stringify({ route })}.`,
         'Take errors before warnings. Read the file that a finding names; a fault on many pages lies in a layout or a component.',
         'Fix it with edit_page: look at the diff, then repeat the call with "apply": true. Do not switch a rule off to pass it.',
         'Call check again, and tell me what is left.',

@@ -6,7 +6,7 @@ import { scratchFolder } from '../support/scratch.js';
 import { compilers, openExample, openProject, page, serve, STAND_IN } from './project.js';
 
 describe.each(compilers)('with %s', (_name, env) => {
-  test('the example builds, without its draft', async () => {
+  test('the example builds without its draft, and passes every check', async () => {
     const project = await openExample(env);
     const reply = await project.call('build');
     expect(reply).toMatchObject({ ok: true, routes: 5 });
@@ -15,6 +15,7 @@ describe.each(compilers)('with %s', (_name, env) => {
     const { html, stale } = await project.call('read_page', { route: '/notes/moon', format: 'html' });
     expect([html, stale]).toEqual([expect.stringContaining('The Moon at first quarter'), undefined]);
     expect(project.has('dist/notes/jupiter')).toBe(false);
+    expect(await project.call('check')).toMatchObject({ errors: 0, warnings: 0 });
   });
 
   test('every scaffold builds into the page that was asked for', async () => {
@@ -67,6 +68,7 @@ describe.each(compilers)('with %s', (_name, env) => {
     expect(error.details.diagnostics).toMatchObject([
       { severity: 'error', file: 'src/pages/my page.tsx', line: 2, column: 11 },
     ]);
+    expect(JSON.parse(await project.resource('krate://manifest')).stale).toBe('the last build failed');
     expect(JSON.stringify(error)).not.toContain(project.root);
     expect(JSON.stringify(error)).not.toContain('\\u001b');
   });

@@ -138,6 +138,17 @@ test('built HTML is called stale when a file of its own page is newer', async ()
   );
 });
 
+test('read_page gives the forms that fit, and says how to get the rest', async () => {
+  const html = '<p>A</p>'.repeat(4000);
+  const project = await openProject({ ...pages('a.tsx'), 'dist/a/index.html': html });
+  const { content, ast, omitted } = await project.call('read_page', { route: '/a', format: 'all' });
+  expect([content, ast.kind]).toEqual([page('a.tsx'), 'Program']);
+  const limit = Number(/^html.*limit: (\d+)/.exec(omitted)![1]);
+  expect((await project.call('read_page', { route: '/a', format: 'all', limit })).html).toBe(html);
+  const rest = await project.call('read_page', { route: '/a', format: 'html', offset: 20_000 });
+  expect(rest.html).toBe(html.slice(20_000));
+});
+
 describe('the config', () => {
   test.each([
     ['krate.config.json', '{"pagesDir": "app"}'],

@@ -1,6 +1,6 @@
 import { ToolError } from '../../common/errors.js';
 
-export const DEEPEST_VALUE = 50;
+const DEEPEST_VALUE = 50;
 
 export interface Frontmatter {
   data: Record<string, unknown>;
@@ -153,7 +153,7 @@ class BlockReader {
 }
 
 /** `lines` start at line 2 of their file. */
-export function readBlock(lines: string[]): Pick<Frontmatter, 'data' | 'problems'> {
+function readBlock(lines: string[]): Pick<Frontmatter, 'data' | 'problems'> {
   const reader = new BlockReader(
     lines.flatMap((line, index) =>
       isContent(line) ? { number: index + 2, indent: indentOf(line), text: line.trim() } : [],

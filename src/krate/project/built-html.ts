@@ -43,6 +43,7 @@ export async function whyBuildIsStale(project: KrateProject): Promise<string | u
   const { workspace } = project;
   const [config, manifest] = await Promise.all([project.config(), project.manifest()]);
   if (!manifest) return 'the project has not been built';
+  if (manifest.time <= project.compiler.failedAt) return 'the last build failed';
   const content = collectionsOf(workspace, config).flatMap(({ dir }) => dir ?? []);
   const folders = ['src', 'icons', config.pagesDir, config.publicDir, ...content].filter(
     (dir, index, all) =>

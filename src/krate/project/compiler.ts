@@ -23,6 +23,8 @@ export interface CompilerRun {
 
 /** Runs the project's own Krate, one command at a time: two builds would empty each other's output. */
 export class Compiler {
+  /** When a build last failed on a file. It still wrote a manifest, without the pages that failed. */
+  failedAt = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly project: KrateProject) {}
@@ -68,11 +70,18 @@ export class Compiler {
       },
     });
     const stderr = project.withoutRoot(result.stderr);
+    const diagnostics = parseDiagnostics(stderr);
+    if (
+      command === 'build' &&
+      !result.ok &&
+      diagnostics.some(({ file, severity }) => file && severity === 'error')
+    )
+      this.failedAt = Date.now();
     const stopped = result.timedOut ? '\nThe compiler took too long and was stopped.' : '';
     const output = (project.withoutRoot(result.stdout).replace(PAGE_LINE, '') + stderr + stopped).trim();
     return {
       ok: result.ok,
-      diagnostics: parseDiagnostics(stderr),
+      diagnostics,
       output: output.length > SHOWN_CHARACTERS ? `…${output.slice(-SHOWN_CHARACTERS)}` : output,
       durationMs: result.durationMs,
     };

@@ -70,8 +70,8 @@ async function entryDetail(
   const { slug, path } = findEntry(project.workspace, collection, given);
   const content = textOf(project, path);
   const { data, body, warnings } = describeEntry(content, collection);
-  const rendered = path.endsWith('.md') && content.length <= (window.limit ?? REPLY_CHARACTERS);
-  const html = rendered ? await (await import('marked')).marked.parse(body) : undefined;
+  const renders = path.endsWith('.md') && content.length <= (window.limit ?? REPLY_CHARACTERS);
+  const html = renders ? await (await import('marked')).marked.parse(body) : undefined;
   return {
     collection: collection.name,
     slug,

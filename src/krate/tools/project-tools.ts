@@ -22,10 +22,10 @@ export const searchDocsTool = readAction({
       limit: limit > 0 ? Math.min(limit, DOCS.mostHits) : DOCS.hits,
       excerptLength: Math.min(Math.max(maxChars || DOCS.excerpt, DOCS.shortestExcerpt), DOCS.longestExcerpt),
     });
-    return hits.map(({ page: { title, slug, reference, tags }, excerpt, text }) => ({
+    return hits.map(({ page: { title, slug, tags }, excerpt, text }) => ({
       title,
       slug,
-      path: reference ?? `/docs/${slug}/`,
+      path: `/docs/${slug}/`,
       resource: `krate://docs/${slug}`,
       excerpt,
       content: full ? text : undefined,
@@ -48,8 +48,7 @@ function report({ diagnostics, output }: CompilerRun): {
   return { diagnostics: total > 0 ? items : undefined, moreDiagnostics: next && total - next, output };
 }
 
-/** The error for a build that failed, for every tool that runs one. */
-export function buildFailure(run: CompilerRun): ToolError {
+function buildFailure(run: CompilerRun): ToolError {
   const [first] = run.diagnostics.filter(({ severity }) => severity === 'error');
   const place = [first?.file, first?.line, first?.column].filter(Boolean).join(':');
   const cause = first ? `${place && `${place}: `}${first.message.slice(0, 500)}` : 'see the output.';

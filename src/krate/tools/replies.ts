@@ -46,20 +46,29 @@ export function stretchOf(
   return { text: text.slice(start, end), next: end < text.length ? end : undefined };
 }
 
-/** Several forms of one file. When they do not all fit, the first is paged and the others give way. */
+/** Several forms of one file. The first is paged if it is text; the others come whole, while there is room. */
 export function fitted(forms: Record<string, string | object | undefined>, window: Window): Reply {
-  const present = Object.entries(forms).filter(([, form]) => form !== undefined);
-  const sizes = present.map(([, form]) => (typeof form === 'string' ? form : JSON.stringify(form)).length);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  if (!window.offset && total <= (window.limit ?? REPLY_CHARACTERS)) return Object.fromEntries(present);
-  const [name = '', first] = present[0] ?? [];
-  const paged = typeof first === 'string' ? stretchOf(first, window) : undefined;
-  const omitted = present.slice(paged ? 1 : 0).map(([other]) => other);
-  return {
-    ...(paged && { [name]: paged.text, truncated: paged.next ? true : undefined, next: paged.next }),
-    omitted:
-      omitted.length > 0 ? `${omitted.join(', ')}: too long. Pass limit: ${total} for all of it.` : undefined,
-  };
+  const reply: Reply = {};
+  const omitted: string[] = [];
+  let [room, total] = [window.limit ?? REPLY_CHARACTERS, 0];
+  for (const [index, [name, form]] of Object.entries(forms)
+    .filter(([, it]) => it !== undefined)
+    .entries()) {
+    const { length } = typeof form === 'string' ? form : JSON.stringify(form);
+    total += length;
+    if (index === 0 && typeof form === 'string') {
+      const { text, next } = stretchOf(form, window);
+      Object.assign(reply, { [name]: text }, next && { truncated: true, next });
+    } else if (length <= room) {
+      reply[name] = form;
+    } else {
+      omitted.push(name);
+      continue;
+    }
+    room -= length;
+  }
+  if (omitted.length === 0) return reply;
+  return { ...reply, omitted: `${omitted.join(', ')}: too long. Pass limit: ${total} for all of it.` };
 }
 
 /** The first of many names, and how many more there are. Undefined for none. */

@@ -14,7 +14,6 @@ import {
   ERROR_PAGE,
   findRoute,
   noSuchRoute,
-  PAGE_FILE,
   routeOf,
   type SourceRoute,
   sourceRoutes,
@@ -68,6 +67,23 @@ export async function existingTarget(project: KrateProject, given: string, acces
   return project.workspace.locate(path, access).path;
 }
 
+/** Names of params do not tell two routes apart, and on some disks neither does letter case. */
+function shapeOf(route: string): string {
+  return route
+    .normalize()
+    .toLowerCase()
+    .replace(/(\[+(?:\.\.\.)?)[^/\]]+/g, '$1');
+}
+
+/** Why Krate would not serve the file at the route that it is named after. */
+function namingProblem(path: string, wanted: string, route: string | undefined): string | undefined {
+  if (/\.([jt]sx|ts|mdx?)$/.test(wanted)) return 'A route has no file extension.';
+  if (!route && !ERROR_PAGE.test(path))
+    return `${path} would be no page: its name is reserved, or starts with "_".`;
+  if (route === '/' && wanted === '/home') return `Krate serves ${path} at /. Use the route /home/index.`;
+  return undefined;
+}
+
 /** The file for a page that does not exist yet. No other page may serve the same addresses. */
 export async function newPagePath(
   project: KrateProject,
@@ -76,32 +92,17 @@ export async function newPagePath(
   replacing?: string,
 ): Promise<string> {
   const config = await project.config();
-  const note = computedNote(config, 'pagesDir');
-  if (note)
+  if (computedNote(config, 'pagesDir')) {
     throw new ToolError(
       'UNSUPPORTED',
-      `The config computes pagesDir, so the page's place is not known. Use create_file with a path.`,
+      "The config computes pagesDir, so the page's place is not known. Use create_file with a path.",
     );
+  }
   const wanted = cleanRoute(given);
   const path = posix.join(config.pagesDir, (wanted === '/' ? 'index' : wanted) + extension);
   const route = routeOf(path, config);
-  if ((PAGE_FILE.test(wanted) && !wanted.endsWith('.js')) || (!route && !ERROR_PAGE.test(path))) {
-    throw new ToolError(
-      'VALIDATION',
-      `${path} would not be the page ${wanted}. A route has no file extension, and its last part no leading "_" or reserved name.`,
-    );
-  }
-  if (route && route !== wanted.replace(/\/\([^/]+\)/g, '') && route !== wanted && !wanted.endsWith('/index'))
-    throw new ToolError(
-      'VALIDATION',
-      `Krate serves ${path} at ${route}. Choose another name, or use create_file for ${wanted.slice(1)}/index${extension} in ${config.pagesDir}.`,
-    );
-  // Names of params do not tell two routes apart, and on some disks neither does letter case.
-  const shapeOf = (pattern: string): string =>
-    pattern
-      .normalize()
-      .toLowerCase()
-      .replace(/(\[+(?:\.\.\.)?)[^/\]]+/g, '$1');
+  const problem = namingProblem(path, wanted, route);
+  if (problem) throw new ToolError('VALIDATION', `${wanted} cannot be created. ${problem}`);
   const shape = route && shapeOf(route);
   const rival = sourceRoutes(project, config).find(
     (other) => other.source !== replacing && shapeOf(other.route) === shape,

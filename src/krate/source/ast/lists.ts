@@ -1,4 +1,4 @@
-import { type AstDocument, COMMENT_MARK, type Span } from './document.js';
+import { type LocatedText, COMMENT_MARK, type Span } from './located-text.js';
 import type { Role } from './kinds.js';
 
 export interface ListItem {
@@ -45,7 +45,7 @@ export function newList(texts: string[], { role, indent, inner }: Layout): strin
 }
 
 function surroundingsOf(
-  { text, masked }: AstDocument,
+  { text, masked }: LocatedText,
   [start, end]: Span,
   spans: Span[],
   role: Role,
@@ -77,7 +77,7 @@ function endOfHead(lead: string, isFile: boolean): number {
 
 /** The text between a list's brackets after an edit. Comments stay, those of removed items too. */
 export function editedList(
-  document: AstDocument,
+  document: LocatedText,
   span: Span,
   spans: Span[],
   items: ListItem[],

@@ -1,6 +1,7 @@
 import { ToolError } from '../../../common/errors.js';
 import { positionAt } from '../../../workspace/syntax-checks.js';
-import type { AstDocument, Origin, Span } from './document.js';
+import type { AstDocument } from './document.js';
+import type { Origin, Span } from './located-text.js';
 import { type FieldSpec, KINDS, type Role, type Tree } from './kinds.js';
 import { editedList, indentAt, newList } from './lists.js';
 import { needsParentheses, printScalar } from './tokens.js';

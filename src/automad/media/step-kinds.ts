@@ -1,6 +1,9 @@
 import type { StepKinds } from '../../changes/plan.js';
+import { configStepKind } from '../config/config-step.js';
 import type { AutomadSite } from '../site.js';
+import { mediaStepKind } from './media-step.js';
+import { relinkStepKind } from './relink-step.js';
 
-export function mediaAndConfigStepKinds(_site: AutomadSite): StepKinds {
-  return {};
+export function mediaAndConfigStepKinds(site: AutomadSite): StepKinds {
+  return { media: mediaStepKind(site), 'media-relink': relinkStepKind(site), config: configStepKind(site) };
 }

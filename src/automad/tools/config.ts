@@ -1,4 +1,34 @@
+import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { CONFIG_TYPES, getConfig, planCacheClear, planSetConfig } from '../config/config-actions.js';
+import { type AutomadSite, readAction, writeAction } from '../site.js';
 
-export const configTool: ActionGroup<AutomadSite> = { name: 'automad_config', description: '', actions: [] };
+export const configTool: ActionGroup<AutomadSite> = {
+  name: 'automad_config',
+  description: 'System settings.',
+  actions: [
+    readAction({
+      name: 'get',
+      description: 'Values by type',
+      input: {},
+      run: (_args, site) => getConfig(site),
+    }),
+    writeAction({
+      name: 'set',
+      effect: 'edit',
+      description: 'Changes only what is sent',
+      input: {
+        type: z.enum(CONFIG_TYPES).describe('Group of settings'),
+        payload: z.record(z.string(), z.unknown()).optional().describe('Names as in get'),
+      },
+      plan: planSetConfig,
+    }),
+    writeAction({
+      name: 'cache_clear',
+      effect: 'build',
+      description: 'Only after edits made elsewhere',
+      input: {},
+      plan: (_args, site) => planCacheClear(site),
+    }),
+  ],
+};

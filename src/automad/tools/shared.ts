@@ -1,4 +1,68 @@
+import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import type { AutomadSite } from '../site.js';
+import { listComponents, planDeleteComponent, planSetComponent } from '../shared/components.js';
+import { getShared, planDiscardShared, planPublishShared, planSetShared } from '../shared/shared-data.js';
+import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { field, publish } from './page-arguments.js';
+import { paging } from './paging-arguments.js';
 
-export const sharedTool: ActionGroup<AutomadSite> = { name: 'automad_shared', description: '', actions: [] };
+const format = z.enum(['markdown', 'blocks']).optional().describe('Default markdown');
+const part = z.enum(['shared', 'components']).optional().describe('Default: the one with a draft');
+const name = z.string().describe('Component name or id');
+
+export const sharedTool: ActionGroup<AutomadSite> = {
+  name: 'automad_shared',
+  description: 'Site-wide fields (name, footer, logo) and reusable components.',
+  actions: [
+    readAction({ name: 'get', description: 'Fields', input: { format, field }, run: getShared }),
+    writeAction({
+      name: 'set',
+      effect: 'edit',
+      description: 'Changes only what is sent',
+      input: { fields: z.record(z.string(), z.unknown()).describe('Name to value; "" clears'), publish },
+      plan: planSetShared,
+    }),
+    writeAction({
+      name: 'publish',
+      effect: 'edit',
+      description: 'Releases the draft',
+      input: { part },
+      plan: planPublishShared,
+    }),
+    writeAction({
+      name: 'discard_draft',
+      effect: 'destructive',
+      description: 'Drops it',
+      input: { part },
+      plan: planDiscardShared,
+    }),
+    readAction({
+      name: 'components',
+      description: 'With content',
+      input: { name: name.optional(), format, offset: paging.offset },
+      run: listComponents,
+    }),
+    writeAction({
+      name: 'set_component',
+      effect: 'edit',
+      description: 'Creates or updates',
+      input: {
+        name,
+        content: z
+          .preprocess((value) => (typeof value === 'object' ? JSON.stringify(value) : value), z.string())
+          .optional()
+          .describe('Markdown or {blocks} JSON'),
+        new_name: z.string().optional().describe('Renames it'),
+        publish,
+      },
+      plan: planSetComponent,
+    }),
+    writeAction({
+      name: 'delete_component',
+      effect: 'destructive',
+      description: 'Says what uses it',
+      input: { name, publish },
+      plan: planDeleteComponent,
+    }),
+  ],
+};

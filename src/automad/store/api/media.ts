@@ -4,10 +4,12 @@ import type { LiveSource } from '../../settings.js';
 import { type Fields, type PageUrl, textOf } from '../document.js';
 import { download } from '../download.js';
 import {
+  extensionOf,
   LARGEST_MEDIA_BYTES,
   type MediaFile,
   type MediaPlace,
   type MediaStore,
+  PHOTO_TYPES,
   SHARED_FOLDER,
   sizeText,
 } from '../media.js';
@@ -17,14 +19,16 @@ import { dataOf } from './envelope.js';
 /** With its form fields, a chunk stays under nginx's default limit of 1 MiB, and so under PHP's. */
 const CHUNK_BYTES = 1_000_000;
 /** What Automad's own cleaning of a name leaves alone. */
-const KEPT_NAME = /^(?=.{1,100}$)[a-z0-9.]+(-[a-z0-9.]+)*(?<!-)\.[a-z0-9]+$/;
+const KEPT_NAME = /^(?=.{1,100}$)[a-z0-9.]+(-[a-z0-9.]+)*\.[a-z0-9]+$/;
 
 function mediaFileOf(row: Fields): MediaFile {
+  const name = textOf(row['basename']);
   return {
-    name: textOf(row['basename']),
+    name,
     path: textOf(row['url']),
     size: textOf(row['size']),
-    caption: textOf(row['caption']),
+    // The API cannot write the caption of any other file, so no step may depend on one.
+    caption: PHOTO_TYPES.includes(extensionOf(name)) ? textOf(row['caption']) : '',
     width: Number(row['width']) || undefined,
     height: Number(row['height']) || undefined,
   };

@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import type { Call } from '../../common/call.js';
+import { type OpenDocument, openDocument, opened } from '../documents/open-document.js';
+import type { AutomadSite } from '../site.js';
+import { contentOf, type DocumentRef, isPage, type PageUrl, textOf, versionsOf } from '../store/document.js';
+import { rewriteVersions } from '../store/links.js';
+import type { MediaFile } from '../store/media.js';
+import { slugOf } from '../store/slug.js';
+import { type Relink, relinkFields } from './file-references.js';
+import type { RelinkStep } from './relink-step.js';
+
+const NAMED_DOCUMENTS = 30;
+/** Automad cuts a resized image's name here. */
+const RESIZED_STEM = 64;
+
+/** The given pages or all of them, and the shared data and the components. */
+export async function openDocuments(
+  site: AutomadSite,
+  call: Call,
+  urls?: PageUrl[],
+): Promise<OpenDocument[]> {
+  const pages = await site.store.readPages(urls, call);
+  return [
+    ...pages.map((page) => opened(site, page.url, page)),
+    await openDocument(site, 'shared'),
+    await openDocument(site, 'components'),
+  ];
+}
+
+/** A list of documents for a reply, or nothing. */
+export function named(refs: DocumentRef[]): string[] | undefined {
+  const more = refs.length > NAMED_DOCUMENTS ? [`and ${refs.length - NAMED_DOCUMENTS} more`] : [];
+  return refs.length > 0 ? [...refs.slice(0, NAMED_DOCUMENTS), ...more] : undefined;
+}
+
+async function relinksFor(
+  site: AutomadSite,
+  from: string,
+  to: string,
+): Promise<(ref: DocumentRef) => Relink> {
+  const { source } = site.settings;
+  const siteUrl = source.type === 'live' ? source.url : undefined;
+  const pages = await site.store.listPages({ recent: true });
+  const folders = new Map<DocumentRef, string>(pages.map(({ url, path }) => [url, `/pages${path}`]));
+  return (ref) => ({ from, to, folder: folders.get(ref), siteUrl });
+}
+
+/** Whether the published version behind a draft may refer to a file, judging by what visitors get. */
+async function mayReferUnseen(
+  site: AutomadSite,
+  { ref, fields, published }: OpenDocument,
+  path: string,
+): Promise<boolean> {
+  if (published !== 'unreadable') return false;
+  // The home page may cover a shared value with its own, so it is no witness for the shared data.
+  if (!isPage(ref)) return true;
+  const inTemplate = site.store.templateFields(textOf(fields['theme']), textOf(fields['template'])) ?? [];
+  const names = new Set([...Object.keys(contentOf(fields)), ...inTemplate, 'url', 'openGraphImage']);
+  const rendered = await site.store.renderedVersions(ref, [...names]);
+  if (!rendered) return true;
+  const { name } = posix.parse(path);
+  const text = JSON.stringify(rendered.published);
+  return [name, encodeURI(name), slugOf(name, { longest: RESIZED_STEM })].some((form) => text.includes(form));
+}
+
+/** The steps that point every reference to a file at its new path. Automad's search misses some, so all is read. */
+export async function relinkSteps(
+  site: AutomadSite,
+  from: string,
+  to: string,
+  call: Call,
+): Promise<RelinkStep[]> {
+  const documents = await openDocuments(site, call);
+  const relinkOf = await relinksFor(site, from, to);
+  const steps: RelinkStep[] = [];
+  for (const document of documents) {
+    const { ref, foreignDraft } = document;
+    const relink = relinkOf(ref);
+    const before = versionsOf(document);
+    const after = rewriteVersions(before, (fields) => relinkFields(fields, relink));
+    if (after || (await mayReferUnseen(site, document, from)))
+      steps.push({
+        kind: 'media-relink',
+        ref,
+        relink,
+        before,
+        after: after ?? before,
+        ownDraft: !foreignDraft,
+      });
+  }
+  return steps;
+}
+
+/** The documents that refer to a file of `url`, for a preview. On a live site it trusts Automad's search. */
+export async function usersOf(
+  site: AutomadSite,
+  file: MediaFile,
+  url: PageUrl | undefined,
+  call: Call,
+): Promise<DocumentRef[]> {
+  const found = (await site.store.findPages(file.name))?.map((match) => match.url);
+  const documents = await openDocuments(site, call, found && [...new Set(url ? [url, ...found] : found)]);
+  const relinkOf = await relinksFor(site, file.path, `${file.path}-`);
+  return documents
+    .filter((document) => rewriteVersions(document, (fields) => relinkFields(fields, relinkOf(document.ref))))
+    .map(({ ref }) => ref);
+}

@@ -1,5 +1,5 @@
 import type { StepKind } from '../../changes/plan.js';
-import { messageOf, UncertainError } from '../../common/errors.js';
+import { describeError, UncertainError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import type { AutomadSite } from '../site.js';
 import { type DocumentStep, documentStepKind } from '../steps/document-step.js';
@@ -45,16 +45,16 @@ export function relinkStepKind(site: AutomadSite): StepKind<RelinkStep> {
         ...run,
         remember: (learnt: DocumentStep) => run.remember(knowing(planned, learnt)),
       };
-      if (!isHidden(planned))
-        return documents.apply(asDocumentStep(planned), documentRun).then(() => planned);
+      const hidden = isHidden(planned);
+      const liftDraft = { ...asDocumentStep(planned), after: { published: planned.before.published } };
       try {
-        const liftDraft = { ...asDocumentStep(planned), after: { published: planned.before.published } };
-        const step = knowing(planned, await documents.apply(liftDraft, documentRun));
-        await documents.apply(asDocumentStep(step), { ...documentRun, resuming: true });
+        const step = hidden ? knowing(planned, await documents.apply(liftDraft, documentRun)) : planned;
+        await documents.apply(asDocumentStep(step), { ...documentRun, resuming: run.resuming || hidden });
         return step;
       } catch (error) {
-        // The draft may be off the site, so even a plain refusal has to be followed up.
-        throw new UncertainError(messageOf(error));
+        // The draft may be off the site by now, so even a plain refusal has to be followed up.
+        const { code, message } = describeError(error);
+        throw new UncertainError(message, code);
       }
     },
 

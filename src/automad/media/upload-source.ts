@@ -1,7 +1,8 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, parse, posix } from 'node:path';
 import { ToolError } from '../../common/errors.js';
+import { unlessMissing } from '../../common/files.js';
 import { Workspace } from '../../workspace/workspace.js';
 import type { AutomadSite } from '../site.js';
 import { LARGEST_MEDIA_BYTES, sizeText } from '../store/media.js';
@@ -32,10 +33,14 @@ function refuseOversize(bytes: number): void {
   );
 }
 
+function resolved(path: string): string {
+  return unlessMissing(() => realpathSync.native(path)) ?? path;
+}
+
 function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
   const workspace = new Workspace(mediaPath ?? process.cwd(), POLICY_FILE);
   // Editors often start a server in the home or root folder, where everything private would be in reach.
-  const holdsHome = workspace.realName(new Workspace(homedir(), POLICY_FILE).root) !== undefined;
+  const holdsHome = workspace.realName(resolved(homedir())) !== undefined;
   if (mediaPath === undefined && (holdsHome || workspace.root === parse(workspace.root).root)) {
     throw new ToolError(
       'UNSUPPORTED',
@@ -47,7 +52,7 @@ function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
 
 function readFromMediaFolder(site: AutomadSite, given: string, allowedTypes: string[]): Buffer {
   const workspace = mediaWorkspace(site);
-  const path = isAbsolute(given) ? workspace.realName(new Workspace(given, POLICY_FILE).root) : given;
+  const path = isAbsolute(given) ? workspace.realName(resolved(given)) : given;
   if (path === undefined)
     throw new ToolError(
       'FORBIDDEN',

@@ -54,6 +54,10 @@ test('a move changes nothing when an importer is read-only, or the code would no
   );
   expect((await project.refuse('move_file', { from: '/a', to: '/b' })).code).toBe('CONFLICT');
   expect([project.has('src/tile.tsx'), project.read('src/lib/x.ts')]).toEqual([false, FILES['src/lib/x.ts']]);
+  expect((await project.refuse('move_file', { from: '/c', to: 'src/deep/' })).message).toContain(
+    'names a folder',
+  );
+  expect((await project.refuse('move_file', { from: 'c', to: '/d' })).message).toContain('write /c');
   await project.apply('move_file', { from: '/c', to: '/deep/c' });
   expect(project.read('src/pages/deep/c.tsx')).toBe(FILES['src/pages/c.tsx']);
 });

@@ -64,7 +64,10 @@ async function pageAt(project: KrateProject, given: string, access: Access): Pro
 /** The file that a route or a path names. */
 export async function existingTarget(project: KrateProject, given: string, access: Access): Promise<string> {
   const path = given.startsWith('/') ? (await pageAt(project, given, access)).source : given;
-  return project.workspace.locate(path, access).path;
+  const { path: name } = project.workspace.locate(path, access);
+  if (/^\w[\w/-]*$/.test(given) && !project.hasFile(name) && (await findRoute(project, given)))
+    throw new ToolError('NOT_FOUND', `No file at ${name}. For the page, write /${name}.`);
+  return name || '.';
 }
 
 /** Names of params do not tell two routes apart, and on some disks neither does letter case. */
@@ -117,7 +120,11 @@ export async function newPagePath(
 
 /** The file that a route or a path names, where it may be yet to be created. */
 export async function newTarget(project: KrateProject, given: string, moving?: string): Promise<string> {
-  if (!given.startsWith('/')) return project.workspace.locate(given, 'write').path;
+  if (!given.startsWith('/')) {
+    if (/[\\/]$/.test(given))
+      throw new ToolError('VALIDATION', `${given} names a folder. Add the file's name.`);
+    return project.workspace.locate(given, 'write').path;
+  }
   refuseAbsolutePath(project, given);
   return newPagePath(project, given, moving ? posix.extname(moving) : '.tsx', moving);
 }

@@ -8,7 +8,7 @@ import { isRecord } from '../common/records.js';
 import { type CommandLine, EXIT, type ExitCode, type Options, refuse } from './command-line.js';
 import { withSite } from './one-shot.js';
 import { readSettings } from './settings.js';
-import { paintDiff, personAgrees, printable, printJson, wantsJson } from './terminal.js';
+import { canAskPerson, paintDiff, personAgrees, printable, printJson, wantsJson } from './terminal.js';
 
 type Json = Record<string, unknown>;
 
@@ -47,13 +47,14 @@ export async function run({ operands: [name, json = '{}'], dir, options }: Comma
 
   return withSite(settings, options, async (callTool, signal) => {
     let outcome = await callTool(tool, args);
-    if (outcome.state === 'pending' && (await personAgrees(outcome.question, signal))) {
+    const canAsk = canAskPerson();
+    if (outcome.state === 'pending' && canAsk && (await personAgrees(outcome.question, signal))) {
       outcome = await callTool(tool, { ...args, confirm_token: outcome.token });
     }
     if (outcome.state === 'pending') {
       // The token ends with this process, so it is of no use to the reader.
       if (wantsJson(options)) printJson({ ...outcome.reply, confirmToken: undefined, expiresAt: undefined });
-      else if (!process.stdin.isTTY) process.stdout.write(`${paintDiff(outcome.question.trimEnd())}\n`);
+      else if (!canAsk) process.stdout.write(`${paintDiff(outcome.question.trimEnd())}\n`);
       process.stderr.write('Not confirmed, so nothing was changed. --yes agrees in advance.\n');
       return EXIT.unconfirmed;
     }

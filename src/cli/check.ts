@@ -1,45 +1,52 @@
+import type { Finding, Report } from '../audit/findings.js';
 import { type CommandLine, EXIT, type ExitCode } from './command-line.js';
 import { withSite } from './one-shot.js';
 import { readSettings } from './settings.js';
 import { paint, printable, printJson, wantsJson } from './terminal.js';
 
-interface Finding {
-  rule: string;
-  severity: string;
-  message: string;
-  hint?: string;
-  /** The other keys say where, and differ between the kinds of site. */
-  [where: string]: unknown;
+type SiteFinding = Finding & { route?: string };
+
+interface SiteReport extends Report {
+  findings: SiteFinding[];
+  checked: { pages: number };
+  skipped?: string[];
 }
 
-interface Report {
-  errors: number;
-  warnings: number;
-  failing: boolean;
-  findings?: Finding[];
+/** A shell has room for all findings, where an agent gets them in parts. */
+const ALL = { limit: Number.MAX_SAFE_INTEGER };
+
+function placeOf(finding: SiteFinding): string {
+  const { url, document, component, field, block_id, theme, file, line, col, route, pages, count } = finding;
+  const source = file && [theme ? `${theme}/${file}` : file, line, col].filter(Boolean).join(':');
+  const shownOn = count ? `on ${count} pages` : (route ?? pages?.[0]);
+  return [url, document, component, field, block_id && `block ${block_id}`, source, shownOn]
+    .filter(Boolean)
+    .join('  ');
 }
 
-function describeFinding({ rule, severity, message, hint, category: _category, ...where }: Finding): string {
-  const place = Object.entries(where)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `${name} ${[value].flat().join(', ')}`);
-  const details = [place.join('  '), hint].filter(Boolean).map((line) => `\n  ${line}`);
-  const label = paint(severity === 'error' ? 'red' : 'yellow', severity);
-  return `${label} ${printable(`${rule}: ${message}${details.join('')}`)}\n`;
+function describeFinding(finding: SiteFinding): string {
+  const { severity, rule, message, hint } = finding;
+  const lines = [`${rule}: ${message}`, placeOf(finding), hint].filter(Boolean);
+  return `${paint(severity === 'error' ? 'red' : 'yellow', severity)} ${printable(lines.join('\n  '))}\n`;
 }
 
-function describeReport({ errors, warnings, failing, findings = [] }: Report): string {
-  const verdict = failing ? paint('red', 'Failed') : paint('green', 'Passed');
-  return `${findings.map(describeFinding).join('')}${verdict}. Errors: ${errors}, warnings: ${warnings}.\n`;
+function describeReport({ errors, warnings, failing, findings, checked, skipped = [] }: SiteReport): string {
+  return [
+    ...findings.map(describeFinding),
+    ...skipped.map((note) => `${paint('dim', 'skipped')} ${printable(note)}\n`),
+    failing ? paint('red', 'Failed.') : paint('green', 'Passed.'),
+    ` Pages: ${checked.pages}, errors: ${errors}, warnings: ${warnings}.\n`,
+  ].join('');
 }
 
 export function run({ dir, options }: CommandLine): Promise<ExitCode> {
   const settings = readSettings(process.env, dir);
   return withSite(settings, options, async (callTool) => {
     const { reply } = await (settings.kind === 'krate'
-      ? callTool('check', {})
-      : callTool('automad_site', { action: 'check' }));
-    const report = reply as Report;
+      ? callTool('check', ALL)
+      : callTool('automad_site', { action: 'check', ...ALL }));
+    const report = reply as SiteReport;
+    if (options.strict) Object.assign(report, { failOn: 'warning', failing: report.findings.length > 0 });
     if (wantsJson(options)) printJson(report);
     else process.stdout.write(describeReport(report));
     return report.failing ? EXIT.failed : EXIT.ok;

@@ -15,6 +15,7 @@ const OPTIONS = {
   dir: { type: 'string' },
   yes: { type: 'boolean', short: 'y' },
   image: { type: 'string' },
+  strict: { type: 'boolean' },
   json: { type: 'boolean' },
 } as const;
 
@@ -26,7 +27,7 @@ export type Options = {
 const COMMANDS = {
   mcp: { operands: ['dir'], options: ['http', 'host', 'allowed-hosts'] },
   call: { operands: ['TOOL', 'JSON'], options: ['yes', 'image', 'json'] },
-  check: { operands: ['dir'], options: ['json'] },
+  check: { operands: ['dir'], options: ['strict', 'json'] },
   doctor: { operands: ['dir'], options: ['json'] },
   setup: { operands: ['CLIENT', 'dir'], options: [] },
 } satisfies Record<string, { operands: string[]; options: (keyof Options)[] }>;
@@ -52,6 +53,7 @@ Usage
     -y, --yes                    Agree to a change that needs a confirmation
     --image FILE                 Where to save a screenshot
   sitewright check [dir]         Check the site; exits with 1 if it fails
+    --strict                     Fail on warnings too
   sitewright doctor [dir]        Say what works, what does not, and the fix
   sitewright setup CLIENT [dir]  Print the configuration for claude-desktop, claude-code,
                                  cursor, vscode, cline, zed or opencode

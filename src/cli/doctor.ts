@@ -1,4 +1,5 @@
 import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
+import { launchBrowser } from '../audit/browser.js';
 import type { AutomadSettings } from '../automad/settings.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
 import { UNATTENDED } from '../common/call.js';
@@ -107,6 +108,16 @@ async function krateChecks(settings: KrateSettings): Promise<Check[]> {
   return [site, project.compiler.installed ? ok('krate', 'Installed') : warning('krate', missing)];
 }
 
+async function browserCheck({ browserPath }: Settings): Promise<Check> {
+  try {
+    const browser = await launchBrowser(browserPath);
+    await browser.close();
+    return ok('browser', `Version ${browser.version()}`);
+  } catch (error) {
+    return warning('browser', messageOf(error));
+  }
+}
+
 function journalCheck({ stateFolder }: Settings): Check {
   try {
     mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
@@ -130,6 +141,7 @@ async function examine(dir: string | undefined): Promise<Check[]> {
   return [
     ok('settings', `Write mode ${settings.writeMode}`),
     ...(settings.kind === 'krate' ? await krateChecks(settings) : await automadChecks(settings)),
+    await browserCheck(settings),
     journalCheck(settings),
   ];
 }

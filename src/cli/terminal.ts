@@ -52,14 +52,18 @@ export async function withProgress<T>(work: (progress: Call['progress']) => Prom
   }
 }
 
-/** False when nobody is there to ask. Ctrl-C and Ctrl-D mean no. */
+export function canAskPerson(): boolean {
+  return process.stdin.isTTY && !process.stdin.readableEnded && process.stderr.isTTY;
+}
+
+/** Ctrl-C and Ctrl-D mean no. */
 export async function personAgrees(question: string, signal: AbortSignal): Promise<boolean> {
   const { stdin, stderr } = process;
-  if (!stdin.isTTY || stdin.readableEnded || !stderr.isTTY) return false;
   stderr.write(`${paintDiff(question.trimEnd(), stderr)}\n\n`);
   const lines = createInterface({ input: stdin, output: stderr, prompt: 'Apply? [y/N] ', signal });
   lines.prompt();
-  const { value: answer = '' } = await lines[Symbol.asyncIterator]().next();
+  const { value: answer = '', done } = await lines[Symbol.asyncIterator]().next();
   lines.close();
+  if (done) stderr.write('\n');
   return /^y(es)?$/i.test(answer.trim());
 }

@@ -78,14 +78,14 @@ describe('on a terminal', () => {
     const { stdout } = await sitewright(dryRun, { cwd: folderSite().dir, env: ON_TERMINAL });
 
     expect(stdout).toContain('dry_run: true\n');
-    expect(stdout).toContain('\u001B[31m-Who we are');
-    expect(stdout).toContain('\u001B[32m+New');
+    expect(stdout).toContain('\u001B[31m-intro: Who we are');
+    expect(stdout).toContain('\u001B[32m+intro: New');
     expect(stdout).not.toContain('\u001B[2J');
   });
 
   it('heeds NO_COLOR and --json', async () => {
     const options = { cwd: folderSite().dir, env: { ...ON_TERMINAL, NO_COLOR: '1' } };
-    expect((await sitewright(dryRun, options)).stdout).toContain('\n-Who we are');
+    expect((await sitewright(dryRun, options)).stdout).toContain('\n-intro: Who we are');
     expect((await sitewright([...dryRun, '--json'], options)).json().dry_run).toBe(true);
   });
 

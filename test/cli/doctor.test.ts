@@ -7,8 +7,10 @@ import { scratchFolder } from '../support/scratch.js';
 import { serveStandIn, type StandInOptions } from '../support/stand-in/server.js';
 import { krateProject, ON_TERMINAL, type ShellOptions, sitewright } from './shell.js';
 
+const NO_BROWSER = { SITEWRIGHT_BROWSER: 'no-such-browser' };
+
 async function doctor(options: ShellOptions) {
-  const { code, json } = await sitewright(['doctor'], options);
+  const { code, json } = await sitewright(['doctor'], { ...options, env: { ...NO_BROWSER, ...options.env } });
   const checks = json().checks.map((check: any) => [check.name, `${check.status}: ${check.message}`]);
   return { code, ...Object.fromEntries(checks) };
 }
@@ -72,7 +74,7 @@ it.for(realInstalls)('signs in to Automad $version, and notices a wrong password
 });
 
 it('names missing programs, which are no failure', async () => {
-  const env = { PATH: scratchFolder(), SITEWRIGHT_BROWSER: join(scratchFolder(), 'missing') };
+  const env = { PATH: scratchFolder() };
   const missing = like(/^warning: .*[Ii]nstall/);
 
   expect(await doctor({ cwd: fixtureSite(), env })).toMatchObject({
@@ -81,6 +83,7 @@ it('names missing programs, which are no failure', async () => {
     php: missing,
     git: missing,
     composer: missing,
+    browser: like(/^warning: SITEWRIGHT_BROWSER/),
   });
   expect(await doctor({ cwd: krateProject(), env })).toMatchObject({
     code: 0,
@@ -103,6 +106,8 @@ it('reports bad settings and a journal that cannot be written', async () => {
 });
 
 it('prints a table on a terminal', async () => {
-  const { stdout } = await sitewright(['doctor', fixtureSite()], { env: { ...ON_TERMINAL, NO_COLOR: '1' } });
+  const { stdout } = await sitewright(['doctor', fixtureSite()], {
+    env: { ...ON_TERMINAL, ...NO_BROWSER, NO_COLOR: '1' },
+  });
   expect(stdout).toMatch(/^ok +site +Test Site at /m);
 });

@@ -14,7 +14,7 @@ const ASKS = { capabilities: { elicitation: {} } };
 function sampleOf(schema: any): unknown {
   if (schema.enum) return schema.enum[0];
   if (schema.type === 'array') return [sampleOf(schema.items)];
-  if (schema.type !== 'object') return { string: '/about', boolean: true }[schema.type as string] ?? 1;
+  if (schema.type !== 'object') return { string: 'About', boolean: true }[schema.type as string] ?? 1;
   return Object.fromEntries(
     (schema.required ?? []).map((name: string) => [name, sampleOf(schema.properties[name])]),
   );

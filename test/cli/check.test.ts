@@ -15,7 +15,10 @@ it('passes a sound site, and says what it could not check', async () => {
 
 it('fails a site with a warning under --strict, and says where to fix it', async () => {
   const cwd = fixtureSite({ 'pages/news/data': pageFile('news', 'News', brokenLink) });
-  const { code, stdout } = await sitewright(['check', '--strict'], { cwd, env: { ...ON_TERMINAL, NO_COLOR: '1' } });
+  const { code, stdout } = await sitewright(['check', '--strict'], {
+    cwd,
+    env: { ...ON_TERMINAL, NO_COLOR: '1' },
+  });
   expect([code, stdout]).toEqual([
     1,
     expect.stringMatching(/warning .*\/abuot.*\n {2}\/news {2}\+main {2}block p1/),
@@ -33,7 +36,9 @@ it('pipes every finding as JSON, however many there are', async () => {
 
 it('fails a site or a project that has an error', async () => {
   const automad = fixtureSite({ 'pages/news/data': pageFile('news', 'News', { template: 'missing' }) });
-  const krate = krateProject({ 'src/pages/photo.tsx': 'export default function Photo() {\n  return <img src="/a.png" />;\n}\n' });
+  const krate = krateProject({
+    'src/pages/photo.tsx': 'export default function Photo() {\n  return <img src="/a.png" />;\n}\n',
+  });
   const env = { KRATE_BINARY: STAND_IN, PATH: dirname(process.execPath) };
 
   for (const dir of [automad, krate]) {

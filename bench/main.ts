@@ -1,0 +1,56 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { type Install, newestInstall, whyNoRealAutomad } from '../test/support/real-automad.js';
+import { benchAutomadActions } from './automad-actions.js';
+import { benchInterfaces } from './interfaces.js';
+import { benchKrateActions } from './krate-actions.js';
+import { benchScale } from './scale.js';
+import { benchSideBySide } from './side-by-side.js';
+import { benchStartUp } from './start-up.js';
+import { benchTokens } from './tokens.js';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    pages: { type: 'string', default: '20,200,2000' },
+    latency: { type: 'string', default: '0,40' },
+    runs: { type: 'string', default: '3' },
+  },
+});
+const numbers = (list: string): number[] => list.split(',').map(Number);
+
+function onRealAutomad(bench: (install: Install) => Promise<void>): () => Promise<void> {
+  return async () =>
+    newestInstall ? bench(newestInstall) : console.log(`\nSkipped a part, because ${whyNoRealAutomad}.`);
+}
+
+const PARTS: Record<string, () => Promise<void>> = {
+  'start-up': benchStartUp,
+  peer: onRealAutomad(async (install) => {
+    for (const pages of numbers(values.pages)) {
+      for (const latency of numbers(values.latency))
+        await benchSideBySide(install, pages, latency, Number(values.runs));
+    }
+  }),
+  tokens: onRealAutomad(benchTokens),
+  automad: onRealAutomad(benchAutomadActions),
+  krate: benchKrateActions,
+  scale: benchScale,
+  interfaces: benchInterfaces,
+};
+
+const scratch = mkdtempSync(join(tmpdir(), 'sw-bench-'));
+process.env['TMPDIR'] = scratch;
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+const memory = Math.round(totalmem() / 2 ** 30);
+console.log(
+  `${cpus().length} x ${cpus()[0]?.model}, ${memory} GiB, Node ${process.version}, Automad ${newestInstall?.version ?? 'none'}`,
+);
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`No part "${name}". Choose from: ${Object.keys(PARTS).join(', ')}.`);
+  await part();
+}

@@ -60,11 +60,11 @@ const scaffoldTheme: Prompt<AutomadSite> = {
     { name: 'author', description: 'Its author' },
   ],
   text: ({ name, author }) => {
-    const theme = '<theme>';
+    const theme = '<slug>';
     const file = { theme, path: '<path>', content: '<content>' };
     return workflow(`Create an Automad theme named ${JSON.stringify(name)}.`, [
       [
-        'Copy the starter. The reply names the new theme.',
+        'Copy the starter. The reply has the slug of the new theme.',
         call('theme', 'scaffold', { name, author: author || undefined }),
       ],
       [

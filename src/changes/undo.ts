@@ -2,7 +2,7 @@ import { ToolError } from '../common/errors.js';
 import { pageOf } from '../common/paging.js';
 import { changedSince, kindOf } from './executor.js';
 import type { Change, Journal } from './journal.js';
-import type { AtomicPlan, Reply, Step } from './plan.js';
+import type { AtomicPlan, Reply } from './plan.js';
 import type { WritePath } from './write-path.js';
 
 const LISTED_BY_DEFAULT = 20;
@@ -46,11 +46,9 @@ function changeToUndo(journal: Journal, id: string | undefined): Change {
   return change;
 }
 
-/** Plans the reverse of a change. `confirm` says whether a reverse step needs the person's agreement. */
 export async function planUndo(
   writes: WritePath,
   id: string | undefined,
-  confirm: (steps: Step[]) => string | undefined = () => undefined,
 ): Promise<AtomicPlan & { undoes: string }> {
   const change = changeToUndo(writes.journal, id);
   const steps = writes.journal
@@ -69,7 +67,6 @@ export async function planUndo(
     target: change.id,
     undoes: change.id,
     irreversible: change.irreversible,
-    confirm: confirm(steps),
     steps,
     reply: (done) => {
       const subjects = [...new Set(done.map((step) => kindOf(writes.kinds, step).subject(step)))];

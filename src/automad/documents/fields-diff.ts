@@ -23,11 +23,6 @@ function readableText(name: string, value: unknown, context: ContentContext): st
   return name.startsWith('+') ? fieldToMarkdown(value, context) : asJson(value);
 }
 
-function entry(name: string, text: string | undefined): string {
-  if (text === undefined) return '';
-  return text.includes('\n') ? `${name}:\n${text.trimEnd()}\n` : `${name}: ${text}\n`;
-}
-
 /** The changed fields of a document as a unified diff, with blocks as Markdown. */
 export function fieldsDiff(
   label: string,
@@ -36,14 +31,22 @@ export function fieldsDiff(
   context: ContentContext,
 ): string {
   const sides = [contentOf(before ?? {}), contentOf(after ?? {})];
-  const texts = ['', ''];
+  const shortFields = ['', ''];
+  let longFields = '';
   for (const name of new Set(sides.flatMap((side) => Object.keys(side)))) {
     const values = sides.map((side) => side[name]);
     if (hashOf(values[0] ?? null) === hashOf(values[1] ?? null)) continue;
-    let shown = values.map((value) => (value === undefined ? undefined : readableText(name, value, context)));
+    let texts = values.map((value) => (value === undefined ? undefined : readableText(name, value, context)));
     // Markdown does not show everything that a block holds, and no change may go unseen.
-    if (shown[0] === shown[1]) shown = values.map(asJson);
-    for (const side of [0, 1]) texts[side] += entry(name, shown[side]);
+    if (texts[0] === texts[1]) texts = values.map(asJson);
+    if (texts.some((text) => text?.includes('\n'))) {
+      // A hunk in the middle of a long field would not show which field it is, so the field gets its own heading.
+      const [old, next] = texts.map((text) => text && `${text.trimEnd()}\n`);
+      longFields += unifiedDiff(`${label} ${name}`, old, next).diff;
+    } else {
+      for (const side of [0, 1])
+        if (texts[side] !== undefined) shortFields[side] += `${name}: ${texts[side]}\n`;
+    }
   }
-  return unifiedDiff(label, before && texts[0], after && texts[1]).diff;
+  return unifiedDiff(label, before && shortFields[0], after && shortFields[1]).diff + longFields;
 }

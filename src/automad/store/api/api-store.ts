@@ -249,8 +249,8 @@ export class ApiStore implements SiteStore {
     const oldName = textOf(readable(from.published)?.['slug']) || lastSegment(ref);
     const name = textOf(fields['slug']);
     const saveAndPublish = async (): Promise<DocumentRef> => {
-      // Saved even when the draft already says the same, because the stored slug may not.
-      await this.documents.save(ref, fields);
+      const slugIsSafe = !isPage(ref) || this.documents.pinnedDrafts.has(ref);
+      if (!slugIsSafe || !sameContent(from.draft, fields)) await this.documents.save(ref, fields);
       return this.documents.publish(ref);
     };
     if (!isPage(ref) || ref === '/' || name === oldName) return saveAndPublish();

@@ -55,6 +55,8 @@ function saveBody(ref: DocumentRef, fields: Fields): Fields {
 export class ApiDocuments {
   /** The theme fields of each template whose page has been read, by "theme/template". */
   readonly templateFields = new Map<string, string[]>();
+  /** Pages whose draft, when last read, would publish to the slug that `read` reported. */
+  readonly pinnedDrafts = new Set<DocumentRef>();
 
   constructor(private readonly session: ApiSession) {}
 
@@ -77,6 +79,7 @@ export class ApiDocuments {
 
     await this.noteTemplateFields(data, fields);
     const slug = textOf(fields['slug']);
+    this.pinnedDrafts[hasDraft && slug ? 'add' : 'delete'](ref);
     if (ref !== '/' && !(hasDraft && slug)) fields['slug'] = folderName(ref, slug);
     if (!hasDraft) return documentOf({ published: fields });
     return documentOf({

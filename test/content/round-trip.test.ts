@@ -71,6 +71,24 @@ describe('any stored field', { timeout: 600_000 }, () => {
 });
 
 describe('any Markdown', { timeout: 600_000 }, () => {
+  it('typed into the middle of a field is refused with a reason, or adds no fault', () => {
+    const faults = (value: unknown) => new Set(fieldProblems(value).map(({ message }) => message));
+    fc.assert(
+      fc.property(field, markdown, fc.nat(), context, (stored, typed, place, site) => {
+        const shown = fieldToMarkdown(stored, site);
+        const at = place % (shown.length + 1);
+        let written;
+        try {
+          written = fieldFromInput('+main', shown.slice(0, at) + typed + shown.slice(at), stored, site).field;
+        } catch (error) {
+          expect(error).toBeInstanceOf(ToolError);
+          return;
+        }
+        expect([...faults(written)].filter((fault) => !faults(stored).has(fault))).toEqual([]);
+      }),
+    );
+  });
+
   it('is refused with a reason, or gives valid blocks with unique and repeatable ids, and keeps its words', () => {
     fc.assert(
       fc.property(markdown, markdown, context, (before, after, site) => {
@@ -87,8 +105,8 @@ describe('any Markdown', { timeout: 600_000 }, () => {
         expect(new Set(ids).size).toBe(ids.length);
         expect(fieldFromInput('+main', input, undefined, site).field).toEqual(written);
         expect(fieldFromInput('+main', fieldToMarkdown(written, site), written, site).field).toEqual(written);
-        // Markdown itself hides the words of a link definition and of a fence's first line.
-        if (!/\]:|```|~~~/.test(before)) expect(JSON.stringify(written)).toContain('ZEBRA');
+        // Markdown itself hides the words of a link definition and of a fence's first line, and a marker takes one as its id.
+        if (!/\]:|```|~~~|::/.test(before)) expect(JSON.stringify(written)).toContain('ZEBRA');
       }),
     );
   });

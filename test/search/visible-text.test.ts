@@ -48,9 +48,8 @@ it('changes what a visitor sees by exactly the replacement, and no tag', () => {
       const tags = (markup: string) => atomsOf(markup, mode).filter(({ kind }) => kind === 'tag');
       // A stray "<" before the word would make a tag of whatever follows it.
       fc.pre(!atomsOf(source, mode).some((atom) => atom.kind === 'word' && atom.source.includes('<')));
-      expect(visibleText({ ...stored, source: result })).toBe(
-        visibleText(stored).replaceAll('tea', () => text),
-      );
+      const seen = (markup: string) => visibleText({ ...stored, source: markup }).replace(/ +/g, ' ');
+      expect(seen(result)).toBe(seen(source).replaceAll('tea', () => text));
       expect(tags(result)).toEqual(tags(source));
     }),
   );

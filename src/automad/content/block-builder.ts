@@ -123,6 +123,7 @@ export class BlockBuilder {
       if (entry) this.kept.add(entry);
       const type = typeOf(given);
       const id = before?.id ?? idOf(given);
+      // A caller's own id is kept, unless another block has it.
       const isFree =
         id !== undefined && (before !== undefined || (!entry && /^[\w-]+$/.test(id))) && !this.ids.has(id);
       this.ids.add(id);
@@ -130,7 +131,7 @@ export class BlockBuilder {
         ? withDefaults(type, this.escaped(given, before))
         : given['data'];
       let block = this.checked(
-        { id, ...given, ...(id && { id }), data, tunes: given['tunes'] ?? before?.tunes ?? {} },
+        { ...given, id, data, tunes: given['tunes'] ?? before?.tunes ?? {} },
         before,
         path,
       );
@@ -177,6 +178,7 @@ export class BlockBuilder {
     for (const [key, value] of Object.entries(dataOf(block))) {
       if (!rules || value === dataOf(before)[key]) continue;
       if (!Object.hasOwn(rules, key)) {
+        if (key in dataOf(before)) continue;
         this.notes.add(`${type} is not known to use data.${key}.${didYouMean(key, Object.keys(rules))}`);
       } else if (/^(attribute|link|file|image)$/.test(rules[key]!.role ?? '')) {
         // Automad prints these into attributes as they are.

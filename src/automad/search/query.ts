@@ -38,8 +38,9 @@ export class Query {
   constructor({ query, is_regex = false, is_case_sensitive = false }: QueryArguments) {
     this.isRegex = is_regex;
     const text = query.normalize();
-    // Spaces on both sides of a tag show as one.
-    const source = is_regex ? unicodeAware(text) : escapeRegExp(text).replace(/\s+/g, '[^\\S\\n]+');
+    // A browser shows any run of spaces as one.
+    const anySpace = (space: string): string => (space.includes('\n') ? '\\s+' : '[^\\S\\n]+');
+    const source = is_regex ? unicodeAware(text) : escapeRegExp(text).replace(/\s+/g, anySpace);
     try {
       this.pattern = new RegExp(source, is_case_sensitive ? 'gmu' : 'gimu');
     } catch (error) {

@@ -47,6 +47,14 @@ describe.each(allTargets)('files on $name', (target) => {
     expect(t.names('pages/about')).toEqual([]);
   });
 
+  it('says how to show an animated WebP, which Automad cannot resize', async () => {
+    const base64 =
+      'UklGRlIAAABXRUJQVlA4WAoAAAASAAAAAAAAAAAAQU5JTQYAAAD/////AABBTk1GJgAAAAAAAAAAAAAAAAAAAGQAAABWUDhMDQAAAC8AAAAQBxAREYiI/gcA';
+    const { markdown } = await t.agent.call('media.upload', { source: { base64, filename: 'a.webp' } });
+    await t.agent.call('pages.update', { url: '/about', fields: { '+main': markdown } });
+    expect((await t.site.visit('/about')).html).toContain('<img src="/shared/a.webp');
+  });
+
   it('stores names that Automad would lose', async () => {
     for (const name of ['写真.png', `${'long'.repeat(40)}.png`, 'a_b.png', '../data.php.png', '.png']) {
       const { filename } = await t.agent.call('media.upload', { source: source(name) });

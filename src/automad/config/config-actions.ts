@@ -6,7 +6,7 @@ import { didYouMean } from '../../common/near-matches.js';
 import type { AutomadSite } from '../site.js';
 import { namesIn, SETTINGS, type Settings, type SettingValue, type SiteConfig } from '../store/config.js';
 import { type Fields, tagsOf } from '../store/document.js';
-import { type ConfigStep, differing, pick } from './config-step.js';
+import { type ConfigStep, differing, overriddenError, pick } from './config-step.js';
 import { configStoreOf } from './config-store.js';
 
 const GROUPS = [...new Set(Object.values(SETTINGS).map(({ group }) => group))];
@@ -98,7 +98,10 @@ export async function planSetConfig(
   const config = await configStoreOf(site).read();
   const sent = sentSettings(group, payload, config);
   const changed = differing(config.settings, sent);
-  const fixed = changed.map((name) => SETTINGS[name]!.key).find((key) => config.envKeys.includes(key));
+  const keys = changed.map((name) => SETTINGS[name]!.key);
+  const overridden = keys.filter((key) => config.overridden?.includes(key));
+  if (overridden.length > 0) throw overriddenError(overridden);
+  const fixed = keys.find((key) => config.envKeys.includes(key));
   if (fixed)
     throw new ToolError(
       'FORBIDDEN',

@@ -24,6 +24,13 @@ export function differing(actual: Settings, wanted: Settings): string[] {
   return Object.keys(wanted).filter((name) => hashOf(actual[name] ?? null) !== hashOf(wanted[name]));
 }
 
+export function overriddenError(keys: string[]): ToolError {
+  return new ToolError(
+    'CONFLICT',
+    `Another file in config/ overrides ${keys.join(' and ')}. Change it there.`,
+  );
+}
+
 function lines(settings: Settings): string {
   return Object.entries(settings)
     .map(([name, value]) => `${name}: ${JSON.stringify(value)}\n`)
@@ -42,10 +49,7 @@ export function configStepKind(site: AutomadSite): StepKind<ConfigStep> {
       const ignored = differing(actual, after);
       if (ignored.length === 0) return step;
       await configStoreOf(site).write(group, untouched);
-      throw new ToolError(
-        'CONFLICT',
-        `Nothing was changed: another file in config/ overrides ${ignored.map((name) => SETTINGS[name]?.key).join(' and ')}. Change it there.`,
-      );
+      throw overriddenError(ignored.map((name) => SETTINGS[name]!.key));
     },
 
     async inspect({ before, after }): Promise<StepState> {

@@ -49,6 +49,12 @@ async function imageDimensions(name: string, bytes: Buffer): Promise<Reply> {
   );
 }
 
+/** An image block shows a resized copy, which Automad cannot make of an animated WebP. */
+function animationMarkup(path: string, bytes: Buffer): Reply {
+  const isAnimated = bytes.toString('latin1', 8, 16) === 'WEBPVP8X' && (bytes[20]! & 2) !== 0;
+  return isAnimated ? { markdown: `<figure><img src="${path}" alt="alt text"></figure>` } : {};
+}
+
 async function planAdd(
   site: AutomadSite,
   folder: MediaFolder,
@@ -64,7 +70,12 @@ async function planAdd(
   const place = { url: folder.url, name };
   if (bytes.length === 0) throw new ToolError('VALIDATION', `${name} is empty. Send a file with content.`);
   const size = sizeText(bytes.length);
-  const stored = { ...storedReply(folder, name), size, ...(await imageDimensions(name, bytes)) };
+  const stored = {
+    ...storedReply(folder, name),
+    size,
+    ...(await imageDimensions(name, bytes)),
+    ...animationMarkup(folder.path + name, bytes),
+  };
 
   const occupant = occupantOf(folder, name) ?? folder.files.find((other) => other.name === file.name);
   if (occupant && occupant.name !== name) {

@@ -63,6 +63,8 @@ export interface SiteConfig {
   settings: Settings;
   /** The config keys that the environment sets, which nothing overrides. */
   envKeys: string[];
+  /** The config keys that another file in config/ overrides. A live site does not tell. */
+  overridden?: string[];
   /** The dashboard's language packs, as paths from the site's root. */
   translations: string[];
 }

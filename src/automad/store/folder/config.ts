@@ -44,6 +44,7 @@ export class FolderConfig implements ConfigStore {
     return {
       settings: Object.fromEntries(settings),
       envKeys: Object.keys(environment),
+      overridden: this.overridden(),
       translations: packs.filter((name) => name.endsWith('.json')).map((name) => LANGUAGE_PACKS + name),
     };
   }
@@ -65,6 +66,14 @@ export class FolderConfig implements ConfigStore {
 
   async renewCookieSalt(): Promise<void> {
     this.save({ AM_SESSION_COOKIE_SALT: randomBytes(5).toString('hex') });
+  }
+
+  /** Automad reads the files in the order of their names, and the first value stands. */
+  private overridden(): string[] {
+    const folder = join(this.root, 'config');
+    return (unlessMissing(() => readdirSync(folder)) ?? [])
+      .filter((name) => /^config\..+\.php$/.test(name) && name < 'config.php')
+      .flatMap((name) => Object.keys(parseConfigFile(name, readFileSync(join(folder, name), 'utf8'))));
   }
 
   private environment(): Record<string, string> {

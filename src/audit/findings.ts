@@ -1,7 +1,8 @@
 import { pageOf } from '../common/paging.js';
 import { type Fault, type RuleId, RULES, type Severity } from './rules.js';
 
-const PAGES_NAMED = 3;
+/** A file is fixed once, but pages that share a title are fixed one by one. */
+const PAGES_NAMED = { ofAFile: 3, otherwise: 20 };
 /** So many findings of each rule come before any rule's further ones, so that one rule cannot fill a reply. */
 const FIRST_OF_A_RULE = 5;
 const RULE_ORDER = Object.keys(RULES);
@@ -58,8 +59,9 @@ export class Findings {
     const level = this.policy.levelOf?.(rule) ?? severity ?? RULES[rule][0];
     if (level === 'off') return;
     const { url, document, component, field, block_id, theme, file, line, col } = place;
+    const owner = rule === 'seo/duplicate-meta' ? undefined : url;
     // One tag of a template prints other text on every page, and is one fault all the same.
-    const key = [rule, url, document, component, field, block_id, theme, file, line ?? message, col].join(
+    const key = [rule, owner, document, component, field, block_id, theme, file, line ?? message, col].join(
       '\0',
     );
     const entry = this.found.get(key) ?? {
@@ -67,7 +69,7 @@ export class Findings {
       pages: new Set(),
     };
     this.found.set(key, entry);
-    if (shownOn !== undefined && url === undefined) entry.pages.add(shownOn);
+    if (shownOn !== undefined && owner === undefined) entry.pages.add(shownOn);
   }
 
   report({ offset, limit }: { offset?: number; limit?: number }): Report {
@@ -78,7 +80,10 @@ export class Findings {
         finding: {
           ...finding,
           count: pages.size > 1 ? pages.size : undefined,
-          pages: pages.size > 0 ? [...pages].slice(0, PAGES_NAMED) : undefined,
+          pages:
+            pages.size > (finding.url ? 1 : 0)
+              ? [...pages].slice(0, finding.file ? PAGES_NAMED.ofAFile : PAGES_NAMED.otherwise)
+              : undefined,
         },
         isFurther: (byRule[finding.rule] = (byRule[finding.rule] ?? 0) + 1) > FIRST_OF_A_RULE,
       }))

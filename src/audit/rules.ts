@@ -1,3 +1,4 @@
+import { didYouMean } from '../common/near-matches.js';
 import type { Element } from './outline.js';
 
 export type Severity = 'error' | 'warning';
@@ -58,6 +59,14 @@ export interface Fault {
 }
 
 const LONGEST_QUOTE = 80;
+const MOST_SUGGESTIONS = 50;
+
+/** Makes "Did you mean" hints. Each reads all candidates, so only the first faults of a check get one. */
+export function suggester(): (wanted: string, candidates: Iterable<string>) => string | undefined {
+  let given = 0;
+  return (wanted, candidates) =>
+    (++given <= MOST_SUGGESTIONS && didYouMean(wanted, candidates).trim()) || undefined;
+}
 
 /** Text of the site, on one short line. */
 export function quoted(text: string): string {

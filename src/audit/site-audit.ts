@@ -1,12 +1,13 @@
-import { didYouMean } from '../common/near-matches.js';
 import type { Findings, Place } from './findings.js';
 import { DEEPEST_NESTING, type Element, LONGEST_PAGE, type Outline, outlineOf } from './outline.js';
 import { headTexts, pageFaults } from './page-rules.js';
 import { decoded } from './paths.js';
-import { type Fault, quoted } from './rules.js';
+import { type Fault, quoted, suggester } from './rules.js';
 
 const LOADING_LINK = /\b(stylesheet|icon|preload|modulepreload|manifest)\b/i;
-const MOST_SUGGESTIONS = 50;
+/** Tracing a fault reads the page's sources, so a page with thousands would take quadratic time. */
+const MOST_OF_A_RULE = 100;
+const MOST_NOTES = 5;
 /** The top of the page, a route of a script, and a text fragment. */
 const NEEDS_NO_ANCHOR = /^(top$|$|[!/]|:~:)/i;
 
@@ -39,13 +40,14 @@ function referenceOf({ name, attributes }: Element): [url: string | undefined, u
 
 /** Runs the rules over pages as they arrive, and keeps only what the rules across pages need. */
 export class SiteAudit {
-  /** Why pages were not judged. */
+  /** What was left unjudged, for the first few cases. */
   readonly skipped: string[] = [];
   private readonly targets = new Map<string, Target>();
   private readonly anchors = new Map<string, Set<string>>();
   private readonly fragmentLinks: { page: string; element: Element; path: string; fragment: string }[] = [];
   private readonly firstWithText = new Map<string, string>();
-  private suggestions = 0;
+  private readonly faultCounts = new Map<string, number>();
+  private readonly suggest = suggester();
 
   constructor(
     private readonly site: AuditedSite,
@@ -55,7 +57,9 @@ export class SiteAudit {
   async add(page: string, html: string): Promise<Outline | undefined> {
     const outline = outlineOf(html);
     if (!outline) {
-      this.skipped.push(`${page} has over ${LONGEST_PAGE} characters or ${DEEPEST_NESTING} nested elements.`);
+      this.note(
+        `${page} was not checked: it has over ${LONGEST_PAGE} characters or ${DEEPEST_NESTING} nested elements.`,
+      );
       return undefined;
     }
     this.anchors.set(page, outline.anchors);
@@ -90,14 +94,25 @@ export class SiteAudit {
       const anchors = this.anchors.get(path);
       if (!anchors || anchors.has(fragment)) continue;
       const message = `${path === page ? 'The page' : path} has no id ${quoted(fragment)} to link to.`;
-      const hint = ++this.suggestions > MOST_SUGGESTIONS ? '' : didYouMean(fragment, anchors).trim();
-      this.report({ rule: 'a11y/broken-anchor', message, hint: hint || undefined, element }, page);
+
+      this.report(
+        { rule: 'a11y/broken-anchor', message, hint: this.suggest(fragment, anchors), element },
+        page,
+      );
     }
   }
 
   report(fault: Fault, page: string): void {
-    const place = this.site.locate(fault, page);
+    const count = (this.faultCounts.get(fault.rule + page) ?? 0) + 1;
+    this.faultCounts.set(fault.rule + page, count);
+    if (count === MOST_OF_A_RULE + 1)
+      this.note(`${fault.rule} stopped at ${MOST_OF_A_RULE} faults on ${page}.`);
+    const place = count > MOST_OF_A_RULE ? undefined : this.site.locate(fault, page);
     if (place) this.findings.add(fault, place, page);
+  }
+
+  private note(text: string): void {
+    if (this.skipped.length < MOST_NOTES) this.skipped.push(text);
   }
 
   private compareHead(page: string, outline: Outline): void {

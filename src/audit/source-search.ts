@@ -6,7 +6,7 @@ import type { Fault } from './rules.js';
 const LONGEST_TAG = 1500;
 const COMPARED_TEXT = 40;
 /** What one attribute or text that is the same in source and output adds to a match. */
-export const LITERAL = 3;
+const LITERAL = 3;
 /** The ">" of "@>", "?>" and "=>" ends a statement or starts a function, and no tag. */
 const TAG_END = /(?<![@?=])>/;
 const ATTRIBUTE = /\s([a-z][\w:-]*)=(?:"([^"]*)"|'([^']*)'|\{)/gi;

@@ -200,6 +200,19 @@ describe.skipIf(!newestInstall)('with rendering', () => {
     expect(progress).toEqual([...new Set(progress)].sort((a, b) => a - b));
   });
 
+  test('pages that share a description are one finding, and a page full of faults is cut short', async () => {
+    const same = { metaDescription: 'The same' };
+    const buttons = block('b', 'raw', { code: `<div>${'<button></button>'.repeat(5000)}</div>` });
+    const root = soundSite({ ...page('a', [], same), ...page('b', [], same), ...page('c', [buttons], same) });
+    expect(await (await agentOn(copyInstall(newestInstall!, root))).call('site.check')).toMatchObject({
+      findings: [
+        { rule: 'a11y/accessible-name', url: '/c', block_id: 'b' },
+        { rule: 'seo/duplicate-meta', field: 'metaDescription', pages: ['/b', '/c'] },
+      ],
+      skipped: ['a11y/accessible-name stopped at 100 faults on /c.'],
+    });
+  });
+
   test('can be cancelled, and runs again afterwards', async () => {
     const agent = await agentOn(largeSite());
     const cancel = new AbortController();

@@ -97,6 +97,11 @@ export const PLANTED: Record<string, Planted> = {
     finding: inBlock('site/missing-file', 'gone'),
     stored: true,
   },
+  'an image block with a misspelt file': {
+    files: page('typo', [block('b', 'image', { url: '/shared/lgo.jpg', alt: 'Logo' })]),
+    finding: { ...inBlock('site/missing-file', 'typo'), hint: 'Did you mean logo.jpg?' },
+    stored: true,
+  },
   'an image block without alt text': {
     files: { ...page('mute', [block('b', 'image', { url: 'a.jpg', alt: '' })]), 'pages/mute/a.jpg': PHOTO },
     finding: inBlock('a11y/img-alt', 'mute'),

@@ -1,5 +1,3 @@
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { compilers, openExample, openProject, serve, STAND_IN } from '../krate/project.js';
 
@@ -81,14 +79,13 @@ test('findings name their file and line, and a fault of the layout is one', asyn
   expect((await project.fail('check', { route: '/c' })).code).toBe('NOT_FOUND');
 });
 
-test('builds when the output is stale, and never reports on a stale one', async () => {
+test('never reports on a stale build', async () => {
   const project = await openProject({ 'krate.config.ts': config(), 'src/pages/a.tsx': page('A') }, standIn);
-  const builtAt = () => statSync(join(project.root, 'dist/a/index.html')).mtimeMs;
+
   expect(rulesOf(await project.call('check'))).toEqual([]);
-  const first = builtAt();
+
   const withoutCompiler = await serve(project.root);
-  for (const agent of [project, withoutCompiler]) expect(rulesOf(await agent.call('check'))).toEqual([]);
-  expect(builtAt()).toBe(first);
+  expect(rulesOf(await withoutCompiler.call('check'))).toEqual([]);
 
   project.write({ 'src/pages/a.tsx': page('A', '<button />') });
   expect(await withoutCompiler.fail('check')).toMatchObject({

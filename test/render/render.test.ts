@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cacheFolders } from '../../src/automad/store/folder/installation.js';
 import { block, page, PHOTO, soundSite, template } from '../audit/faulty-site.js';
-import { startAgent } from '../support/agent.js';
+import { type Agent, startAgent } from '../support/agent.js';
 import { listen } from '../support/loopback.js';
 import { copyInstall, newestInstall, realInstalls } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
@@ -113,6 +113,10 @@ describe.skipIf(!newestInstall)('the preview', () => {
   const install = (files = {}) =>
     copyInstall(newestInstall!, soundSite(files), join(scratchFolder(), 'my site'));
 
+  const portPage = withTemplate('port', "[<?php echo $_SERVER['SERVER_PORT']; ?>]");
+  const originOf = async (agent: Agent) =>
+    `http://127.0.0.1:${/\[(\d+)\]/.exec((await agent.call(...html('/port'))).html)![1]}`;
+
   test('shows changes to content and templates at once', async () => {
     const root = install();
     const agent = await agentOn(root);
@@ -147,9 +151,9 @@ describe.skipIf(!newestInstall)('the preview', () => {
 
   test('refuses other callers, and ends with the server', async () => {
     const temporary = scratchFolder();
-    const root = install(withTemplate('port', "[<?php echo $_SERVER['SERVER_PORT']; ?>]"));
+    const root = install(portPage);
     const agent = await agentOn(root, { TMPDIR: temporary });
-    const origin = `http://127.0.0.1:${/\[(\d+)\]/.exec((await agent.call(...html('/port'))).html)![1]}`;
+    const origin = await originOf(agent);
     for (const path of ['/', '/pages/data', '/config/config.php', '/dashboard']) {
       const response = await fetch(origin + path);
       expect([response.status, await response.text()]).toEqual([403, '']);
@@ -158,6 +162,13 @@ describe.skipIf(!newestInstall)('the preview', () => {
     await vi.waitFor(() => expect(fetch(origin)).rejects.toThrow(), 5000);
     expect(readdirSync(temporary)).toEqual([]);
     expect(readFileSync(join(root, 'pages/data'), 'utf8')).toContain('All about home.');
+  });
+
+  test.skipIf(process.platform === 'win32')('ends when the server is killed outright', async () => {
+    const agent = await agentOn(install(portPage));
+    const origin = await originOf(agent);
+    process.kill(agent.pid, 'SIGKILL');
+    await vi.waitFor(() => expect(fetch(origin)).rejects.toThrow(), 10_000);
   });
 
   test('says that PHP is missing', async () => {

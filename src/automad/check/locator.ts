@@ -1,6 +1,6 @@
 import type { Place } from '../../audit/findings.js';
 import type { Fault } from '../../audit/rules.js';
-import { findInSources, LITERAL, type Match } from '../../audit/source-search.js';
+import { findInSources, type Match } from '../../audit/source-search.js';
 import type { Failure } from '../render/failure.js';
 import type { Code } from '../theme/template/problems.js';
 import { type CheckedPage, partsShownOn, type SiteWide, sourcesOf } from './content.js';
@@ -46,15 +46,10 @@ export class Locator {
 
   /** Only where the theme spells the element out, rather than printing some field. */
   literalPlaceInTheme(fault: Fault, page: CheckedPage): Place | undefined {
+    const template = this.themes.templateOf(page);
     const { href, src } = fault.element?.attributes ?? {};
-    const url = href ?? src ?? '';
-    const match = this.inTheme(
-      { ...fault, element: undefined, text: `"${url}"` },
-      this.themes.templateOf(page),
-    );
-    return match && match.score > LITERAL / 2
-      ? this.inTheme(fault, this.themes.templateOf(page))?.place
-      : undefined;
+    const isSpelledOut = template.sources.some(({ text }) => text.includes(`"${href ?? src}"`));
+    return isSpelledOut ? this.inTheme(fault, template)?.place : undefined;
   }
 
   /** The mistake in the theme or the block that explains a 500, if one does. */

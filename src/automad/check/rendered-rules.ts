@@ -5,8 +5,10 @@ import type { Call } from '../../common/call.js';
 import { failureOf } from '../render/failure.js';
 import { sitePath } from '../render/open-view.js';
 import type { View } from '../render/view.js';
+
 import type { HttpReply } from '../store/api/http-client.js';
 import type { CheckedPage } from './content.js';
+import { fetchAhead } from './fetch-ahead.js';
 import type { Locator } from './locator.js';
 import type { Targets } from './targets.js';
 import type { Themes } from './themes.js';
@@ -21,22 +23,6 @@ export interface RenderedCheck {
   reported: Set<string>;
   /** Whether a path is a page that the view shows. */
   isPage(path: string): boolean;
-}
-
-/** Asks for pages ahead of the one being judged, and yields them in order so that every run reports the same. */
-async function* render(view: View, urls: string[], call: Call): AsyncGenerator<[string, HttpReply]> {
-  const ahead: Promise<HttpReply>[] = [];
-  let asked = 0;
-  for (const [index, url] of urls.entries()) {
-    call.signal.throwIfAborted();
-    // The first page fills Automad's cache, which each request beside it would build again.
-    while (asked < Math.min(urls.length, index + (index === 0 ? 1 : view.atOnce))) {
-      ahead.push(view.page(urls[asked++]!));
-      ahead.at(-1)!.catch(() => {}); // It is thrown when its turn comes.
-    }
-    yield [url, await ahead.shift()!];
-    call.progress(index + 1, urls.length, 'Rendering pages');
-  }
 }
 
 /** Returns why pages were not judged. */
@@ -64,7 +50,12 @@ export async function checkRendered(
     findings,
   );
 
-  for await (const [url, reply] of render(view, [...byUrl.keys()], call)) {
+  const render = (urls: string[], progress: Call['progress']): AsyncGenerator<[string, HttpReply]> =>
+    fetchAhead(urls, (url) => view.page(url), { ...call, progress });
+
+  for await (const [url, reply] of render([...byUrl.keys()], (done, total) =>
+    call.progress(done, total, 'Rendering pages'),
+  )) {
     const page = byUrl.get(url)!;
     const failure = failureOf(reply);
     if (failure) {
@@ -94,7 +85,7 @@ export async function checkRendered(
   }
 
   const linkedInto = audit.unseenTargets().filter((path) => check.isPage(path) && !byUrl.has(path));
-  for await (const [url, reply] of render(view, linkedInto, { ...call, progress: () => {} }))
+  for await (const [url, reply] of render(linkedInto, () => {}))
     if (reply.status === 200) audit.addAnchors(url, reply.text);
   audit.judgeAnchors();
   return audit.skipped;

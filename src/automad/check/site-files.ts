@@ -7,6 +7,7 @@ import { liveBase, visit } from '../render/live-view.js';
 import { previewOrigin } from '../render/preview.js';
 import type { AutomadSite } from '../site.js';
 import { ApiStore } from '../store/api/api-store.js';
+import { dataOf } from '../store/api/envelope.js';
 import type { FolderStore } from '../store/folder/folder-store.js';
 import { extensionOf, SHARED_FOLDER } from '../store/media.js';
 import type { PageSummary } from '../store/site-store.js';
@@ -28,8 +29,7 @@ export function mediaFolder(page: PageSummary | undefined): string {
 
 export async function siteFiles(site: AutomadSite, call: Call): Promise<SiteFiles> {
   const { store } = site;
-  const media = mediaStoreOf(site);
-  const types = new Set(await media.allowedTypes());
+  const types = new Set(await mediaStoreOf(site).allowedTypes());
   const isMedia = (name: string): boolean => types.has(extensionOf(name));
   if (store instanceof ApiStore) {
     const base = await liveBase(store.session);
@@ -40,7 +40,13 @@ export async function siteFiles(site: AutomadSite, call: Call): Promise<SiteFile
         const url = new URL(base + path.split('/').map(encodeURIComponent).join('/'));
         return ![404, 410].includes((await visit(url, 'HEAD', call)).status);
       },
-      mediaOf: async (page) => (await media.list(page?.url)).map(({ name }) => name),
+      // For a page that has gone, Automad lists the shared files. The media store spends a request to rule that out.
+      async mediaOf(page) {
+        const { files } = dataOf(await store.session.read('file-collection/list', { url: page?.url }));
+        return Object.values((files ?? []) as { url: string; basename: string }[])
+          .filter(({ url }) => url.startsWith(mediaFolder(page)))
+          .map(({ basename }) => basename);
+      },
     };
   }
   const { root } = store as FolderStore;

@@ -1,13 +1,12 @@
 import { posix } from 'node:path';
-import { type Fault, quoted } from '../../audit/rules.js';
+import { type Fault, quoted, suggester } from '../../audit/rules.js';
 import type { Use } from '../../audit/site-audit.js';
-import { didYouMean } from '../../common/near-matches.js';
+
 import { sitePath } from '../render/open-view.js';
-import type { PageUrl } from '../store/document.js';
+import { parentUrl } from '../store/page-urls.js';
 import type { PageSummary } from '../store/site-store.js';
 import { mediaFolder, type SiteFiles } from './site-files.js';
 
-const MOST_SUGGESTIONS = 50;
 /** Automad answers these itself, or writes them when they are first needed. */
 const GENERATED = /^\/((_api|_resize|automad|cache)(\/|$)|(sitemap\.xml|robots\.txt)$)/;
 
@@ -16,14 +15,21 @@ export class Targets {
   /** Every path that something points at. */
   readonly used = new Set<string>();
   private readonly judged = new Map<string, Promise<Fault | undefined>>();
-  private suggestions = 0;
+  private readonly suggest = suggester();
+  private readonly publicUrls: string[];
+  /** The owner of each folder of media; the shared one has none. */
+  private readonly owners: Map<string, PageSummary | undefined>;
 
   constructor(
     private readonly pages: Map<string, PageSummary>,
     private readonly files: SiteFiles,
     /** The paths of the dashboard and the feed. */
     private readonly routes: string[],
-  ) {}
+  ) {
+    const all = [...pages.values()];
+    this.publicUrls = all.flatMap(({ url, live }) => (live ? url : []));
+    this.owners = new Map([undefined, ...all].map((page) => [mediaFolder(page), page]));
+  }
 
   /** The path that Automad makes of a stored target. A relative one has none without its page. */
   pathOf(written: string, use: Use, page: PageSummary | undefined): string | undefined {
@@ -55,29 +61,28 @@ export class Targets {
       return undefined;
     if (await this.files.has(path)) return undefined;
     const isFile = use === 'file' || this.files.isMedia(path);
-    const hint = ++this.suggestions > MOST_SUGGESTIONS ? '' : await this.suggestion(path, isFile);
+
     return {
       rule: use === 'file' ? 'site/missing-file' : 'seo/broken-link',
       message: `There is no ${isFile ? 'file' : 'page'} at ${quoted(path)}.`,
-      hint: hint.trim() || undefined,
+      hint: isFile ? await this.similarFile(path) : this.suggest(path, this.publicUrls),
     };
   }
 
-  private async suggestion(path: string, isFile: boolean): Promise<string> {
-    const pages = [...this.pages.values()];
-    if (!isFile)
-      return didYouMean(
-        path,
-        pages.flatMap(({ url, live }) => (live ? url : [])),
-      );
-    const owner = [undefined, ...pages].filter((page) => mediaFolder(page) === `${posix.dirname(path)}/`);
-    return owner.length > 0 ? didYouMean(posix.basename(path), await this.files.mediaOf(owner[0])) : '';
+  private async similarFile(path: string): Promise<string | undefined> {
+    const folder = `${posix.dirname(path)}/`;
+    if (!this.owners.has(folder)) return undefined;
+    return this.suggest(posix.basename(path), await this.files.mediaOf(this.owners.get(folder)));
   }
 
   private outOfReach(page: PageSummary): Fault {
-    const parent = this.pages.get(posix.dirname(page.url) as PageUrl);
+    const parent = this.pages.get(parentUrl(page.url));
     const why =
-      parent && !parent.live ? 'below a page that is not public' : page.private ? 'private' : 'not published';
+      page.url !== '/' && parent?.live === false
+        ? 'below a page that is not public'
+        : page.private
+          ? 'private'
+          : 'not published';
     return { rule: 'site/unpublished-link', message: `Visitors get a 404 at ${page.url}, which is ${why}.` };
   }
 }

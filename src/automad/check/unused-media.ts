@@ -4,13 +4,13 @@ import { decoded } from '../../audit/paths.js';
 import type { Call } from '../../common/call.js';
 import { PHOTO_TYPES } from '../store/media.js';
 import type { CheckedPage, SiteWide } from './content.js';
+import { fetchAhead } from './fetch-ahead.js';
 import { mediaFolder, type SiteFiles } from './site-files.js';
 
 /** Automad links these from every page when they exist. */
 const FOUND_BY_NAME = /^(favicon\.(ico|svg)|apple-touch-icon\.png|open-graph-logo\.png)$/;
-const WORD_BREAK = /[\s"'`()<>=,;\\?#|[\]]+/;
+const WORD_BREAK = /\\[nrt]|[\s"'`()<>=,;\\?#|[\]]+/;
 const PATTERN = /^(?=.{1,200}$)[\w./{}-]*(\*[\w./{}-]*){1,3}$/;
-const FILE_LIST_BLOCK = /"type":"filelist","data":(\[\]|\{(?![^}]*"glob":"[^"]))/;
 
 /** The files that a text names, or matches with a pattern. It errs towards calling a file used. */
 class Mentions {
@@ -25,7 +25,7 @@ class Mentions {
         .map(decoded),
     );
     const patterns = [...this.words].filter((word) => PATTERN.test(word));
-    if (FILE_LIST_BLOCK.test(text)) patterns.push('*');
+    if (text.includes('"type":"filelist"') && !/"glob":"[^"]/.test(text)) patterns.push('*');
     if (/\sin\s+filelist\b/i.test(text)) patterns.push(`*.{${PHOTO_TYPES.join(',')}}`);
     this.patterns = patterns.map((pattern) => picomatch(pattern, { nocase: true }));
   }
@@ -59,16 +59,20 @@ export async function findUnusedMedia(
   const everywhere = new Mentions(JSON.stringify(siteWide.documents) + themeText);
   const fromRoot = new Mentions(texts.filter((text) => /\/(pages|shared)\//.test(text)).join('\n'));
   const named = new Set([...used, ...everywhere.paths, ...fromRoot.paths]);
-  for (const [index, page] of [...pages.map(({ summary }) => summary), undefined].entries()) {
-    call.signal.throwIfAborted();
-    call.progress(index + 1, pages.length + 1, 'Looking for unused media');
+  const textOf = new Map(pages.map(({ summary }, index) => [summary, texts[index]!]));
+  const progress: Call['progress'] = (done, total) => call.progress(done, total, 'Looking for unused media');
+  for await (const [page, names] of fetchAhead(
+    [...textOf.keys(), undefined],
+    (owner) => files.mediaOf(owner),
+    { ...call, progress },
+  )) {
     let own: Mentions | undefined;
-    for (const file of await files.mediaOf(page)) {
+    for (const file of names) {
       const path = mediaFolder(page) + file;
       if (named.has(path) || everywhere.has(path) || fromRoot.has(path)) continue;
       if (
         page
-          ? everywhere.has(file) || (own ??= new Mentions(texts[index]!)).has(file)
+          ? everywhere.has(file) || (own ??= new Mentions(textOf.get(page)!)).has(file)
           : FOUND_BY_NAME.test(file)
       )
         continue;

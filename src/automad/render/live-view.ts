@@ -1,8 +1,8 @@
 import type { Call } from '../../common/call.js';
+import { ToolError } from '../../common/errors.js';
 import type { ApiSession } from '../store/api/session.js';
 import type { Version, View } from './view.js';
 
-const AT_ONCE = 6;
 const MOST_REDIRECTS = 5;
 const PATIENCE_MS = 20_000;
 /** The dock holds the session's CSRF token. */
@@ -24,7 +24,13 @@ export async function liveBase(session: ApiSession): Promise<string> {
 export async function visit(start: URL, method: 'GET' | 'HEAD', call: Call): Promise<Response> {
   const signal = AbortSignal.any([call.signal, AbortSignal.timeout(PATIENCE_MS)]);
   for (let url = start, redirects = 0; ; redirects++) {
-    const response = await fetch(url, { method, redirect: 'manual', signal });
+    const response = await fetch(url, { method, redirect: 'manual', signal }).catch(() => {
+      call.signal.throwIfAborted();
+      throw new ToolError(
+        'NETWORK',
+        `${start.href} gave no reply. Check that the site is up, and try again.`,
+      );
+    });
     const location = response.headers.get('location');
     const next = location === null ? null : URL.parse(location, url.href);
     if (next?.origin !== start.origin || redirects === MOST_REDIRECTS) return response;
@@ -38,7 +44,7 @@ export async function openLiveView(session: ApiSession, version: Version, call: 
   if (version === 'draft') await session.read('shared/get-publication-state');
   return {
     base: await liveBase(session),
-    atOnce: AT_ONCE,
+
     async page(url) {
       const reply = await session.get(encodeURI(url), version === 'published');
       return version === 'draft' ? { ...reply, text: withoutDashboard(reply.text) } : reply;

@@ -32,12 +32,16 @@ const SETTINGS = {
   'opcache.file_update_protection': '2',
 };
 
+/** Ends PHP's own process group once nobody reads its output, which happens when we are killed outright. */
+const WATCHDOG = '(trap "" PIPE; while echo; do command -p sleep 1; done; kill -9 0) 2>/dev/null & exec "$@"';
+const LAUNCHER = process.platform === 'win32' ? [] : ['/bin/sh', '-c', WATCHDOG, 'sh'];
+
 export interface PhpOptions {
   php: string;
   router: string;
   cwd: string;
   env: Record<string, string>;
-  settings: Record<string, string>;
+
   workers: number;
 }
 
@@ -49,16 +53,14 @@ export class PhpServer {
     private readonly token: string,
   ) {}
 
-  static async start({ php, router, cwd, env, settings, workers }: PhpOptions): Promise<PhpServer> {
+  static async start({ php, router, cwd, env, workers }: PhpOptions): Promise<PhpServer> {
     const sink = createServer((socket) => socket.destroy()).unref();
     await once(sink.listen(0, '127.0.0.1'), 'listening');
     const proxy = `http://127.0.0.1:${(sink.address() as AddressInfo).port}`;
     const token = randomBytes(24).toString('hex');
-    const flags = Object.entries({ ...SETTINGS, ...settings }).flatMap(([name, value]) => [
-      '-d',
-      `${name}=${value}`,
-    ]);
-    const child = startProcess(php, [...flags, '-S', '127.0.0.1:0', router], {
+    const flags = Object.entries(SETTINGS).flatMap(([name, value]) => ['-d', `${name}=${value}`]);
+    const [program, ...args] = [...LAUNCHER, php, ...flags, '-S', '127.0.0.1:0', router];
+    const child = startProcess(program, args, {
       cwd,
       env: {
         ...env,

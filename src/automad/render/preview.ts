@@ -72,7 +72,7 @@ export class Preview {
     const headers = { 'x-preview-cache': basename(cache), 'x-preview-draft': version === 'draft' ? '1' : '' };
     return {
       base: previewOrigin(this.root),
-      atOnce: WORKERS + 2,
+
       page: (url) => this.get(encodeURI(url), headers, call.signal),
       serve: async ({ pathname, search }) => {
         if (!pathname.startsWith('/_api/public/')) return this.file(decoded(pathname));
@@ -120,7 +120,7 @@ export class Preview {
         PREVIEW_FENCE: fenced ? root + delimiter + folder : '',
         TMPDIR: folder,
       },
-      settings: { open_basedir: '${PREVIEW_FENCE}' },
+
       workers,
     });
   }

@@ -38,6 +38,7 @@ namespace {
 
 	$_SERVER['SCRIPT_NAME'] = '/index.php';
 	$_SERVER['PATH_INFO'] = rawurldecode(explode('?', $_SERVER['REQUEST_URI'])[0]);
+	ini_set('open_basedir', getenv('PREVIEW_FENCE'));
 	chdir(AM_BASE_DIR);
 	define('AUTOMAD', true);
 	require AM_BASE_DIR . '/automad/init.php';

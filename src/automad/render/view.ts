@@ -7,8 +7,7 @@ export type Version = 'draft' | 'published';
 export interface View {
   /** The URL of the site's root, without a trailing slash. */
   base: string;
-  /** How many pages are worth asking for at once. */
-  atOnce: number;
+
   page(url: string): Promise<HttpReply>;
   /** What a browser gets for a URL of the site's origin. Undefined for a 404. */
   serve(url: URL): Promise<Served | undefined>;

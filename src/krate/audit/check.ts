@@ -1,12 +1,12 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Findings } from '../../audit/findings.js';
 import { hasExtension } from '../../audit/paths.js';
-import { type Fault, quoted } from '../../audit/rules.js';
+import { type Fault, quoted, suggester } from '../../audit/rules.js';
 import { SiteAudit } from '../../audit/site-audit.js';
 import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
-import { didYouMean } from '../../common/near-matches.js';
+
 import { isRecord } from '../../common/records.js';
 import type { KrateProject } from '../project.js';
 import type { KrateConfig } from '../project/config.js';
@@ -17,7 +17,6 @@ import { Locator } from './locator.js';
 import { Output } from './output.js';
 import { policyOf, unfollowed } from './policy.js';
 
-const MOST_SUGGESTIONS = 50;
 const MOST_NAMED = 5;
 const SEO_HINTS: Partial<Record<Fault['rule'], string>> = {
   'seo/canonical': 'Set seo.baseUrl.',
@@ -31,20 +30,16 @@ export interface CheckArguments {
   limit?: number;
 }
 
-/** Builds unless the output is up to date, and returns what keeps the project from building. */
+/** Builds, as Krate's own check does, and returns what keeps the project from building. */
 async function refreshBuild(project: KrateProject, call: Call): Promise<Diagnostic[]> {
-  const stale = await project.whyBuildIsStale();
-  if (stale && !project.compiler.installed) {
+  if (!project.compiler.installed) {
+    const stale = await project.whyBuildIsStale();
+    if (!stale) return [];
     throw new ToolError(
       'UNSUPPORTED',
       `check needs a current build, but ${stale}, and the Krate compiler is not installed. Run "npm install --save-dev @krate/core" in the project, or set KRATE_BINARY.`,
     );
   }
-  // A failed build writes its manifest too, without the pages that failed.
-  const routes = stale ? [] : await project.routes();
-  const builtSources = new Set(routes.map(({ built, source }) => built && source));
-  const isPartial = routes.some(({ source }) => !builtSources.has(source));
-  if (!stale && !(isPartial && project.compiler.installed)) return [];
   const { ok, diagnostics, output } = await project.build(call);
   if (ok) return [];
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
@@ -98,7 +93,7 @@ async function auditPages(
   const locator = new Locator(project, config);
   const budgets = new Budgets(config, output, manifest?.json['runtimeJS']);
   const patterns = openPatterns(all, config);
-  let suggestions = 0;
+  const suggest = suggester();
   const audit = new SiteAudit(
     {
       addressOf: (route) => output.addressOf(route),
@@ -107,11 +102,11 @@ async function auditPages(
         if (use === 'file' || hasExtension(path) || routes.has(path)) return undefined;
         if (patterns.some((pattern) => fits(path, pattern)) || output.page(path) || output.file(path))
           return undefined;
-        const hint = ++suggestions > MOST_SUGGESTIONS ? '' : didYouMean(path, routes.keys()).trim();
+        const hint = suggest(path, routes.keys());
         return {
           rule: 'seo/broken-link',
           message: `There is no page at ${quoted(path)}.`,
-          hint: hint || undefined,
+          hint,
         };
       },
       locate: (fault, route) => locator.placeOf(fault, routes.get(route)!),
@@ -137,7 +132,7 @@ async function auditPages(
   const note = `${unbuilt.length} routes have no built HTML to check, such as ${unbuilt.slice(0, MOST_NAMED).join(', ')}.`;
   return {
     pages: chosen.length - unbuilt.length,
-    skipped: [...(unbuilt.length > 0 ? [note] : []), ...audit.skipped.slice(0, MOST_NAMED)],
+    skipped: [...(unbuilt.length > 0 ? [note] : []), ...audit.skipped],
   };
 }
 

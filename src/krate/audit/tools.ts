@@ -7,8 +7,7 @@ import { windowArguments } from '../tools/replies.js';
 export const auditTools: Tool<KrateProject>[] = [
   writeAction({
     name: 'check',
-    description:
-      'Check accessibility, SEO and performance, after a build if the output is out of date. Findings have file and line.',
+    description: 'Build, then check accessibility, SEO and performance. Findings have file and line.',
     effect: 'build',
     input: { route: z.string().optional().describe('Only this route'), ...windowArguments('findings') },
     plan: async (args, project) => ({

@@ -27,7 +27,6 @@ test.skipIf(!newestInstall)('a faulty site is made clean with the tools alone', 
     left.push(findings.length);
     for (const finding of findings) await repair(agent, finding);
   }
-  // Removing the undescribed image leaves its file unused.
-  expect(left.slice(0, 2)).toEqual([Object.keys(PLANTED).length, 2]);
-  expect(left[2]).toBe(0);
+  // Removing two faulty images leaves their files unused.
+  expect(left).toEqual([Object.keys(PLANTED).length, 2, 0]);
 });

@@ -1,5 +1,9 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { compilers, openExample, openProject, serve, STAND_IN } from '../krate/project.js';
+import { scratchFolder } from '../support/scratch.js';
 
 const SEO = "seo: { baseUrl: 'https://example.com', siteName: 'Site', image: 'https://example.com/og.png' }";
 const config = (more = '') => `export default { ${SEO}, ${more} };\n`;
@@ -94,6 +98,21 @@ test('never reports on a stale build', async () => {
   });
   expect((await project.fail('screenshot', { route: '/a' })).code).toBe('CONFLICT');
   expect(rulesOf(await project.call('check'))).toEqual(['a11y/accessible-name warning']);
+});
+
+test("still gives findings when Krate's own gate fails the build over them", async () => {
+  const gate = `#!/usr/bin/env node
+    await import(${JSON.stringify(pathToFileURL(STAND_IN))});
+    console.error('  x Checks: 1 error(s)\\nBuild error: quality checks failed');
+    process.exitCode = 1;`;
+  const binary = join(scratchFolder({ 'krate.mjs': gate }), 'krate.mjs');
+  chmodSync(binary, 0o755);
+  const files = {
+    'krate.config.ts': config("checks: { a11y: 'error' }"),
+    'src/pages/a.tsx': page('A', '<button />'),
+  };
+  const project = await openProject(files, { KRATE_BINARY: binary });
+  expect(rulesOf(await project.call('check'))).toEqual(['a11y/accessible-name error']);
 });
 
 test('tags that Krate makes from the config are fixed there', async () => {

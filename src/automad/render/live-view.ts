@@ -7,12 +7,12 @@ const MOST_REDIRECTS = 5;
 const PATIENCE_MS = 20_000;
 /** The dock holds the session's CSRF token. */
 const DASHBOARD_MARKUP = [
-  /\s*<am-inpage-dock\b[^<>]*><\/am-inpage-dock>/g,
-  /\t*<am-inpage-edit\b[^<>]*>|<\/am-inpage-edit>/g,
+  /\t{0,8}<am-inpage-dock\b[^<>]*><\/am-inpage-dock>/g,
+  /\t{0,8}<am-inpage-edit\b[^<>]*>|<\/am-inpage-edit>/g,
   /<(?:link|script) [^<>]*\/automad\/dist\/(?:build\/)?inpage\/[^<>]*>(?:<\/script>)?/g,
 ];
 
-export function withoutDashboard(html: string): string {
+function withoutDashboard(html: string): string {
   return DASHBOARD_MARKUP.reduce((rest, markup) => rest.replace(markup, ''), html);
 }
 

@@ -28,7 +28,7 @@ import type { Version, View } from './view.js';
 
 /** PHP cannot fork workers on Windows. */
 const WORKERS = process.platform === 'win32' ? 1 : Math.min(4, availableParallelism());
-const NOT_SERVED = /(^|[\\/])\.|^\/config\/|\.json$/i;
+const NOT_SERVED = /(^|[\\/])\.|\.json$/i;
 const CRASHED = '<title>Error: PHP crashed or hung, as it does when a template includes itself</title>';
 
 /** The host that a folder's pages name in their canonical links. */

@@ -13,7 +13,7 @@ import { FolderStore } from './store/folder/folder-store.js';
 import type { SiteStore } from './store/site-store.js';
 import { templateFields } from './theme/analysis/template-fields.js';
 
-const POLICY_FILE = '.sitewright.json';
+export const POLICY_FILE = '.sitewright.json';
 const NO_SITE = {
   'docs-mode': 'AUTOMAD_MODE is docs, so no site is connected. Unset it to work on a site.',
   'not-connected':

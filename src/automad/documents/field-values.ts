@@ -1,4 +1,5 @@
 import { ToolError } from '../../common/errors.js';
+import { REPLY_CHARACTERS } from '../../common/paging.js';
 import { type ContentContext, fieldFromInput, fieldToMarkdown } from '../content/markdown-field.js';
 import { asStored, type Fields, isOn, tagsOf } from '../store/document.js';
 import { isoDate } from './dates.js';
@@ -87,4 +88,21 @@ export function shownFields(
       shown[name] = name.startsWith('+') && format === 'markdown' ? fieldToMarkdown(value, context) : value;
   }
   return shown;
+}
+
+/** A field too long for one reply is named in place of its content, never cut: cut text would be written back. */
+export function withinLimit(fields: Fields): { fields: Fields; too_long?: string } {
+  let room = REPLY_CHARACTERS;
+  const sizes = Object.entries(fields).map(([name, value]) => ({
+    name,
+    size: JSON.stringify(value ?? '').length,
+  }));
+  const tooLong = sizes.sort((a, b) => a.size - b.size).filter(({ size }) => (room -= size) < 0);
+  if (tooLong.length === 0) return { fields };
+  return {
+    fields: Object.fromEntries(
+      Object.entries(fields).filter(([name]) => !tooLong.some((entry) => entry.name === name)),
+    ),
+    too_long: `Left out: ${tooLong.map(({ name, size }) => `${name} (${size} characters)`).join(', ')}. Pass field to get one whole.`,
+  };
 }

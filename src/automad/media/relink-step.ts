@@ -1,5 +1,4 @@
 import type { StepKind } from '../../changes/plan.js';
-import { describeError, UncertainError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import type { AutomadSite } from '../site.js';
 import { type DocumentStep, documentStepKind } from '../steps/document-step.js';
@@ -47,15 +46,9 @@ export function relinkStepKind(site: AutomadSite): StepKind<RelinkStep> {
       };
       const hidden = isHidden(planned);
       const liftDraft = { ...asDocumentStep(planned), after: { published: planned.before.published } };
-      try {
-        const step = hidden ? knowing(planned, await documents.apply(liftDraft, documentRun)) : planned;
-        await documents.apply(asDocumentStep(step), { ...documentRun, resuming: run.resuming || hidden });
-        return step;
-      } catch (error) {
-        // The draft may be off the site by now, so even a plain refusal has to be followed up.
-        const { code, message } = describeError(error);
-        throw new UncertainError(message, code);
-      }
+      const step = hidden ? knowing(planned, await documents.apply(liftDraft, documentRun)) : planned;
+      await documents.apply(asDocumentStep(step), { ...documentRun, resuming: run.resuming || hidden });
+      return step;
     },
 
     abandon: async (step) => documents.abandon?.(asDocumentStep(step)),

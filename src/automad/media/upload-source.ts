@@ -4,11 +4,9 @@ import { isAbsolute, parse, posix } from 'node:path';
 import { ToolError } from '../../common/errors.js';
 import { unlessMissing } from '../../common/files.js';
 import { Workspace } from '../../workspace/workspace.js';
-import type { AutomadSite } from '../site.js';
+import { type AutomadSite, POLICY_FILE } from '../site.js';
 import { LARGEST_MEDIA_BYTES, sizeText } from '../store/media.js';
 import { lastName, requireAllowedType } from './file-names.js';
-
-const POLICY_FILE = '.sitewright.json';
 
 export interface UploadSource {
   path?: string;

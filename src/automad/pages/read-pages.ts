@@ -2,7 +2,7 @@ import type { Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { pageOf } from '../../common/paging.js';
-import { shownFields } from '../documents/field-values.js';
+import { shownFields, withinLimit } from '../documents/field-values.js';
 import { noSuchPage, openPage, pageUrl } from '../documents/open-document.js';
 import type { AutomadSite } from '../site.js';
 import { type Fields, revisionOf, stateOf, textOf } from '../store/document.js';
@@ -24,7 +24,6 @@ const COLUMNS = [
   'path',
 ];
 const USUAL_COLUMNS = COLUMNS.slice(0, -2);
-const LONGEST_CONTENT = 30_000;
 
 export interface ListArguments {
   context?: string;
@@ -92,23 +91,6 @@ export interface GetArguments {
   url: string;
   format?: 'markdown' | 'blocks';
   field?: string;
-}
-
-/** A field too long for one reply is named in place of its content, never cut: cut text would be written back. */
-function withinLimit(fields: Fields): { fields: Fields; too_long?: string } {
-  let room = LONGEST_CONTENT;
-  const sizes = Object.entries(fields).map(([name, value]) => ({
-    name,
-    size: JSON.stringify(value ?? '').length,
-  }));
-  const tooLong = sizes.sort((a, b) => a.size - b.size).filter(({ size }) => (room -= size) < 0);
-  if (tooLong.length === 0) return { fields };
-  return {
-    fields: Object.fromEntries(
-      Object.entries(fields).filter(([name]) => !tooLong.some((entry) => entry.name === name)),
-    ),
-    too_long: `Left out: ${tooLong.map(({ name, size }) => `${name} (${size} characters)`).join(', ')}. Pass field to get one whole; search and edit work without it.`,
-  };
 }
 
 export async function getPage(

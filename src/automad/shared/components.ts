@@ -2,7 +2,7 @@ import type { Plan, Planning, Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import { didYouMean } from '../../common/near-matches.js';
-import { pageOf } from '../../common/paging.js';
+import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
 import { isRecord } from '../../common/records.js';
 import { blocksOf } from '../content/blocks.js';
 import { fieldFromInput, fieldToMarkdown } from '../content/markdown-field.js';
@@ -12,7 +12,6 @@ import { type OpenDocument, openDocument } from '../documents/open-document.js';
 import { named, openDocuments } from '../media/referring-documents.js';
 import type { AutomadSite } from '../site.js';
 import { type Fields, readable, stateOf, textOf } from '../store/document.js';
-import { fitting } from './fitting.js';
 import type { Format } from './shared-data.js';
 
 interface ComponentArguments {
@@ -89,7 +88,9 @@ export async function listComponents(
     const content =
       format === 'markdown' ? fieldToMarkdown(component, context) : { blocks: blocksOf(component) };
     const shown =
-      name !== undefined || fitting()(content) ? { content } : { too_long: 'Pass name to get it whole.' };
+      name !== undefined || JSON.stringify(content).length <= REPLY_CHARACTERS
+        ? { content }
+        : { too_long: 'Pass name to get it whole.' };
     return { id: component['id'], name: component['name'], ...shown };
   });
   const { items, next } = pageOf(rows, offset);

@@ -3,12 +3,11 @@ import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { planDiscard, planPublish } from '../documents/draft-plans.js';
 import { editDocument, editPlan } from '../documents/edit-document.js';
-import { mergeFields, shownFields } from '../documents/field-values.js';
+import { mergeFields, shownFields, withinLimit } from '../documents/field-values.js';
 import { type OpenDocument, openDocument } from '../documents/open-document.js';
 import type { AutomadSite } from '../site.js';
 import { type Fields, readable, stateOf, textOf } from '../store/document.js';
 import { pagesBrokenByTheme } from '../theme/manage/theme-switch.js';
-import { fitting } from './fitting.js';
 
 export type Part = 'shared' | 'components';
 export type Format = 'markdown' | 'blocks';
@@ -24,17 +23,7 @@ export async function getShared(
   const document = await openDocument(site, 'shared');
   const state = stateOf(document);
   const fields = shownFields(document.fields, format, { version: await site.store.version() });
-  if (field === undefined) {
-    const fits = fitting();
-    const left = Object.keys(fields).filter((name) => !fits(fields[name]));
-    const too_long =
-      left.length > 0 ? `Left out: ${left.join(', ')}. Pass field to get one whole.` : undefined;
-    return {
-      state,
-      fields: { ...fields, ...Object.fromEntries(left.map((name) => [name, undefined])) },
-      too_long,
-    };
-  }
+  if (field === undefined) return { state, ...withinLimit(fields) };
   if (Object.hasOwn(fields, field)) return { state, fields: { [field]: fields[field] } };
   throw new ToolError(
     'NOT_FOUND',

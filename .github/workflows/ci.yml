@@ -23,3 +23,15 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: .ci/run
+
+  conformance:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: npm ci
+      - run: npm run test:conformance

@@ -31,8 +31,9 @@ function settingsToKeep(): Record<string, string> {
   return kept;
 }
 
-function sourceOf(settings: Settings): { root?: string; url?: string; totpSecret?: string; type: string } {
-  return settings.kind === 'krate' ? { type: 'krate', root: settings.root } : settings.source;
+function siteOf(settings: Settings): { root?: string; url?: string; totpSecret?: string } {
+  if (settings.kind === 'krate') return settings;
+  return settings.source.type === 'none' ? {} : settings.source;
 }
 
 /** The configuration goes to stdout and advice to stderr, so the output can be sent to a file. */
@@ -42,7 +43,7 @@ export function run({ operands: [client = ''], dir }: CommandLine): ExitCode {
   if (!editor) refuse(`setup needs one of these clients: ${EDITORS.map(({ name }) => name).join(', ')}.`);
 
   // The password is never printed, so it need not be known yet.
-  const { root, url, totpSecret } = sourceOf(readSettings({ ...process.env, AUTOMAD_PASS: '\0' }, dir));
+  const { root, url, totpSecret } = siteOf(readSettings({ ...process.env, AUTOMAD_PASS: '\0' }, dir));
   const secrets = url ? ['AUTOMAD_PASS', ...(totpSecret ? ['AUTOMAD_TOTP_SECRET'] : [])] : [];
   const env = {
     ...(url && { AUTOMAD_URL: url }),

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { findProgram } from '../../src/workspace/find-program.js';
+import { STAND_IN } from '../krate/project.js';
 import { folderSite, liveSite, PATIENTLY } from '../protocol/connect.js';
 import { scratchFolder } from '../support/scratch.js';
-import { ON_TERMINAL, sitewright, startCommand } from './shell.js';
+import { krateProject, ON_TERMINAL, sitewright, startCommand } from './shell.js';
 
 const DELETE = ['call', 'pages.delete', '{"url":"/about"}'];
 const update = (intro: string, more = {}) => JSON.stringify({ url: '/about', fields: { intro }, ...more });
@@ -54,7 +56,21 @@ describe('piped', () => {
   it('exits with 1 when a reply says that the work failed', async () => {
     const { env } = await liveSite();
     const result = await sitewright(['call', 'site.health'], { env: { ...env, AUTOMAD_PASS: 'Wrong#1' } });
-    expect([result.code, result.json().ok]).toEqual([1, false]);
+    const items = '{"items":[{"url":"/about","hidden":true},{"url":"/missing","hidden":true}]}';
+    const batch = await sitewright(['call', 'pages.batch_update', items], { env });
+
+    for (const { code, json } of [result, batch]) expect([code, json().ok]).toEqual([1, false]);
+  });
+
+  it.skipIf(!findProgram('chromium'))('saves a screenshot', async () => {
+    const options = { cwd: krateProject(), env: { KRATE_BINARY: STAND_IN, PATH: process.env.PATH! } };
+    await sitewright(['call', 'build'], options);
+    const { image } = (
+      await sitewright(['call', 'screenshot', '{"route":"/"}', '--image', 'a.jpg'], options)
+    ).json();
+
+    expect(image).toBe(join(options.cwd, 'a.jpg'));
+    expect(readFileSync(image, 'hex')).toMatch(/^ffd8/);
   });
 
   it('first finishes a change that was cut short, unless it is read-only', async () => {

@@ -105,6 +105,11 @@ it('reports bad settings and a journal that cannot be written', async () => {
   });
 });
 
+it('reports a Krate configuration that does not parse', async () => {
+  const cwd = krateProject({ 'krate.config.ts': 'export default {' });
+  expect(await doctor({ cwd })).toMatchObject({ code: 1, site: like(/^error: .*krate\.config\.ts/) });
+});
+
 it('prints a table on a terminal', async () => {
   const { stdout } = await sitewright(['doctor', fixtureSite()], {
     env: { ...ON_TERMINAL, ...NO_BROWSER, NO_COLOR: '1' },

@@ -108,7 +108,8 @@ export class Journal {
   }
 
   save(change: Change): void {
-    writeAtomically(this.changeFile(change.id), JSON.stringify(change), PRIVATE);
+    // Only the steps, which hold the content, wait for the disk: each wait costs milliseconds.
+    writeAtomically(this.changeFile(change.id), JSON.stringify(change), { ...PRIVATE, fsync: false });
   }
 
   inFlight(): Change | undefined {
@@ -123,7 +124,8 @@ export class Journal {
   find(id: string): Change | undefined {
     if (!/^c\d+$/.test(id)) return undefined;
     const text = unlessMissing(() => readFileSync(this.changeFile(id), 'utf8'));
-    const change = text === undefined ? undefined : (JSON.parse(text) as Change);
+    // A power cut can leave the file empty.
+    const change = text ? (JSON.parse(text) as Change) : undefined;
     if (change && change.format > JOURNAL_FORMAT) {
       throw new ToolError(
         'UNSUPPORTED',

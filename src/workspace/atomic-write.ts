@@ -14,7 +14,7 @@ function ownerToInherit(path: string): { uid: number; gid: number } | undefined 
 export function writeAtomically(
   path: string,
   content: string | Buffer,
-  options: { mode?: number } = {},
+  options: { mode?: number; fsync?: boolean } = {},
 ): void {
   const owner = statSync(path, { throwIfNoEntry: false }) ? undefined : ownerToInherit(path);
   writeFileAtomic.sync(path, content, { ...options, ...(owner && { chown: owner }) });

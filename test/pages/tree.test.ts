@@ -93,6 +93,20 @@ describe.each(allTargets)('the page tree on $name', (target) => {
     expect((await t.site.visit('/unpublished')).status).toBe(404);
   });
 
+  it.each([0, 40])('makes button links follow a page, among %i more pages', async (count) => {
+    addManyPages(t.site.root, count);
+    const button = { '+main': '::buttons {"primaryText":"Go","primaryLink":"/blog/first"}' };
+    t.site.dropCache();
+    for (const url of ['/about', '/contact']) await t.agent.call('pages.update', { url, fields: button });
+    t.site.editAsColleague('/contact', 'draft', { intro: 'Theirs' });
+    const reply = await t.agent.confirm('pages.move', { url: '/blog/first', target_url: '/' });
+    expect(reply.links_updated_in).toEqual(['/', '/about', '/contact']);
+    expect((await t.site.visit('/about')).html).toContain('"/first"');
+    expect(JSON.stringify(t.site.stored('/contact').draft)).toContain('"/first"');
+    expect((await t.site.visit('/contact')).html).not.toContain('Theirs');
+    expect(reply.links_behind_drafts !== undefined).toBe(target.store === 'api');
+  });
+
   it('reorders siblings by position or layout', async () => {
     await t.agent.confirm('pages.move', { url: '/blog/custom', position: 1 });
     expect(await urls({ context: '/blog' })).toEqual(['/blog/custom', '/blog/second', '/blog/first']);

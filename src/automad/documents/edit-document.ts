@@ -51,9 +51,17 @@ export async function pageMove(
 
 /** The documents whose links a move rewrites, for a preview. */
 export async function linksFollowing(site: AutomadSite, move: PageMove): Promise<Reply> {
-  const refs = (await linkingDocuments(site.store, move)).map(({ ref }) => ref);
+  const linking = await linkingDocuments(site.store, move);
+  const refs = linking.map(({ ref }) => ref);
+  const hiding = linking.flatMap(({ ref, document }) => (document.published === 'unreadable' ? ref : []));
+  const links_behind_drafts =
+    hiding.length > 0
+      ? `Buttons and Markdown links on ${hiding.slice(0, LINKING_PAGES_NAMED).join(', ')} follow only once the waiting draft is published.`
+      : undefined;
   const more = refs.length > LINKING_PAGES_NAMED ? [`and ${refs.length - LINKING_PAGES_NAMED} more`] : [];
-  return refs.length > 0 ? { links_updated_in: [...refs.slice(0, LINKING_PAGES_NAMED), ...more] } : {};
+  return refs.length > 0
+    ? { links_updated_in: [...refs.slice(0, LINKING_PAGES_NAMED), ...more], links_behind_drafts }
+    : {};
 }
 
 /** Publishing moves a page to its slug. */

@@ -32,7 +32,7 @@ export async function planDelete(
   const place = { url: folder.url, name: file.name };
   const before = await keptState(site, file, planning.blobs);
   const undoName = mediaStoreOf(site).keepsName(file.name) ? undefined : safeName(file.name);
-  const used_by = named(await usersOf(site, file, folder.url, planning));
+  const used_by = named(await usersOf(site, file, planning));
   return {
     summary: `Delete ${placeText(place)}`,
     target: file.path,

@@ -45,6 +45,19 @@ async function relinksFor(
   return (ref) => ({ from, to, folder: folders.get(ref), siteUrl });
 }
 
+/** How a file's name can show in stored or rendered content. */
+function formsOf(path: string): string[] {
+  const { name } = posix.parse(path);
+  return [...new Set([name, encodeURI(name), slugOf(name, { longest: RESIZED_STEM })])];
+}
+
+/** The documents that may refer to a file. A draft says nothing about the published version behind it. */
+async function suspects(site: AutomadSite, path: string, call: Call): Promise<OpenDocument[]> {
+  const urls = await site.store.referringPages(formsOf(path));
+  const drafts = (await site.store.listPages({ recent: true })).filter((page) => page.state === 'draft');
+  return openDocuments(site, call, urls && [...new Set([...urls, ...drafts.map((page) => page.url)])]);
+}
+
 /** Whether the published version behind a draft may refer to a file, judging by what visitors get. */
 async function mayReferUnseen(
   site: AutomadSite,
@@ -58,19 +71,18 @@ async function mayReferUnseen(
   const names = new Set([...Object.keys(contentOf(fields)), ...inTemplate, 'url', 'openGraphImage']);
   const rendered = await site.store.renderedVersions(ref, [...names]);
   if (!rendered) return true;
-  const { name } = posix.parse(path);
   const text = JSON.stringify(rendered.published);
-  return [name, encodeURI(name), slugOf(name, { longest: RESIZED_STEM })].some((form) => text.includes(form));
+  return formsOf(path).some((form) => text.includes(form));
 }
 
-/** The steps that point every reference to a file at its new path. Automad's search misses some, so all is read. */
+/** The steps that point every reference to a file at its new path. */
 export async function relinkSteps(
   site: AutomadSite,
   from: string,
   to: string,
   call: Call,
 ): Promise<RelinkStep[]> {
-  const documents = await openDocuments(site, call);
+  const documents = await suspects(site, from, call);
   const relinkOf = await relinksFor(site, from, to);
   const steps: RelinkStep[] = [];
   for (const document of documents) {
@@ -91,15 +103,9 @@ export async function relinkSteps(
   return steps;
 }
 
-/** The documents that refer to a file of `url`, for a preview. On a live site it trusts Automad's search. */
-export async function usersOf(
-  site: AutomadSite,
-  file: MediaFile,
-  url: PageUrl | undefined,
-  call: Call,
-): Promise<DocumentRef[]> {
-  const found = (await site.store.findPages(file.name))?.map((match) => match.url);
-  const documents = await openDocuments(site, call, found && [...new Set(url ? [url, ...found] : found)]);
+/** The documents that refer to a file, for a preview. */
+export async function usersOf(site: AutomadSite, file: MediaFile, call: Call): Promise<DocumentRef[]> {
+  const documents = await suspects(site, file.path, call);
   const relinkOf = await relinksFor(site, file.path, `${file.path}-`);
   return documents
     .filter((document) => rewriteVersions(document, (fields) => relinkFields(fields, relinkOf(document.ref))))

@@ -1,4 +1,4 @@
-import type { Document, DocumentRef, PageUrl } from './document.js';
+import type { Document, DocumentRef } from './document.js';
 import { linkRewriter, type PageMove, rewriteVersions } from './links.js';
 import type { SiteStore } from './site-store.js';
 
@@ -7,24 +7,12 @@ export interface LinkingDocument {
   document: Document;
 }
 
-async function candidatePages(
-  store: SiteStore,
-  { url: [url], path: [path] }: PageMove,
-): Promise<PageUrl[] | undefined> {
-  const folder = path.replace(/\/$/, '');
-  const matches = await Promise.all([...new Set([url, folder])].map((text) => store.findPages(text)));
-  if (matches.includes(undefined)) return undefined;
-  // Automad's search skips the field that makes a page a redirect.
-  const redirects = (await store.listPages({ recent: true })).filter((page) =>
-    page.redirect?.startsWith(url),
-  );
-  return [...new Set([...matches.flatMap((found) => found ?? []), ...redirects].map((page) => page.url))];
-}
-
 /** The documents that link to a page, to its children or to their files. */
 export async function linkingDocuments(store: SiteStore, move: PageMove): Promise<LinkingDocument[]> {
   const [pages, shared, components] = await Promise.all([
-    candidatePages(store, move).then((urls) => store.readPages(urls)),
+    store
+      .referringPages([...new Set([move.url[0], move.path[0].replace(/\/$/, '')])])
+      .then((urls) => store.readPages(urls)),
     store.read('shared', { recent: true }),
     store.read('components'),
   ]);

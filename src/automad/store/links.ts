@@ -9,10 +9,8 @@ export interface PageMove {
 }
 
 /** What may stand before and after a link. */
-export type LinkEdges = [before: string, after: string];
-const ALL_LINKS: LinkEdges = [`^|["'(\\s]`, `["'/,?#)<\\s]|$`];
-/** Automad's own rewriting misses a link that a bracket closes, as in Markdown. */
-export const LINKS_AUTOMAD_SEES: LinkEdges = ['^|["(\\s]', '["/,?#\\s]|$'];
+const BEFORE = `^|["'(\\s]`;
+const AFTER = `["'/,?#)<\\s]|$`;
 
 function mapStrings(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === 'string') return change(value);
@@ -24,14 +22,11 @@ function mapStrings(value: unknown, change: (text: string) => string): unknown {
 }
 
 /** Returns a function that points links at a page, its children and its files to their new place. */
-export function linkRewriter(
-  move: PageMove,
-  [before, after]: LinkEdges = ALL_LINKS,
-): (fields: Fields) => Fields {
+export function linkRewriter(move: PageMove): (fields: Fields) => Fields {
   const [oldFiles = '', newFiles = ''] = move.path.map((path) => `/pages${path}`.replace(/\/$/, ''));
   const [oldUrl, newUrl] = move.url;
   const link = new RegExp(
-    `(?<=${before})(?:${escapeRegExp(oldFiles)}|${escapeRegExp(oldUrl)})(?=${after})`,
+    `(?<=${BEFORE})(?:${escapeRegExp(oldFiles)}|${escapeRegExp(oldUrl)})(?=${AFTER})`,
     'g',
   );
   const rewrite = (text: string): string =>

@@ -105,6 +105,8 @@ export interface SiteStore {
    * does quickly.
    */
   findPages(text: string): Promise<PageMatch[] | undefined>;
+  /** The pages that may have one of these texts in a link or a file reference. Undefined means any page. */
+  referringPages(texts: string[]): Promise<PageUrl[] | undefined>;
   /**
    * For a draft whose published version is unreadable: these fields of both, rendered, so that they can be
    * compared. Undefined when visitors get nothing to compare with.

@@ -1,6 +1,5 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { linkRewriter, LINKS_AUTOMAD_SEES } from '../../../src/automad/store/links.js';
 import { slugOf } from '../../../src/automad/store/slug.js';
 import { findThemes } from '../../../src/automad/theme/theme-finder.js';
 import { type DataFile, type Disk, isEmpty } from './disk.js';
@@ -44,10 +43,13 @@ function relocate(disk: Disk, page: any, parent: string, name: string) {
     disk.append(path);
     disk.remove(page.path);
   }
-  const rewrite = linkRewriter(
-    { url: [page.url, disk.urlOf(path)!], path: [page.path, path] },
-    LINKS_AUTOMAD_SEES,
-  );
+  // Automad sees links in text only, and not one that a bracket closes.
+  const link = new RegExp(`(?<=["(\\s])${page.url}(?=["/,?#\\s]|$)`, 'g');
+  const newUrl = disk.urlOf(path)!;
+  const rewrite = (state: any) =>
+    JSON.parse(
+      JSON.stringify(state, (key, value) => (key.startsWith('text') ? value.replace(link, newUrl) : value)),
+    );
   const follow = (state: any) =>
     isEmpty(state) ? [] : { ...rewrite({ ...state, url: undefined }), url: state.url };
   for (const file of [disk.shared('data'), ...disk.tree.all().map((node) => disk.data(node.path))]) {
@@ -87,6 +89,7 @@ export const pageRoutes: Routes = {
     ]);
     return {
       data: {
+        contentFields: ['+main', '+footer', 'textTeaser'],
         sitename: shared.sitename,
         mainTheme: shared.theme,
         themes: Object.fromEntries(themes),
@@ -105,8 +108,9 @@ export const pageRoutes: Routes = {
       .map((node) => {
         const page = { ...shared, url: node.url, ':path': node.path, ...view(disk.data(node.path)) };
         const text = (value: any) =>
-          value?.blocks?.map((block: any) => `<p>${block.data.text}</p>`).join('') ??
-          (value === true ? '1' : value || '');
+          value?.blocks
+            ?.map((block: any) => `<p>${block.data.text ?? block.data.primaryLink}</p>`)
+            .join('') ?? (value === true ? '1' : value || '');
         return [
           node.url,
           Object.fromEntries(fields.split(',').map((name: string) => [name, text(page[name])])),

@@ -34,6 +34,7 @@ import { withLinksFollowing } from './link-following.js';
 import { withPageAdded, withPageWritten } from './listing-amendments.js';
 import { fetchPageListing, queryPages } from './page-listing.js';
 import { Recent } from './recent.js';
+import { referringPages } from './referring-pages.js';
 import { searchPages } from './search.js';
 import type { ApiSession } from './session.js';
 
@@ -129,6 +130,10 @@ export class ApiStore implements SiteStore {
 
   findPages(text: string): Promise<PageMatch[] | undefined> {
     return searchPages(this.session, text);
+  }
+
+  referringPages(texts: string[]): Promise<PageUrl[] | undefined> {
+    return referringPages(this, texts);
   }
 
   async renderedVersions(

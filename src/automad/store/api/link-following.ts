@@ -1,40 +1,45 @@
 import { UncertainError } from '../../../common/errors.js';
-import { type DocumentRef, sameContent } from '../document.js';
-import { type LinkingDocument, linkingDocuments } from '../linking-documents.js';
-import { linkRewriter, LINKS_AUTOMAD_SEES, type PageMove, rewriteVersions } from '../links.js';
+import type { DocumentRef, PageUrl } from '../document.js';
+import { linkingDocuments } from '../linking-documents.js';
+import { linkRewriter, type PageMove, rewriteVersions } from '../links.js';
+import { isBelow } from '../page-urls.js';
 import type { SiteStore } from '../site-store.js';
 
-/**
- * Automad rewrites links when a page moves, but it misses some, and it gives a page that was never published an
- * empty published version that answers 500.
- */
-function needsOurHelp({ ref, document: { fields, published } }: LinkingDocument, move: PageMove): boolean {
-  // Only Automad can reach a published version that lies behind a draft.
-  if (published === 'unreadable') return false;
-  if (published === undefined || ref === 'components') return true;
-  const byAutomad = { ...linkRewriter(move, LINKS_AUTOMAD_SEES)(fields), url: fields['url'] };
-  return !sameContent(linkRewriter(move)(fields), byAutomad);
+function refAfter(ref: DocumentRef, { url: [from, to] }: PageMove): DocumentRef {
+  return ref === from || isBelow(ref, from) ? ((to + ref.slice(from.length)) as PageUrl) : ref;
 }
 
-/** Runs `relocate` after rewriting the links that Automad would get wrong, so that it finds none of them. */
+/**
+ * Runs `relocate` after rewriting the links, so that Automad's own rewriting finds none. That misses buttons,
+ * Markdown and redirects, and gives a page that was never published an empty version that answers 500. But only
+ * Automad can reach a published version behind a draft, so those documents get their turn afterwards.
+ */
 export async function withLinksFollowing<T>(
   store: SiteStore,
   move: PageMove,
   relocate: () => Promise<T>,
   except?: DocumentRef,
 ): Promise<T> {
+  const rewrite = linkRewriter(move);
+  const linking = (await linkingDocuments(store, move)).filter(({ ref }) => ref !== except);
   const takeBack: (() => Promise<unknown>)[] = [];
+  let result: T;
   try {
-    for (const linking of await linkingDocuments(store, move)) {
-      const { ref, document } = linking;
-      const rewritten = rewriteVersions(document, linkRewriter(move));
-      if (ref === except || !rewritten || !needsOurHelp(linking, move)) continue;
+    for (const { ref, document } of linking) {
+      const rewritten = document.published !== 'unreadable' && rewriteVersions(document, rewrite);
+      if (!rewritten) continue;
       await store.write(ref, document, rewritten);
       takeBack.push(() => store.write(ref, rewritten, document));
     }
-    return await relocate();
+    result = await relocate();
   } catch (error) {
     if (!(error instanceof UncertainError)) for (const write of takeBack) await write();
     throw error;
   }
+  for (const { ref } of linking.filter(({ document }) => document.published === 'unreadable')) {
+    const document = await store.read(refAfter(ref, move));
+    const rewritten = document && rewriteVersions(document, rewrite);
+    if (rewritten) await store.write(refAfter(ref, move), document, rewritten);
+  }
+  return result;
 }

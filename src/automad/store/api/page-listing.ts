@@ -38,10 +38,11 @@ const isDraft = (row: Fields): boolean => row[':publicationState'] === 'draft';
 
 async function rowsForEditor(session: ApiSession): Promise<Map<PageUrl, Fields>> {
   const login = await session.signedIn();
-  const rows = await queryPages(session, 'editor', COLUMNS);
-  // A page that visitors cannot see proves that the login still held. Otherwise a protected route has to.
-  if ([...rows.values()].some((row) => isDraft(row) || isOn(row['private']))) return rows;
-  await session.read('shared/get-publication-state');
+  // The list would silently leave pages out if the login had ended, which only a protected route can tell.
+  const [rows] = await Promise.all([
+    queryPages(session, 'editor', COLUMNS),
+    session.read('shared/get-publication-state'),
+  ]);
   return login === (await session.signedIn()) ? rows : queryPages(session, 'editor', COLUMNS);
 }
 

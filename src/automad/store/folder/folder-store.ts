@@ -100,6 +100,10 @@ export class FolderStore implements SiteStore {
     return undefined;
   }
 
+  async referringPages(): Promise<undefined> {
+    return undefined;
+  }
+
   async renderedVersions(): Promise<undefined> {
     return undefined;
   }

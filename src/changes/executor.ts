@@ -6,6 +6,8 @@ import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js
 import type { Step, StepKind, StepKinds, StepResult } from './plan.js';
 
 const ATTEMPTS = 3;
+/** How long what a plan has read is trusted. A long batch outlasts it, and people go on editing. */
+const FRESH_MS = 3000;
 
 /** The site cannot be reached to learn what a step did. Its change stays in flight until it can. */
 class OutcomeUnknown extends ToolError {}
@@ -34,14 +36,16 @@ export class Executor {
 
   /**
    * Runs every step that is not done yet. In an all-or-nothing change, a failure reverts the others and is
-   * thrown. With `distrust`, the site is checked against each step first, because the steps are not fresh.
+   * thrown. `plannedAt` is when the site was read for these steps; without it, each is checked first.
    */
-  async run(steps: JournalledStep[], call: Call, distrust: boolean): Promise<StepResult<Step>[]> {
+  async run(steps: JournalledStep[], call: Call, plannedAt?: number): Promise<StepResult<Step>[]> {
     const results: StepResult<Step>[] = [];
     // Stopping an all-or-nothing change halfway would be a change of its own, so only a batch heeds a cancel.
     const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;
     for (const [index, { step, status }] of steps.entries()) {
       if (this.change.independent && call.signal.aborted) break;
+      const stale = kindOf(this.kinds, step).writesBlindly && Date.now() - (plannedAt ?? 0) > FRESH_MS;
+      const distrust = plannedAt === undefined || stale === true;
       try {
         results[index] =
           status === 'done' ? step : await this.runStep(index, { step, status }, stepCall, distrust);
@@ -82,25 +86,25 @@ export class Executor {
       step = learned;
       this.journal.mark(this.change.id, index, 'started', learned);
     };
-    const attempt = async (number: number, resuming: boolean): Promise<Step> => {
+    const attempt = async (number: number): Promise<Step> => {
       const begun = number > 1 || status === 'started';
-      const state = begun ? await this.inspect(kind, step) : resuming ? await kind.inspect(step) : 'before';
+      const state = begun ? await this.inspect(kind, step) : distrust ? await kind.inspect(step) : 'before';
       if (state === 'after') return step;
       // A step that we never began cannot be half done: that is someone else's work.
       if (state === 'changed' || (state === 'partial' && !begun)) throw changedSince(kind, step);
       try {
-        return await kind.apply(step, { ...call, blobs: this.blobs, resuming, remember });
+        return await kind.apply(step, { ...call, blobs: this.blobs, resuming: begun, remember });
       } catch (error) {
         const uncertain = error instanceof UncertainError;
         if (!uncertain && state !== 'partial') throw error;
         if (!uncertain || number === ATTEMPTS) return this.settle(kind, step, error);
         log('warn', `${error.message} Checking what happened to ${kind.subject(step)}.`);
-        return attempt(number + 1, true);
+        return attempt(number + 1);
       }
     };
     this.journal.mark(this.change.id, index, 'started');
     try {
-      const done = await attempt(1, distrust);
+      const done = await attempt(1);
       this.journal.mark(this.change.id, index, 'done', done === step ? undefined : done);
       return done;
     } catch (error) {
@@ -146,7 +150,10 @@ export class Executor {
       try {
         const inverse = kindOf(this.kinds, done).invert(done);
         const run = { ...UNATTENDED, blobs: this.blobs, resuming: true, remember: () => {} };
-        await kindOf(this.kinds, inverse).apply(inverse, run);
+        const kind = kindOf(this.kinds, inverse);
+        if (kind.writesBlindly && (await kind.inspect(inverse)) === 'changed')
+          throw changedSince(kind, inverse);
+        await kind.apply(inverse, run);
         this.journal.mark(this.change.id, index, 'reverted');
       } catch (error) {
         this.finish('partial');

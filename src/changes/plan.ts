@@ -27,6 +27,8 @@ export interface StepKind<S extends Step> {
   inspect(step: S): Promise<StepState>;
   /** Takes back the part that is done of a step that cannot be finished. */
   abandon?(step: S): Promise<void>;
+  /** True when `apply` cannot tell that its target has changed since the step was planned. */
+  writesBlindly?: boolean;
   invert(step: S): Step;
   /** What the step acts on, such as a page URL or a path. */
   subject(step: S): string;

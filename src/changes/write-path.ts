@@ -63,6 +63,7 @@ export class WritePath {
     // Planning happens under the lock, so that no other change can slip between the read and the write.
     const outcome = await this.lock.hold(call.signal, async () => {
       await this.finishInterrupted();
+      const plannedAt = Date.now();
       const plan = await request.plan({ ...call, blobs });
       call.signal.throwIfAborted();
       if (confirmed && confirmed !== fingerprint(plan)) {
@@ -72,7 +73,7 @@ export class WritePath {
         );
       }
       if (!confirmed && this.mustAsk(request, plan)) return this.ask(request, requestHash, plan, blobs);
-      return 'task' in plan ? plan : this.apply(request, plan, blobs, call);
+      return 'task' in plan ? plan : this.apply(request, plan, blobs, call, plannedAt);
     });
     // A task can take minutes and touches no content, so it does not keep other changes waiting.
     return 'task' in outcome ? { state: 'done', reply: await outcome.task(call) } : outcome;
@@ -138,6 +139,7 @@ export class WritePath {
     plan: (AtomicPlan | BatchPlan) & { undoes?: string },
     blobs: Blobs,
     call: Call,
+    plannedAt: number,
   ): Promise<WriteOutcome> {
     const independent = 'replyPerStep' in plan;
     const replyTo = (results: Parameters<BatchPlan['replyPerStep']>[0]): Reply | Promise<Reply> =>
@@ -153,7 +155,7 @@ export class WritePath {
     const results = await new Executor(this.journal, this.kinds, change, blobs).run(
       steps,
       call,
-      undoes !== undefined,
+      undoes ? undefined : plannedAt,
     );
     const changeId = results.some((result) => result && !(result instanceof Error)) ? change.id : undefined;
     try {
@@ -174,7 +176,7 @@ export class WritePath {
     log('warn', `Finishing interrupted change ${change.id}: ${change.summary}`);
     const executor = new Executor(this.journal, this.kinds, change, this.journal.newBlobs());
     try {
-      await executor.run(this.journal.steps(change.id), UNATTENDED, true);
+      await executor.run(this.journal.steps(change.id), UNATTENDED);
     } catch (error) {
       if (this.journal.inFlight()) throw error;
       log('warn', `Change ${change.id} could not be finished and was taken back: ${messageOf(error)}`);

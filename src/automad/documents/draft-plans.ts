@@ -2,7 +2,7 @@ import type { AtomicPlan } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import type { AutomadSite } from '../site.js';
 import type { DocumentStep } from '../steps/document-step.js';
-import { contentOf, type Fields, isPage, textOf, versionsOf } from '../store/document.js';
+import { contentOf, type Fields, sameContent, textOf, versionsOf } from '../store/document.js';
 import { editPlan, publishingEdit } from './edit-document.js';
 import { fieldsDiff } from './fields-diff.js';
 import type { OpenDocument } from './open-document.js';
@@ -23,25 +23,20 @@ async function hiddenDraftDiff(
   if (document.published !== 'unreadable') return undefined;
   const { ref, fields } = document;
   const context = { version: await site.store.version() };
-  // The template's other fields count too, because the draft may have emptied them.
-  const known = isPage(ref)
-    ? (site.store.templateFields(textOf(fields['theme']), textOf(fields['template'])) ?? [])
-    : [];
-  const names = new Set([
-    ...Object.keys(contentOf(fields)),
-    ...known,
-    'private',
-    'hidden',
-    'tags',
-    'date',
-    'metaTitle',
-    'metaDescription',
-  ]);
+  // Fields that the draft lacks count too, because it may have emptied them.
+  const names = new Set([...Object.keys(contentOf(fields)), ...site.store.possibleFields(ref)]);
   const rendered = await site.store.renderedVersions(ref, [...names]);
-  const [published, draft] = rendered
-    ? [oneBlockPerLine(rendered.published), oneBlockPerLine(rendered.draft)]
-    : [undefined, fields];
-  const label = rendered
+  const unknown = Object.fromEntries(
+    Object.entries(contentOf(fields)).filter(([name]) => rendered && !(name in rendered.draft)),
+  );
+  const comparable = rendered && {
+    published: oneBlockPerLine(rendered.published),
+    draft: { ...oneBlockPerLine(rendered.draft), ...unknown },
+  };
+  // Not every change shows when rendered, and an empty diff would say that there is none.
+  const differs = comparable && !sameContent(comparable.published, comparable.draft);
+  const [published, draft] = differs ? [comparable.published, comparable.draft] : [undefined, fields];
+  const label = differs
     ? `${ref} (as rendered)`
     : `${ref} (the whole draft; the site does not reveal the published version)`;
   return direction === 'publish'
@@ -70,7 +65,7 @@ export async function planDiscard(
   if (!published) {
     throw new ToolError(
       'VALIDATION',
-      `${ref} was never published, so its draft is all there is. Use delete, which keeps it in the trash.`,
+      `${ref} has no published version to go back to, as far as Automad tells. Use delete, which keeps it in the trash.`,
     );
   }
   const step: DocumentStep | undefined = draft && {

@@ -14,11 +14,12 @@ import {
   type Versions,
   versionsOf,
 } from '../store/document.js';
-import { linkingDocuments } from '../store/linking-documents.js';
+import { linkingDocuments, pageMove } from '../store/linking-documents.js';
 import { linkRewriter, type PageMove } from '../store/links.js';
-import { childUrl, lastSegment, parentUrl } from '../store/page-urls.js';
+import { lastSegment, parentUrl } from '../store/page-urls.js';
 import type { OpenDocument } from './open-document.js';
-import { visibilityOf } from './visibility.js';
+import { sideEffectsOf } from './side-effects.js';
+import { redirectedAway, visibilityOf } from './visibility.js';
 
 const LINKING_PAGES_NAMED = 30;
 const FOREIGN_DRAFT =
@@ -34,19 +35,6 @@ export interface DocumentEdit {
   move?: PageMove;
   /** Why the result is a draft, when the caller did not ask for one. */
   draftReason?: string;
-}
-
-export async function pageMove(
-  site: AutomadSite,
-  url: PageUrl,
-  parent: PageUrl,
-  newName?: string,
-): Promise<PageMove> {
-  const [path = '', parentPath = ''] = await Promise.all(
-    [url, parent].map(async (page) => (await site.store.summary(page, { recent: true }))?.path),
-  );
-  const name = newName ?? lastSegment(path);
-  return { url: [url, childUrl(parent, name)], path: [path, `${parentPath}${name}/`] };
 }
 
 /** The documents whose links a move rewrites, for a preview. */
@@ -74,7 +62,7 @@ async function renameOnPublishing(
   if (!isPage(ref) || ref === '/' || name === (readable(published)?.['slug'] ?? lastSegment(ref)))
     return undefined;
   const taken = await site.store.takenNames(parentUrl(ref));
-  const move = await pageMove(site, ref, parentUrl(ref), name);
+  const move = await pageMove(site.store, ref, parentUrl(ref), name);
   if (move.path[0] === move.path[1]) return undefined;
   if (taken.includes(name))
     throw new ToolError('CONFLICT', `${move.url[1]} is taken. Update ${ref} with another slug.`);
@@ -128,7 +116,7 @@ export async function editReply(
 ): Promise<Reply> {
   const ref = done?.movesTo ?? document.ref;
   const versions = done?.after ?? document;
-  const visibility = await visibilityOf(site, ref, versions, draftReason);
+  const visibility = (done && redirectedAway(done)) ?? (await visibilityOf(site, ref, versions, draftReason));
   return {
     ok: true,
     url: isPage(ref) ? ref : undefined,
@@ -152,7 +140,9 @@ export async function editPlan(
   edit: DocumentEdit,
   options: EditPlanOptions,
 ): Promise<AtomicPlan<DocumentStep>> {
-  const { summary, confirm, notes = [], extra } = options;
+  const { summary, extra } = options;
+  const effects = await sideEffectsOf(site, edit.step);
+  const notes = [...(options.notes ?? []), ...effects.notes];
   const { ref } = edit.document;
   const shared = {
     ...extra,
@@ -160,12 +150,16 @@ export async function editPlan(
     notes: notes.length > 0 ? notes : undefined,
   };
   // Asked now, while a live site's cache is warm; the reply then finds the answer at hand.
-  const visibility = await visibilityOf(site, ref, edit.step?.after ?? edit.document, edit.draftReason);
+  const visibility =
+    (edit.step && redirectedAway(edit.step)) ??
+    (await visibilityOf(site, ref, edit.step?.after ?? edit.document, edit.draftReason));
   return {
     summary,
     target: ref,
     confirm:
-      confirm ?? (edit.move && `The page moves to ${edit.move.url[1]}, and its old URL stops working.`),
+      options.confirm ??
+      effects.confirm ??
+      (edit.move && `The page moves to ${edit.move.url[1]}, and its old URL stops working.`),
     preview: { would_publish: visibility.published, why: visibility.why, ...shared },
     irreversible: firstPublicationNote(site, edit),
     steps: edit.step ? [edit.step] : [],

@@ -1,5 +1,15 @@
 import type { AutomadSite } from '../site.js';
-import { type DocumentRef, isOn, isPage, type PageUrl, readable, type Versions } from '../store/document.js';
+import {
+  currentFields,
+  type DocumentRef,
+  isOn,
+  isPage,
+  type PageUrl,
+  readable,
+  sameContent,
+  textOf,
+  type Versions,
+} from '../store/document.js';
 import { ancestorsOf, parentUrl } from '../store/page-urls.js';
 
 export interface Visibility {
@@ -27,10 +37,41 @@ export async function visibilityOf(
   versions: Versions,
   draftReason: string = 'Saved as a draft.',
 ): Promise<Visibility> {
-  if (versions.draft) return { published: false, why: draftReason };
+  if (versions.draft) {
+    const stillPublic =
+      isPage(ref) &&
+      isOn(versions.draft['private']) &&
+      (await site.store.summary(ref, { recent: true }))?.live;
+    return {
+      published: false,
+      why: stillPublic ? `${draftReason} Until then the page is still public.` : draftReason,
+    };
+  }
   if (!isPage(ref)) return { published: true };
   const why = isOn(readable(versions.published)?.['private'])
     ? 'The page is private.'
     : await hidingAncestor(site, ref);
   return { published: why === undefined, why };
+}
+
+/** Why visitors do not get changed content although it is published: the page sends them elsewhere. */
+export function redirectedAway({
+  before,
+  after,
+}: {
+  before: Versions;
+  after: Versions;
+}): Visibility | undefined {
+  const [old, next] = [currentFields(before), currentFields(after)];
+  const names = Object.keys({ ...old, ...next }).filter((name) => /^(\+|text)/.test(name));
+  if (
+    after.draft ||
+    !next['url'] ||
+    names.every((name) => sameContent({ value: old[name] }, { value: next[name] }))
+  )
+    return undefined;
+  return {
+    published: false,
+    why: `The page redirects to ${textOf(next['url'])}, so visitors do not see its content.`,
+  };
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Call } from '../../common/call.js';
 import { type OpenDocument, openDocument, opened } from '../documents/open-document.js';
 import type { AutomadSite } from '../site.js';
-import { contentOf, type DocumentRef, isPage, type PageUrl, textOf, versionsOf } from '../store/document.js';
+import { contentOf, type DocumentRef, isPage, type PageUrl, versionsOf } from '../store/document.js';
 import { rewriteVersions } from '../store/links.js';
 import type { MediaFile } from '../store/media.js';
 import { slugOf } from '../store/slug.js';
@@ -67,8 +67,7 @@ async function mayReferUnseen(
   if (published !== 'unreadable') return false;
   // The home page may cover a shared value with its own, so it is no witness for the shared data.
   if (!isPage(ref)) return true;
-  const inTemplate = site.store.templateFields(textOf(fields['theme']), textOf(fields['template'])) ?? [];
-  const names = new Set([...Object.keys(contentOf(fields)), ...inTemplate, 'url', 'openGraphImage']);
+  const names = new Set([...Object.keys(contentOf(fields)), ...site.store.possibleFields(ref)]);
   const rendered = await site.store.renderedVersions(ref, [...names]);
   if (!rendered) return true;
   const text = JSON.stringify(rendered.published);

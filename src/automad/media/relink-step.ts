@@ -61,6 +61,7 @@ export function relinkStepKind(site: AutomadSite): StepKind<RelinkStep> {
     },
 
     invert: (step) => (isChange(step) ? documents.invert(asDocumentStep(step)) : { ...step, idle: true }),
+    writesBlindly: true,
     subject: (step) => step.ref,
 
     async diff(step, blobs) {

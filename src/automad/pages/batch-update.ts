@@ -2,6 +2,7 @@ import type { BatchPlan, Planning, Reply, StepResult } from '../../changes/plan.
 import { describeError, ToolError } from '../../common/errors.js';
 import { editReply } from '../documents/edit-document.js';
 import { openPage } from '../documents/open-document.js';
+import { sideEffectsOf } from '../documents/side-effects.js';
 import type { AutomadSite } from '../site.js';
 import type { DocumentStep } from '../steps/document-step.js';
 import type { DocumentRef } from '../store/document.js';
@@ -30,7 +31,10 @@ async function planItems(site: AutomadSite, items: UpdateArguments[], planning: 
           `${read.value.ref} is in the batch twice. Put its changes in one item.`,
         );
       seen.add(read.value.ref);
-      planned.push({ url: read.value.ref, update: await pageUpdate(site, read.value, item, claimed) });
+      const { edit, notes, confirm } = await pageUpdate(site, read.value, item, claimed);
+      const effects = await sideEffectsOf(site, edit.step);
+      const update = { edit, notes: [...notes, ...effects.notes], confirm: confirm ?? effects.confirm };
+      planned.push({ url: read.value.ref, update });
     } catch (error) {
       if (['AUTH', 'UNSUPPORTED'].includes(describeError(error).code)) throw error;
       planned.push({ url: item.url, error });
@@ -104,7 +108,10 @@ export async function planBatchUpdate(
   return {
     summary: `Update ${steps.length} pages`,
     target: `${given.length} pages`,
-    confirm: retitled > 0 ? `The title or URL of ${retitled} of these pages changes.` : undefined,
+    confirm:
+      retitled > 0
+        ? `The title, the URL or the visibility of ${retitled} of these pages changes.`
+        : undefined,
     preview: refused.length > 0 ? { refused } : undefined,
     steps,
     async replyPerStep(results) {

@@ -60,6 +60,8 @@ export async function planCreate(args: CreateArguments, site: AutomadSite): Prom
     if (fields['slug']) throw new ToolError('CONFLICT', `${clash}. Choose another slug, such as ${name}.`);
     notes.push(`${clash}, so this page is at ${childUrl(parent, name)}.`);
   }
+  if (parent === '/' && (await site.store.facts({ recent: true })).i18n)
+    notes.push('Language routing is on, so a top-level page is a language. Other pages belong below one.');
   const page = { ...fields, slug: name };
   const versions = args.publish === false ? { draft: page } : { published: page };
   const step: CreateStep = { kind: 'page-create', place: { parent, name }, versions, ownDraft: true };
@@ -68,7 +70,7 @@ export async function planCreate(args: CreateArguments, site: AutomadSite): Prom
 
 /** The copy is a draft, so that visitors never meet the same page twice by accident. */
 export async function planDuplicate(
-  args: { url: string; title?: string },
+  args: { url: string },
   site: AutomadSite,
 ): Promise<AtomicPlan<CreateStep>> {
   const source = await openPage(site, args.url);
@@ -82,7 +84,7 @@ export async function planDuplicate(
     longest: LONGEST_NAME - '-copy-99'.length,
   });
   const name = freeName(`${folder}-copy`, await site.store.takenNames(parent, { recent: true }));
-  const title = args.title?.trim() || `${textOf(source.fields['title'])} Copy`;
+  const title = `${textOf(source.fields['title'])} Copy`;
   const draft: Fields = { ...contentOf(source.fields), title, slug: name };
   const step: CreateStep = {
     kind: 'page-create',

@@ -1,12 +1,13 @@
 import type { AtomicPlan } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
-import { linksFollowing, pageMove } from '../documents/edit-document.js';
+import { linksFollowing } from '../documents/edit-document.js';
 import { noSuchPage, pageUrl } from '../documents/open-document.js';
 import type { AutomadSite } from '../site.js';
-import { childNames, positionAmong } from '../steps/sibling-order.js';
+import { positionOf } from '../steps/sibling-order.js';
 import type { MoveStep, OrderStep } from '../steps/tree-steps.js';
 import type { PageUrl } from '../store/document.js';
+import { pageMove } from '../store/linking-documents.js';
 import { isBelow, lastSegment, parentUrl } from '../store/page-urls.js';
 import type { PageSummary } from '../store/site-store.js';
 
@@ -85,16 +86,14 @@ export async function planMove(
     };
   }
 
-  const name = lastSegment(page.path);
-  const move = await pageMove(site, url, parent);
+  const move = await pageMove(store, url, parent);
+  const name = lastSegment(move.path[1]);
+  const arrived = { ...page, path: move.path[1] };
   const movesTo = move.url[1] as PageUrl;
   if ((await store.takenNames(parent, RECENT)).includes(name)) {
     throw new ToolError('CONFLICT', `${movesTo} is taken. Update the slug of ${url} first, then move it.`);
   }
-  const from = positionAmong(await childNames(store, parentUrl(url), RECENT), {
-    parent: parentUrl(url),
-    name,
-  });
+  const from = await positionOf(store, url);
   const step: MoveStep = {
     kind: 'page-move',
     url,
@@ -110,7 +109,7 @@ export async function planMove(
     target: url,
     confirm: `Its old URL stops working.${exposed ? ' Its parent hides it now; after the move, visitors can see it.' : ''}`,
     preview: links,
-    steps: [step, ...orderSteps(parent, [...siblings, page], page, args)],
+    steps: [step, ...orderSteps(parent, [...siblings, arrived], arrived, args)],
     async reply([done]) {
       const moved = await store.summary(done?.kind === 'page-move' ? done.movesTo : movesTo, RECENT);
       const why = target.live ? undefined : `Visitors cannot reach ${parent}.`;

@@ -1,6 +1,7 @@
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { type MergedFields, mergeFields } from '../documents/field-values.js';
+import { checkSelectValues } from '../documents/select-options.js';
 import type { AutomadSite } from '../site.js';
 import { type Fields, textOf } from '../store/document.js';
 import { slugOf } from '../store/slug.js';
@@ -64,5 +65,6 @@ export async function mergePageFields(
     );
     Object.assign(fields, { template }, theme && { theme });
   }
+  await checkSelectValues(site, stored, fields);
   return { fields, notes: [...notes, ...(await unusedFieldNotes(site, stored, fields))] };
 }

@@ -60,6 +60,7 @@ function rowOf(page: PageSummary, columns: string[]): Fields {
   const values: Fields = {
     ...page,
     state: page.state !== 'published' && page.state,
+    private: page.private && (page.live ? 'in the draft only' : true),
     tags: page.tags.length > 0 && page.tags,
     date: page.date?.slice(0, 10),
   };

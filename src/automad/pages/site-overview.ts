@@ -65,6 +65,7 @@ export async function siteInfo(site: AutomadSite): Promise<Reply> {
       .slice(0, MOST_NAMED)
       .map(labelOf)
       .concat(sections.length > MOST_NAMED ? 'and more' : []),
+    languages: facts.i18n ? sections.map((page) => page.url) : undefined,
     theme: facts.theme,
     other_themes: firstFew(facts.themes.map(({ key }) => key).filter((key) => key !== facts.theme)),
     ...(await describeTemplates(site, facts, pages)),

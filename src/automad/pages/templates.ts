@@ -10,17 +10,24 @@ export interface TemplateChoice {
   theme: string;
 }
 
-function problemWith({ template, theme }: TemplateChoice, facts: SiteFacts): string | undefined {
+function problemIn(key: string, template: string, facts: SiteFacts): string | undefined {
   // A folder that holds only content has no themes to check against.
   if (facts.themes.length === 0)
     return /^[\w.-]+$/.test(template) ? undefined : `"${template}" is not a template name.`;
-  const key = theme || facts.theme;
   const keys = facts.themes.map((candidate) => candidate.key);
   const templates = facts.themes.find((candidate) => candidate.key === key)?.templates;
   if (!templates)
     return `The theme "${key}" is not installed.${didYouMean(key, keys)} Installed: ${keys.join(', ')}.`;
   if (templates.includes(template)) return undefined;
   return `The theme ${key} has no template "${template}".${didYouMean(template, templates)} It has: ${templates.join(', ')}.`;
+}
+
+/** While a draft of the shared data switches the theme, a page has to work with both. */
+function problemWith({ template, theme }: TemplateChoice, facts: SiteFacts): string | undefined {
+  return (
+    problemIn(theme || facts.publishedTheme || facts.theme, template, facts) ??
+    problemIn(theme || facts.theme, template, facts)
+  );
 }
 
 /** `given` is a template of `theme`, or "theme/template" to pin the page. A missing one would make the page a 500. */

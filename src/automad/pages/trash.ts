@@ -5,7 +5,7 @@ import { pageOf } from '../../common/paging.js';
 import { noSuchPage, openPage, pageUrl } from '../documents/open-document.js';
 import type { AutomadSite } from '../site.js';
 import { descendants, type RestoreStep, type TrashStep } from '../steps/trash-steps.js';
-import { revisionOf } from '../store/document.js';
+import { type PageUrl, revisionOf } from '../store/document.js';
 import { childUrl, lastSegment, parentUrl } from '../store/page-urls.js';
 import type { TrashedPage } from '../store/site-store.js';
 import { freeName } from '../store/slug.js';
@@ -57,6 +57,18 @@ export async function listTrash(
   return { total, pages: items, next };
 }
 
+/** A private parent may have been all that hid the page. */
+async function exposure(
+  site: AutomadSite,
+  from: PageUrl | undefined,
+  to: PageUrl,
+): Promise<string | undefined> {
+  const isLive = async (url: PageUrl): Promise<boolean> =>
+    (await site.store.summary(url, { recent: true }))?.live === true;
+  if (from === to || !(await isLive(to)) || (from && (await isLive(from)))) return undefined;
+  return `Its former parent ${from ? 'is hidden or gone' : 'is unknown'}. Under ${to}, visitors can see it.`;
+}
+
 export async function planRestore(
   args: { url: string; target_url?: string },
   site: AutomadSite,
@@ -92,11 +104,7 @@ export async function planRestore(
   return {
     summary: `Restore ${url} from the trash`,
     target: url,
-    // Without its former parent, nobody knows whether a private one was hiding it.
-    confirm:
-      former || args.target_url
-        ? undefined
-        : 'Its former parent is unknown, so it goes to the top level, where visitors can see it.',
+    confirm: await exposure(site, former?.parent, parent),
     steps: [{ kind: 'page-restore', trashPath: page.path, url, title: page.title, position }],
     async reply([done]) {
       const restored = await site.store.summary(done?.url ?? url, { recent: true });

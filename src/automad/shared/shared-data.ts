@@ -5,6 +5,7 @@ import { planDiscard, planPublish } from '../documents/draft-plans.js';
 import { editDocument, editPlan } from '../documents/edit-document.js';
 import { mergeFields, shownFields, withinLimit } from '../documents/field-values.js';
 import { type OpenDocument, openDocument } from '../documents/open-document.js';
+import { checkSelectValues } from '../documents/select-options.js';
 import type { AutomadSite } from '../site.js';
 import { type Fields, readable, stateOf, textOf } from '../store/document.js';
 import { pagesBrokenByTheme } from '../theme/manage/theme-switch.js';
@@ -84,6 +85,7 @@ export async function planSetShared(
   const document = await openDocument(site, 'shared');
   const nameNotes = checkNewNames(document.fields, sent);
   const { fields, notes } = mergeFields(document.fields, sent, { version: await site.store.version() });
+  await checkSelectValues(site, document.fields, fields);
   const edit = await editDocument(site, document, fields, publish);
   // Publishing releases a waiting draft too, so its theme counts as new.
   const previous = (!edit.step?.after.draft && readable(document.published)) || document.fields;

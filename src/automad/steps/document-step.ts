@@ -132,6 +132,7 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
       movesTo: movesTo && ref,
     }),
 
+    writesBlindly: true,
     subject: (step) => step.ref,
     shiftsOthers: (step) => step.movesTo !== undefined,
 

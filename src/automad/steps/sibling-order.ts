@@ -1,6 +1,7 @@
 import type { PageUrl } from '../store/document.js';
-import { lastSegment } from '../store/page-urls.js';
+import { lastSegment, parentUrl } from '../store/page-urls.js';
 import type { Freshness, Place, SiteStore } from '../store/site-store.js';
+import { slugOf } from '../store/slug.js';
 
 /** A place, and the folder name of the sibling that follows it there; null when it is the last. */
 export interface Position extends Place {
@@ -15,8 +16,14 @@ export async function childNames(
   return (await store.children(parent, freshness)).map((child) => lastSegment(child.path));
 }
 
-export function positionAmong(names: string[], place: Place): Position {
-  return { ...place, next: names[names.indexOf(place.name) + 1] ?? null };
+/** Where a page is now, as a place to return to: a folder that moves comes back with a plain name. */
+export async function positionOf(store: SiteStore, url: PageUrl): Promise<Position> {
+  const siblings = await store.children(parentUrl(url), { recent: true });
+  const index = siblings.findIndex((sibling) => sibling.url === url);
+  const [name = lastSegment(url), next = null] = siblings
+    .slice(index, index + 2)
+    .map(({ path }) => lastSegment(path));
+  return { parent: parentUrl(url), name: slugOf(name), next };
 }
 
 /** The order that puts a page in its position, or undefined when it is there. A sibling that has gone means last. */

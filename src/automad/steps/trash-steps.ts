@@ -3,8 +3,8 @@ import type { AutomadSite } from '../site.js';
 import { type PageUrl, revisionOf } from '../store/document.js';
 import { lastSegment, parentUrl } from '../store/page-urls.js';
 import type { PageSummary, SiteStore } from '../store/site-store.js';
-import { freeName, slugOf } from '../store/slug.js';
-import { childNames, orderFor, type Position, positionAmong, putInPosition } from './sibling-order.js';
+import { freeName } from '../store/slug.js';
+import { orderFor, type Position, positionOf, putInPosition } from './sibling-order.js';
 
 interface TrashedSubtree {
   url: PageUrl;
@@ -42,11 +42,8 @@ export function trashStepKind(site: AutomadSite): StepKind<TrashStep> {
   return {
     async apply(step, { remember }) {
       const inTrash = (await site.store.listTrash()).map((page) => lastSegment(page.path));
-      const trashPath = `/.trash/${freeName(slugOf(step.position.name), inTrash)}`;
-      const position = positionAmong(
-        await childNames(site.store, step.position.parent, { recent: true }),
-        step.position,
-      );
+      const position = await positionOf(site.store, step.url);
+      const trashPath = `/.trash/${freeName(position.name, inTrash)}`;
       const located = { ...step, trashPath, position };
       remember(located);
       await site.store.trashPage(step.url);

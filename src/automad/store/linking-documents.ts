@@ -1,10 +1,26 @@
-import type { Document, DocumentRef } from './document.js';
+import type { Document, DocumentRef, PageUrl } from './document.js';
 import { linkRewriter, type PageMove, rewriteVersions } from './links.js';
+import { lastSegment, urlAt } from './page-urls.js';
 import type { SiteStore } from './site-store.js';
+import { slugOf } from './slug.js';
 
 export interface LinkingDocument {
   ref: DocumentRef;
   document: Document;
+}
+
+/** Where a page goes. As in Automad, a folder that moves gets a plain name. */
+export async function pageMove(
+  store: SiteStore,
+  url: PageUrl,
+  parent: PageUrl,
+  newName?: string,
+): Promise<PageMove> {
+  const pathOf = async (page: PageUrl): Promise<string> =>
+    (await store.summary(page, { recent: true }))?.path ?? '';
+  const [path, parentPath] = [await pathOf(url), await pathOf(parent)];
+  const name = newName ?? slugOf(lastSegment(path));
+  return { url: [url, urlAt(parent, name)], path: [path, `${parentPath}${name}/`] };
 }
 
 /** The documents that link to a page, to its children or to their files. */

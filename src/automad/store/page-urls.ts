@@ -29,6 +29,11 @@ export function childUrl(parent: string, name: string): PageUrl {
   return `${parent === '/' ? '' : parent}/${name}` as PageUrl;
 }
 
+/** The URL of a page whose folder has this plain name. */
+export function urlAt(parent: PageUrl, name: string): PageUrl {
+  return childUrl(parent, parent === '/' && RESERVED_AT_TOP.includes(name) ? `${name}-1` : name);
+}
+
 export function isBelow(url: string, ancestor: string): boolean {
   return url !== ancestor && url.startsWith(ancestor === '/' ? '/' : `${ancestor}/`);
 }

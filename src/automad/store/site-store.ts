@@ -46,6 +46,10 @@ export interface SiteFacts {
   sitename: string;
   /** The key of the site's theme. */
   theme: string;
+  /** The one that visitors get, which a draft of the shared data can hide. */
+  publishedTheme: string;
+  /** Whether top-level pages are languages. */
+  i18n: boolean;
   themes: ThemeSummary[];
   dashboard: string;
   /** The site-wide documents that have a draft waiting. */
@@ -85,6 +89,8 @@ export interface SiteStore {
   facts(freshness?: Freshness): Promise<SiteFacts>;
   /** The theme fields of a template, if they are known without a request. `theme` is "" for the site's. */
   templateFields(theme: string, template: string): string[] | undefined;
+  /** The `options` of a theme's theme.json. */
+  themeOptions(theme: string): Promise<Fields>;
 
   /** Every page, in tree order. */
   listPages(freshness?: Freshness): Promise<PageSummary[]>;
@@ -107,9 +113,11 @@ export interface SiteStore {
   findPages(text: string): Promise<PageMatch[] | undefined>;
   /** The pages that may have one of these texts in a link or a file reference. Undefined means any page. */
   referringPages(texts: string[]): Promise<PageUrl[] | undefined>;
+  /** The names of all fields that the dashboard offers for a document that has just been read. */
+  possibleFields(ref: DocumentRef): string[];
   /**
    * For a draft whose published version is unreadable: these fields of both, rendered, so that they can be
-   * compared. Undefined when visitors get nothing to compare with.
+   * compared. Shared fields that the home page covers with its own are left out. Undefined when visitors get nothing to compare with.
    */
   renderedVersions(
     ref: DocumentRef,

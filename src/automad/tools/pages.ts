@@ -17,9 +17,8 @@ import { paging } from './paging-arguments.js';
 const LARGEST_BATCH = 200;
 
 const target_url = z.string().optional().describe('Parent page URL');
-const title = textOrEmpty().optional().describe('A new one also moves the URL, unless slug is sent');
 const values = {
-  title,
+  title: textOrEmpty().optional().describe('A new one also moves the URL, unless slug is sent'),
   fields: z
     .record(z.string(), z.unknown())
     .optional()
@@ -124,7 +123,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       name: 'duplicate',
       effect: 'additive',
       description: 'Draft copy with files',
-      input: { url, title },
+      input: { url },
       plan: planDuplicate,
     }),
     writeAction({

@@ -15,7 +15,7 @@ import {
   textOf,
   type Versions,
 } from '../document.js';
-import type { PageMove } from '../links.js';
+import { pageMove } from '../linking-documents.js';
 import { childUrl, isBelow, lastSegment, PAGE_FILES, parentUrl, RESERVED_AT_TOP } from '../page-urls.js';
 import type {
   Freshness,
@@ -32,7 +32,7 @@ import { ApiDocuments, redirectedPage, requireSign } from './documents.js';
 import { dataOf } from './envelope.js';
 import { withLinksFollowing } from './link-following.js';
 import { withPageAdded, withPageWritten } from './listing-amendments.js';
-import { fetchPageListing, queryPages } from './page-listing.js';
+import { fetchPageListing, queryPages, themeOfMostPages } from './page-listing.js';
 import { Recent } from './recent.js';
 import { referringPages } from './referring-pages.js';
 import { searchPages } from './search.js';
@@ -68,6 +68,10 @@ export class ApiStore implements SiteStore {
     return {
       sitename: textOf(state['sitename']),
       theme: textOf(state['mainTheme']),
+      publishedTheme:
+        (state['sharedPublicationState'] === 'draft' && (await themeOfMostPages(this.session))) ||
+        textOf(state['mainTheme']),
+      i18n: isOn((state['system'] as Fields | undefined)?.['i18n']),
       themes: themes.map(([key, { templates }]) => ({
         key,
         templates: Object.values(templates).map((file: string) => lastSegment(file).replace(/\.php$/, '')),
@@ -77,6 +81,11 @@ export class ApiStore implements SiteStore {
         (ref) => state[`${ref}PublicationState`] === 'draft',
       ),
     };
+  }
+
+  async themeOptions(theme: string): Promise<Fields> {
+    const { themes } = await this.state.get({ recent: true });
+    return (themes as Record<string, { options?: Fields }> | undefined)?.[theme]?.options ?? {};
   }
 
   templateFields(theme: string, template: string): string[] | undefined {
@@ -136,6 +145,10 @@ export class ApiStore implements SiteStore {
     return referringPages(this, texts);
   }
 
+  possibleFields(ref: DocumentRef): string[] {
+    return this.documents.offeredFields.get(ref) ?? [];
+  }
+
   async renderedVersions(
     ref: DocumentRef,
     fieldNames: string[],
@@ -143,8 +156,10 @@ export class ApiStore implements SiteStore {
     if (ref === 'components') return undefined;
     // Shared values show through on any page that does not set its own.
     const url = isPage(ref) ? ref : '/';
-    const published = (await queryPages(this.session, 'visitor', fieldNames, url)).get(url);
-    const draft = published && (await queryPages(this.session, 'editor', fieldNames, url)).get(url);
+    const covered = isPage(ref) ? {} : ((await this.read('/'))?.fields ?? {});
+    const names = fieldNames.filter((name) => !(name in covered));
+    const published = (await queryPages(this.session, 'visitor', names, url)).get(url);
+    const draft = published && (await queryPages(this.session, 'editor', names, url)).get(url);
     return published && draft && { published, draft };
   }
 
@@ -196,7 +211,7 @@ export class ApiStore implements SiteStore {
   }
 
   async movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl> {
-    const move = await this.moveOf(url, parent);
+    const move = await pageMove(this, url, parent);
     return withLinksFollowing(this, move, async () => {
       const envelope = await this.changeTree('page/move', { url, targetPage: parent });
       return requireSign(dataOf(envelope)['url'] as PageUrl | undefined, 'page/move');
@@ -259,15 +274,8 @@ export class ApiStore implements SiteStore {
       return this.documents.publish(ref);
     };
     if (!isPage(ref) || ref === '/' || name === oldName) return saveAndPublish();
-    const move = await this.moveOf(ref, parentUrl(ref), name);
+    const move = await pageMove(this, ref, parentUrl(ref), name);
     return withLinksFollowing(this, move, saveAndPublish, ref).finally(() => this.listing.forget());
-  }
-
-  private async moveOf(url: PageUrl, parent: PageUrl, newName?: string): Promise<PageMove> {
-    const { path } = await this.requirePage(url, { recent: true });
-    const name = newName ?? lastSegment(path);
-    const parentPath = (await this.requirePage(parent, { recent: true })).path;
-    return { url: [url, childUrl(parent, name)], path: [path, `${parentPath}${name}/`] };
   }
 
   private async requirePage(url: PageUrl, freshness?: Freshness): Promise<PageSummary> {

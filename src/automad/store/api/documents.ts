@@ -57,6 +57,8 @@ export class ApiDocuments {
   readonly templateFields = new Map<string, string[]>();
   /** Pages whose draft, when last read, would publish to the slug that `read` reported. */
   readonly pinnedDrafts = new Set<DocumentRef>();
+  /** The fields that the dashboard offers, for each document with a draft that has been read. */
+  readonly offeredFields = new Map<DocumentRef, string[]>();
 
   constructor(private readonly session: ApiSession) {}
 
@@ -74,10 +76,20 @@ export class ApiDocuments {
         : { ...(data['fields'] as Fields), ...dataOf({ code: 200, data: data['unused'] }) };
     const fields = asStored(all);
     const hasDraft = all[':publicationState'] === 'draft';
+    if (hasDraft)
+      this.offeredFields.set(
+        ref,
+        Object.keys(all).filter((name) => !name.startsWith(':')),
+      );
     if (!isPage(ref))
       return documentOf(hasDraft ? { draft: fields, published: 'unreadable' } : { published: fields });
 
     await this.noteTemplateFields(data, fields);
+    // Automad shows a hand-written page without a title under its name, but refuses to save it so.
+    fields['title'] ??=
+      lastSegment(ref)
+        .replaceAll('-', ' ')
+        .replace(/\b\w/g, (letter) => letter.toUpperCase()) || 'Home';
     const slug = textOf(fields['slug']);
     this.pinnedDrafts[hasDraft && slug ? 'add' : 'delete'](ref);
     if (ref !== '/' && !(hasDraft && slug)) fields['slug'] = folderName(ref, slug);

@@ -34,6 +34,17 @@ export async function queryPages(
   return new Map(Object.entries(rows).filter(([, row]) => isRecord(row)) as [PageUrl, Fields][]);
 }
 
+/** A page without a field shows the shared one, so a value that most pages have is not their own. */
+export function sharedValue(rows: Fields[], field: string): string | undefined {
+  const counts = new Map<string, number>();
+  for (const row of rows) counts.set(textOf(row[field]), (counts.get(textOf(row[field])) ?? 0) + 1);
+  return [...counts].find(([, count]) => count > rows.length / 2)?.[0];
+}
+
+export async function themeOfMostPages(session: ApiSession): Promise<string | undefined> {
+  return sharedValue([...(await queryPages(session, 'visitor', ['theme'])).values()], 'theme');
+}
+
 const isDraft = (row: Fields): boolean => row[':publicationState'] === 'draft';
 
 async function rowsForEditor(session: ApiSession): Promise<Map<PageUrl, Fields>> {

@@ -3,7 +3,7 @@ import { escapeRegExp } from '../../../common/find-replace.js';
 import { log } from '../../../common/log.js';
 import { type Fields, type PageUrl, textOf } from '../document.js';
 import type { ApiStore } from './api-store.js';
-import { queryPages } from './page-listing.js';
+import { queryPages, sharedValue } from './page-listing.js';
 
 /** Up to here, reading every page is about as quick as narrowing them down. */
 const FEW_PAGES = 30;
@@ -15,13 +15,6 @@ const UNSEARCHED_FIELDS = [
   'customJSHead',
   'customJSBodyEnd',
 ];
-
-/** A page without a field shows the shared one, so a value that most pages have is not their own. */
-function sharedValue(rows: Fields[], field: string): string | undefined {
-  const counts = new Map<string, number>();
-  for (const row of rows) counts.set(textOf(row[field]), (counts.get(textOf(row[field])) ?? 0) + 1);
-  return [...counts].find(([, count]) => count > rows.length / 2)?.[0];
-}
 
 async function renderedWith(store: ApiStore, texts: string[]): Promise<PageUrl[]> {
   const [state, shared] = await Promise.all([

@@ -7,6 +7,8 @@ import {
   type Document,
   documentOf,
   type DocumentRef,
+  type Fields,
+  isOn,
   isPage,
   type PageUrl,
   readable,
@@ -16,11 +18,11 @@ import {
   type Versions,
 } from '../document.js';
 import { linkRewriter, type PageMove, reversed, rewriteVersions } from '../links.js';
-import { childUrl, lastSegment, PAGE_FILES, parentUrl } from '../page-urls.js';
+import { childUrl, lastSegment, PAGE_FILES, parentUrl, urlAt } from '../page-urls.js';
 import type { PageDocument, PageSummary, Place, SiteFacts, SiteStore, TrashedPage } from '../site-store.js';
 import { freeName, slugOf } from '../slug.js';
 import { dataFileFor, parseDataFile } from './data-file.js';
-import { dropCache, installedVersion, readConfig } from './installation.js';
+import { dropCache, installedThemeOptions, installedVersion, readConfig } from './installation.js';
 import { JsonFiles, writeJson } from './json-files.js';
 import { type PageNode, PageTree, summaryOf } from './page-tree.js';
 
@@ -46,14 +48,21 @@ export class FolderStore implements SiteStore {
   }
 
   async facts(): Promise<SiteFacts> {
-    const { fields } = this.siteWide('shared');
+    const { fields, published } = this.siteWide('shared');
+    const config = readConfig(this.root);
     return {
       sitename: textOf(fields['sitename']),
       theme: textOf(fields['theme']),
+      publishedTheme: textOf(readable(published)?.['theme']),
+      i18n: isOn(config['AM_I18N_ENABLED']),
       themes: findThemes(join(this.root, 'packages')),
-      dashboard: textOf(readConfig(this.root)['AM_PAGE_DASHBOARD'] ?? '/dashboard'),
+      dashboard: textOf(config['AM_PAGE_DASHBOARD'] ?? '/dashboard'),
       drafts: (['shared', 'components'] as const).filter((ref) => this.siteWide(ref).draft),
     };
+  }
+
+  async themeOptions(theme: string): Promise<Fields> {
+    return installedThemeOptions(this.root, theme);
   }
 
   templateFields(theme: string, template: string): string[] | undefined {
@@ -104,6 +113,10 @@ export class FolderStore implements SiteStore {
     return undefined;
   }
 
+  possibleFields(): string[] {
+    return [];
+  }
+
   async renderedVersions(): Promise<undefined> {
     return undefined;
   }
@@ -150,7 +163,7 @@ export class FolderStore implements SiteStore {
 
   async movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl> {
     const node = this.node(url);
-    return this.relocate(node, { parent, name: lastSegment(node.path) });
+    return this.relocate(node, { parent, name: slugOf(lastSegment(node.path)) });
   }
 
   async orderChildren(url: PageUrl, names: string[]): Promise<void> {
@@ -189,7 +202,7 @@ export class FolderStore implements SiteStore {
     renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
     this.writesDone += 1;
     dropCache(this.root);
-    return childUrl(place.parent, place.name);
+    return urlAt(place.parent, place.name);
   }
 
   async clearCache(): Promise<void> {
@@ -243,7 +256,7 @@ export class FolderStore implements SiteStore {
 
   /** Everything before the rename can be done twice, so an interrupted move is finished by repeating it. */
   private relocate(node: PageNode, place: Place): PageUrl {
-    const url = childUrl(place.parent, place.name);
+    const url = urlAt(place.parent, place.name);
     const path = this.pathFor(place);
     const move: PageMove = { url: [node.url, url], path: [node.path, path] };
     try {

@@ -12,6 +12,14 @@ export function installedVersion(root: string): string | undefined {
   return source && /const VERSION = '([^']+)'/.exec(source)?.[1];
 }
 
+export function installedThemeOptions(root: string, theme: string): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(readFileSync(join(root, 'packages', theme, 'theme.json'), 'utf8')).options };
+  } catch {
+    return {}; // Automad reads a missing or broken manifest as empty too.
+  }
+}
+
 /** A config file is PHP that returns one JSON string. */
 export function parseConfigFile(name: string, source: string): Record<string, unknown> {
   try {

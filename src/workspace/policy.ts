@@ -4,6 +4,7 @@ import picomatch from 'picomatch';
 import { z } from 'zod';
 import { messageOf, ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
+import { didYouMean } from '../common/near-matches.js';
 
 export type Access = 'read' | 'write';
 
@@ -37,6 +38,9 @@ const policySchema = z.looseObject({
   readOnlyMode: z.boolean().default(false),
 });
 
+/** Notes, and the keys of Krate 0.5 that name no files. */
+const IGNORED_KEY = /^([$_/#]|(allowTasks|allowedHosts|auditLog|rateLimit|redact)$)/;
+
 type Matcher = (path: string) => boolean;
 
 /** Folders such as "(shop)" are common in routes, so what picomatch would read as a regex stays literal. */
@@ -44,17 +48,28 @@ export function literalGroups(glob: string): string {
   return glob.replace(/(?<!\\)[()|"]/g, '\\$&');
 }
 
-/** A pattern without a slash matches a name at any depth, and every pattern covers what lies below a match. */
-function matcher(globs: string[], nocase: boolean): Matcher {
+/** What else the author of a pattern may have meant: no spaces around it, or Windows' separators. */
+function readingsOf(glob: string): string[] {
+  return [...new Set([glob, glob.trim() || glob, glob.includes('/') ? glob : glob.replaceAll('\\', '/')])];
+}
+
+/**
+ * A pattern without a slash matches a name at any depth, and every pattern covers what lies below a match.
+ * A rule that `refuses` is read widely, because one that missed would leave a file open without a word.
+ */
+function matcher(globs: string[], refuses: boolean): Matcher {
   if (globs.length === 0) return () => false;
-  const options = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true };
-  const sources = globs.flatMap((glob) => {
+  const options = { dot: true, noextglob: true, nonegate: true, posix: true };
+  const sources = (refuses ? globs.flatMap(readingsOf) : globs).flatMap((glob) => {
     const trimmed = literalGroups(glob.normalize().replace(/\/+$/, ''));
     const rooted = trimmed.includes('/') ? trimmed.replace(/^(\.?\/)+/, '') : `**/${trimmed}`;
     const forms = /^\.?$/.test(rooted) ? ['**'] : [rooted, `${rooted}/**`];
-    return forms.map((form) => picomatch.makeRe(form, options).source);
+    const braceModes = refuses && /\{.*,.*\}/.test(glob) ? [true, false] : [true];
+    return braceModes.flatMap((nobrace) =>
+      forms.map((form) => picomatch.makeRe(form, { ...options, nobrace }).source),
+    );
   });
-  const pattern = new RegExp(sources.join('|'), nocase ? 'is' : 's');
+  const pattern = new RegExp(sources.join('|'), refuses ? 'is' : 's');
   return (path) => pattern.test(path.normalize());
 }
 
@@ -117,9 +132,22 @@ export class Policy {
   }
 }
 
+/** A rule under a wrong name would protect nothing. */
+function refuseUnknownRules(rules: Record<string, unknown>): void {
+  const known = Object.keys(policySchema.shape);
+  for (const [key, value] of Object.entries(rules)) {
+    if (known.includes(key) || IGNORED_KEY.test(key)) continue;
+    const hint = didYouMean(key, known);
+    if (hint || typeof value === 'object')
+      throw new Error(`"${key}" is no rule.${hint || ` Use ${known.join(', ')}.`}`);
+  }
+}
+
 function parsePolicy(file: string, text: string): z.output<typeof policySchema> {
   try {
-    return policySchema.parse(JSON.parse(text));
+    const rules = policySchema.parse(JSON.parse(text));
+    refuseUnknownRules(rules);
+    return rules;
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new ToolError(

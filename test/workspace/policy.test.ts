@@ -223,3 +223,31 @@ describe('with a policy file', () => {
     );
   });
 });
+
+describe('a policy as people type it', () => {
+  const files = { 'src/private/pay.csv': SECRET, 'src/open.txt': 'open' };
+
+  test.each(['src\\private\\**', 'src\\private\\', ' src/private/** ', '*.{csv,xlsx}'])(
+    'denies with %j',
+    async (glob) => {
+      const project = await openProject({ ...files, ...policy({ deny: [glob] }) });
+      expect((await project.fail('read_file', { path: 'src/private/pay.csv' })).code).toBe('FORBIDDEN');
+      expect((await project.call('read_file', { path: 'src/open.txt' })).content).toBe('open');
+    },
+  );
+
+  test('refuses everything over a rule with a wrong name, but not over a note', async () => {
+    const project = await openProject(files);
+    const deny = ['src/private'];
+    for (const [rules, hint] of [
+      [{ Deny: deny }, 'Did you mean deny?'],
+      [{ readonlymode: true }, 'readOnlyMode'],
+      [{ permissions: { deny } }, '"permissions" is no rule'],
+    ] as const) {
+      project.write(policy(rules));
+      expect((await project.fail('read_file', { path: 'src/private/pay.csv' })).message).toContain(hint);
+    }
+    project.write(policy({ $schema: 'x', '//': ['why'], version: 1, allowTasks: [], maxFileBytes: 9 }));
+    expect((await project.call('read_file', { path: 'src/open.txt' })).content).toBe('open');
+  });
+});

@@ -3,6 +3,7 @@ import type { Reply } from '../changes/plan.js';
 import { pageOf, REPLY_CHARACTERS } from '../common/paging.js';
 import { isRecord } from '../common/records.js';
 import { collectionsOf, listEntries } from './content/collections.js';
+import { shownFields } from './content/schema.js';
 import type { KrateProject } from './project.js';
 import { computedNote } from './project/config.js';
 import { Dependencies } from './project/dependencies.js';
@@ -26,13 +27,12 @@ async function collections(project: KrateProject, withFiles: boolean): Promise<R
   const { workspace } = project;
   const rows = collectionsOf(workspace, await project.config()).map(({ name, dir, fields, partlyKnown }) => {
     const entries = dir && workspace.permits(dir, 'read') ? listEntries(workspace, dir) : undefined;
-    const specs = Object.entries(fields).map(([field, spec]) => [field, withoutSecrets(spec)]);
     return [
       name,
       {
         name,
         dir: dir ?? '[computed]',
-        fields: specs.length > 0 ? Object.fromEntries(specs) : undefined,
+        fields: shownFields(fields),
         partlyKnown,
         count: entries?.length,
         files: withFiles && entries ? someNames(entries.map(({ path }) => path)) : undefined,

@@ -214,3 +214,62 @@ describe('frontmatter', () => {
     );
   });
 });
+
+describe('frontmatter that would hide nothing', () => {
+  const config = `export default { content: { notes: { schema: { draft: 'boolean', date: 'date' } } } };`;
+  const draft = '---\ndraft: true\n---\nSecret\n';
+  const open = (files: Record<string, string> = {}) =>
+    openProject({ 'krate.config.ts': config, 'src/content/notes/old.md': 'Old\n', ...files });
+
+  test('is refused at the start of a body, unlike a rule', async () => {
+    const project = await open();
+    for (const [tool, slug] of [
+      ['create_content', 'new'],
+      ['edit_content', 'old'],
+    ] as const) {
+      const { message } = await project.refuse(tool, { collection: 'notes', slug, body: `\n${draft}` });
+      expect(message).toContain('Pass its keys in data');
+    }
+    expect([project.has('src/content/notes/new.md'), project.read('src/content/notes/old.md')]).toEqual([
+      false,
+      'Old\n',
+    ]);
+    await project.apply('create_content', { collection: 'notes', slug: 'new', body: '---\n\nNote: a rule' });
+    expect(project.read('src/content/notes/new.md')).toContain('Note: a rule');
+  });
+
+  test.each([`\n${draft}`, draft.replaceAll('\n', '\r')])(
+    'is named in %j, and never doubled',
+    async (text) => {
+      const project = await open({ 'src/content/notes/a.md': text });
+      const entry = { collection: 'notes', slug: 'a' };
+      expect((await project.call('read_content', entry)).warnings).toEqual([
+        expect.stringContaining('as text'),
+      ]);
+      expect(
+        (await project.refuse('edit_content', { ...entry, data: { date: '2026-01-01' } })).message,
+      ).toContain('very first line');
+      expect(
+        (await project.refuse('create_file', { path: 'src/content/notes/b.md', content: text })).code,
+      ).toBe('VALIDATION');
+      await project.apply('edit_content', { ...entry, content: draft });
+      expect((await project.call('read_content', entry)).data).toEqual({ draft: true });
+    },
+  );
+
+  test('is named when a key is misspelt, and the listing shows the right ones', async () => {
+    const project = await open({
+      'src/content/notes/a.md': '---\nDraft: true\n"draft": true\ndtae: x\nname: x\n---\n',
+    });
+    const { fields, entries } = await project.call('read_content', { collection: 'notes' });
+    expect(fields).toEqual({
+      draft: { type: 'boolean', required: false },
+      date: { type: 'date', required: false },
+    });
+    expect(entries[0].warnings).toEqual([
+      'The schema has no key Draft. Did you mean draft?',
+      'The schema has no key "draft". Did you mean draft?',
+      'The schema has no key dtae. Did you mean date?',
+    ]);
+  });
+});

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ModuleResolver } from '../../src/krate/source/module-resolver.js';
-import { openProject } from './project.js';
+import { openExample, openProject, page } from './project.js';
 
 const FILES = {
   'tsconfig.json': '{\n  // aliases\n  "compilerOptions": { "paths": { "@/*": ["./src/*"] } },\n}',
@@ -117,5 +117,41 @@ test('a respelled import always leads to the moved file', () => {
       },
     ),
     { numRuns: 500 },
+  );
+});
+
+test('a move or deletion names the links that it breaks', async () => {
+  const project = await openExample();
+  project.write({
+    'src/content/notes/links.md':
+      '[Moon](/notes/moon/#where) and [us](/about-us), [them](https://example.org/about)\n',
+  });
+  const broken = async (tool: string, args: object) => (await project.call(tool, args)).brokenLinksIn;
+  expect(await broken('move_file', { from: '/about', to: '/team' })).toEqual(['src/pages/_layout.tsx']);
+  expect(await broken('move_file', { from: '/about', to: 'src/pages/about/index.tsx' })).toBeUndefined();
+  expect(await broken('delete_file', { path: 'public/og.png' })).toEqual(['krate.config.ts']);
+  expect(await broken('delete_file', { path: 'src/content/notes/moon.md' })).toContain(
+    'src/content/notes/links.md',
+  );
+});
+
+test('no tool makes a second page for a route, whatever way the file is named', async () => {
+  const project = await openProject({ 'src/pages/about.tsx': page('About'), 'notes.md': 'Notes' });
+  for (const [tool, args] of [
+    ['create_file', { path: 'src/pages/about.md', content: 'x' }],
+    ['edit_page', { route: 'src/pages/about/index.md', content: 'x' }],
+    ['move_file', { from: 'notes.md', to: 'src/pages/about.md' }],
+  ] as const)
+    expect((await project.refuse(tool, args)).message).toContain('src/pages/about.tsx serves /about');
+  expect((await project.call('list_routes')).length).toBe(1);
+});
+
+test('a near miss finds its files, or says where they are', async () => {
+  const project = await openExample();
+  for (const args of [{ dir: 'src/pages', glob: 'notes/i*.tsx' }, { glob: '/src/pages/notes/i*.tsx' }])
+    expect((await project.call('list_files', args)).files).toEqual(['src/pages/notes/index.tsx']);
+  expect((await project.fail('read_file', { path: 'site.css' })).message).toContain('src/styles/site.css');
+  expect((await project.fail('read_page', { route: '/notes/moon' })).message).toContain(
+    '/notes/[slug] may make it',
   );
 });

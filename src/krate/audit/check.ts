@@ -11,7 +11,7 @@ import { isRecord } from '../../common/records.js';
 import type { KrateProject } from '../project.js';
 import type { KrateConfig } from '../project/config.js';
 import type { Diagnostic } from '../project/diagnostics.js';
-import { cleanRoute, noSuchRoute, paramsOf, type Route } from '../project/routes.js';
+import { cleanRoute, fits, noSuchRoute, paramsOf, type Route } from '../project/routes.js';
 import { Budgets } from './budgets.js';
 import { Locator } from './locator.js';
 import { Output } from './output.js';
@@ -49,18 +49,6 @@ async function refreshBuild(project: KrateProject, call: Call): Promise<Diagnost
   return errors.length > 0
     ? errors
     : [{ severity: 'error', message: output.slice(-500) || 'The build failed.' }];
-}
-
-/** Whether a path fits a route or a redirect, whose [name], :name and * stand for anything. */
-function fits(path: string, pattern: string): boolean {
-  const given = path.split('/');
-  const wanted = pattern.replace(/(.)\/$/, '$1').split('/');
-  const rest = wanted.findIndex((part) => /^\[+\.\.\.|\*$/.test(part));
-  const fixed = rest < 0 ? wanted : wanted.slice(0, rest);
-  return (
-    (rest >= 0 || given.length === wanted.length) &&
-    fixed.every((part, at) => part === given[at] || /^[[:]/.test(part))
-  );
 }
 
 /** What a server answers without a built page of that name. */

@@ -3,14 +3,18 @@ import { ToolError } from '../../common/errors.js';
 import type { KrateProject } from '../project.js';
 import { type Collection, collectionsOf, ENTRY_FILE } from './collections.js';
 import { type Frontmatter, readFrontmatter } from './frontmatter.js';
-import { schemaViolations } from './schema.js';
+import { misspeltKeys, schemaViolations } from './schema.js';
 
 const FAULTS_SHOWN = 10;
 
 /** What is wrong with an entry, for a reply. */
 export function faultsOf({ data, problems }: Frontmatter, { fields }: Collection): string[] {
   const misread = problems.slice(0, FAULTS_SHOWN).map(({ line, message }) => `Line ${line}: ${message}`);
-  return [...misread, ...schemaViolations(fields, data).map((violation) => `${violation}.`)];
+  return [
+    ...misread,
+    ...schemaViolations(fields, data).map((violation) => `${violation}.`),
+    ...misspeltKeys(fields, data).slice(0, FAULTS_SHOWN),
+  ];
 }
 
 /**

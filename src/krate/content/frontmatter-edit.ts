@@ -174,7 +174,7 @@ function editedMap(lines: string[], former: Data, changes: Data, indent: string)
 export function withFrontmatter(text: string, data: Data, body?: string): string {
   const before = readFrontmatter(text);
   if (!before.lines && before.problems[0])
-    throw new ToolError('VALIDATION', `${before.problems[0].message} Add that line first.`);
+    throw new ToolError('VALIDATION', `${before.problems[0].message} Repair that first.`);
   // The round trip turns -0 into 0, which is all that the file can say.
   const given = Object.entries(JSON.parse(JSON.stringify(data)) as Data);
   const changes = Object.fromEntries(given.map(([key, value]) => [key, value ?? undefined]));

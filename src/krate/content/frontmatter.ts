@@ -162,14 +162,28 @@ function readBlock(lines: string[]): Pick<Frontmatter, 'data' | 'problems'> {
   return { data: reader.read(), problems: reader.problems };
 }
 
+/** Whether a person would say that the text starts with frontmatter. */
+export function looksLikeFrontmatter(text: string): boolean {
+  return /^---[ \t]*(\r\n?|\n)(#.*(\r\n?|\n))*[\w-]+:/.test(text.trimStart());
+}
+
+function unread(text: string, message: string | undefined): Frontmatter {
+  return { data: {}, body: text, problems: message ? [{ line: 1, message }] : [] };
+}
+
 export function readFrontmatter(text: string): Frontmatter {
   const opening = /^[ \t]*---[ \t\r]*\n/.exec(text)?.[0];
-  if (!opening) return { data: {}, body: text, problems: [] };
-  const closing = /\n[ \t]*---[ \t\r]*(\n|$)/.exec(text);
-  if (!closing) {
-    const message = 'The frontmatter has no closing "---" line, so Krate reads it as text.';
-    return { data: {}, body: text, problems: [{ line: 1, message }] };
+  if (!opening) {
+    const message =
+      'Krate reads this frontmatter as text. Put "---" on the very first line, and end lines with LF or CRLF.';
+    return unread(text, looksLikeFrontmatter(text) ? message : undefined);
   }
+  const closing = /\n[ \t]*---[ \t\r]*(\n|$)/.exec(text);
+  if (!closing)
+    return unread(
+      text,
+      'The frontmatter has no closing "---" line, so Krate reads it as text. Add that line.',
+    );
   const lines = text
     .slice(opening.length, closing.index + 1)
     .split('\n')

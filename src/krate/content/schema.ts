@@ -1,4 +1,6 @@
+import { distance } from 'fastest-levenshtein';
 import { isRecord } from '../../common/records.js';
+import { withoutSecrets } from '../project/secrets.js';
 import { UNKNOWN_KEYS } from '../source/static-value.js';
 
 export interface Field {
@@ -66,5 +68,30 @@ export function schemaViolations(fields: Fields, data: Record<string, unknown>):
     if (field.enum && isString(value) && !field.enum.includes(value))
       return `"${name}" must be one of ${field.enum.join(', ')}, not ${given}`;
     return [];
+  });
+}
+
+/** The fields for a reply, or undefined for a collection without a schema. */
+export function shownFields(fields: Fields): object | undefined {
+  const specs = Object.entries(fields).map(([name, spec]) => [name, withoutSecrets(spec)]);
+  return specs.length > 0 ? Object.fromEntries(specs) : undefined;
+}
+
+/** The same but for letter case, quotes, one wrong letter, or the order of the letters. */
+function isSlipFor(key: string, name: string): boolean {
+  const [typed, meant] = [key.toLowerCase().replace(/["']/g, ''), name.toLowerCase()];
+  const sorted = (word: string): string => word.split('').sort().join('');
+  return (
+    Math.abs(typed.length - meant.length) <= 1 &&
+    (distance(typed, meant) <= (meant.length > 3 ? 1 : 0) || sorted(typed) === sorted(meant))
+  );
+}
+
+/** Krate lets unknown keys pass, so "Draft: true" hides nothing and no build says so. */
+export function misspeltKeys(fields: Fields, data: Record<string, unknown>): string[] {
+  const names = Object.keys(fields);
+  return Object.keys(data).flatMap((key) => {
+    const meant = !Object.hasOwn(fields, key) && names.find((name) => isSlipFor(key, name));
+    return meant ? `The schema has no key ${key}. Did you mean ${meant}?` : [];
   });
 }

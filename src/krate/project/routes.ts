@@ -46,6 +46,18 @@ export function paramsOf(route: string): string[] {
   return [...route.matchAll(/\/\[+(?:\.\.\.)?([^/\]]+)\]+(?=\/|$)/g)].map((match) => match[1]!);
 }
 
+/** Whether a path fits a route or a redirect, whose [name], :name and * stand for anything. */
+export function fits(path: string, pattern: string): boolean {
+  const given = path.split('/');
+  const wanted = pattern.replace(/(.)\/$/, '$1').split('/');
+  const rest = wanted.findIndex((part) => /^\[+\.\.\.|\*$/.test(part));
+  const fixed = rest < 0 ? wanted : wanted.slice(0, rest);
+  return (
+    (rest >= 0 || given.length === wanted.length) &&
+    fixed.every((part, at) => part === given[at] || /^[[:]/.test(part))
+  );
+}
+
 /** A route as given by a caller, in canonical form. */
 export function cleanRoute(given: string): string {
   const route = canonicalRoute(given);
@@ -118,8 +130,13 @@ export async function findRoute(project: KrateProject, given: string): Promise<R
 }
 
 export async function noSuchRoute(project: KrateProject, given: string): Promise<ToolError> {
+  const wanted = cleanRoute(given);
   const routes = (await listRoutes(project)).map(({ route }) => route);
-  const hint = didYouMean(cleanRoute(given), routes) || ' list_routes shows them all.';
+  const pattern = routes.find((route) => paramsOf(route).length > 0 && fits(wanted, route));
+  const hint =
+    didYouMean(wanted, routes) +
+      (pattern ? ` ${pattern} may make it: name that route for its source, or run build.` : '') ||
+    ' list_routes shows them all.';
   const note = computedNote(await project.config(), 'pagesDir');
   return new ToolError('NOT_FOUND', `No page at ${given}.${hint}${note ? ` ${note}` : ''}`);
 }

@@ -16,7 +16,8 @@ import {
 } from '../content/collections.js';
 import { faultsOf, passEntryGate } from '../content/entry-gate.js';
 import { withFrontmatter } from '../content/frontmatter-edit.js';
-import { readFrontmatter } from '../content/frontmatter.js';
+import { looksLikeFrontmatter, readFrontmatter } from '../content/frontmatter.js';
+import { shownFields } from '../content/schema.js';
 import { type KrateProject, readAction, writeAction } from '../project.js';
 import { filePlan, fitted, pageOfRows, someNames, type Window, windowArguments } from './replies.js';
 import { chooseMode, editArguments, replaced } from './targets.js';
@@ -84,7 +85,7 @@ async function entryDetail(
 
 export const readContentTool = readAction({
   name: 'read_content',
-  description: "List a collection's entries with their frontmatter or, with slug, read one entry.",
+  description: "List a collection's fields and entries or, with slug, read one entry.",
   input: {
     collection: collectionArgument,
     slug: slugArgument.optional(),
@@ -97,12 +98,24 @@ export const readContentTool = readAction({
     const { total, items, next } = await pageOfRows(entries, args, (entry) =>
       entryRow(project, collection, entry),
     );
-    return { collection: collection.name, total, entries: items, next };
+    return {
+      collection: collection.name,
+      fields: shownFields(collection.fields),
+      total,
+      entries: items,
+      next,
+    };
   },
 });
 
 /** A body starts after a blank line and ends with a line break, unless it says otherwise itself. */
 function spaced(body: string, gap: string): string {
+  // Visitors would see these keys as text, and a "draft: true" among them would hide nothing.
+  if (looksLikeFrontmatter(body))
+    throw new ToolError(
+      'VALIDATION',
+      'body starts with frontmatter. Pass its keys in data, and the rest in body.',
+    );
   return body === '' ? '' : `${/^\r?\n/.test(body) ? '' : gap}${body}${body.endsWith('\n') ? '' : '\n'}`;
 }
 

@@ -2,12 +2,13 @@ import { z } from 'zod';
 import { FileChanges } from '../../changes/file-steps.js';
 import { decodeText } from '../../workspace/text-file.js';
 import { passEntryGateAt } from '../content/entry-gate.js';
-import { writeAction } from '../project.js';
+import { type KrateProject, writeAction } from '../project.js';
 import { findRoute } from '../project/routes.js';
 import { filePlan } from './replies.js';
 import {
   chooseMode,
   editArguments,
+  existingFile,
   existingTarget,
   newTarget,
   openPage,
@@ -15,10 +16,17 @@ import {
   replaced,
 } from './targets.js';
 
+/** Whole new content may create its file. */
+async function pathToReplace(project: KrateProject, given: string): Promise<string> {
+  const isNewPage = given.startsWith('/') && !(await findRoute(project, given));
+  const path = isNewPage ? given : await existingTarget(project, given, 'write');
+  return isNewPage || !project.workspace.kindOf(path) ? newTarget(project, path) : path;
+}
+
 export const editPageTool = writeAction({
   name: 'edit_page',
   description:
-    'Edit any text file, by find and replace or with whole new content (which may create it). Code must still parse.',
+    'Edit any text file, named in route, by find and replace or with whole new content (which may create it). Code must still parse.',
   effect: 'edit',
   input: {
     route: z.string().describe('A route such as /about, or a path such as src/styles/main.css'),
@@ -27,11 +35,10 @@ export const editPageTool = writeAction({
   async plan(args, project, { blobs }) {
     const { workspace } = project;
     const whole = chooseMode({}, args) === 'content';
-    const isNewPage = whole && args.route.startsWith('/') && !(await findRoute(project, args.route));
-    const path = await (isNewPage
-      ? newTarget(project, args.route)
-      : existingTarget(project, args.route, 'write'));
-    const bytes = whole ? workspace.readIfThere(path) : workspace.read(path);
+    const path = await (whole
+      ? pathToReplace(project, args.route)
+      : existingFile(project, args.route, 'write'));
+    const bytes = workspace.readIfThere(path);
     const before = bytes && decodeText(bytes, path);
     const { text, count } = whole ? { text: args.content!, count: undefined } : replaced(before!, path, args);
     const changes = new FileChanges(workspace, blobs);

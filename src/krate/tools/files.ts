@@ -13,9 +13,10 @@ import { checkSyntax } from '../../workspace/syntax-checks.js';
 import { decodeText, isBinary } from '../../workspace/text-file.js';
 import { passEntryGateAt } from '../content/entry-gate.js';
 import { type KrateProject, readAction, writeAction } from '../project.js';
+import { linkersOf } from '../project/links.js';
 import { ImportIndex } from '../source/relink.js';
 import { filePlan, someNames, stretchOf, windowArguments } from './replies.js';
-import { existingTarget, newTarget } from './targets.js';
+import { existingFile, newTarget } from './targets.js';
 
 const LANGUAGES: [RegExp, string][] = [
   [/^[cm]?ts$/, 'typescript'],
@@ -37,6 +38,14 @@ async function refuseMissingFolder(project: KrateProject, dir: string): Promise<
   throw new ToolError('NOT_FOUND', `No folder at ${dir}.${didYouMean(dir, folders)}`);
 }
 
+/** A glob may start at the root or at `dir`: to know only one would answer the other with an empty list. */
+function globMatcher(glob: string, dir: string = '.'): (path: string) => boolean {
+  const pattern = glob.includes('/') ? glob.replace(/^\/+/, '') : `**/${glob}`;
+  const matches = picomatch(literalGroups(pattern || '**'), { dot: true });
+  const start = posix.join(dir, '/').replace(/^\.\//, '').length;
+  return (path) => matches(path) || (start > 0 && !glob.startsWith('!') && matches(path.slice(start)));
+}
+
 export const listFilesTool = readAction({
   name: 'list_files',
   description: "List the project's files, without dependencies and build output.",
@@ -46,14 +55,14 @@ export const listFilesTool = readAction({
       .string()
       .max(500)
       .optional()
-      .describe('From the project root, such as src/**/*.tsx. Without a slash: any depth'),
+      .describe('From the root or dir, such as src/**/*.tsx. Without a slash: any depth'),
     recursive: z.boolean().optional().describe('Default true'),
     includeDenied: z.boolean().optional().describe('Also name the files that the policy refuses'),
     ...windowArguments('paths'),
   },
   async run({ glob, offset, limit, ...options }, project) {
     if (options.dir) await refuseMissingFolder(project, options.dir);
-    const matches = glob && picomatch(literalGroups(glob.includes('/') ? glob : `**/${glob}`), { dot: true });
+    const matches = glob && globMatcher(glob, options.dir);
     const files = (await project.files(options)).filter(({ path }) => !matches || matches(path));
     const { total, items, next } = pageOf(
       files.map(({ path }) => path),
@@ -77,7 +86,7 @@ export const readFileTool = readAction({
   description: 'Read a text file. Secrets such as .env are refused.',
   input: { path: z.string().describe('Relative to the project'), ...windowArguments('characters') },
   async run(args, project) {
-    const path = await existingTarget(project, args.path, 'read');
+    const path = await existingFile(project, args.path, 'read');
     const bytes = project.workspace.read(path);
     if (isBinary(bytes))
       return { path, binary: true, bytes: bytes.length, message: 'Not UTF-8 text, so it is not shown.' };
@@ -111,16 +120,17 @@ export const createFileTool = writeAction({
 
 export const deleteFileTool = writeAction({
   name: 'delete_file',
-  description: 'Delete one file. The reply names the files that import it.',
+  description: 'Delete one file. The reply names the files that import it or link to it.',
   effect: 'destructive',
   input: { path: targetArgument },
   async plan(args, project, { blobs }) {
-    const path = await existingTarget(project, args.path, 'write');
+    const path = await existingFile(project, args.path, 'write');
     const changes = new FileChanges(project.workspace, blobs);
     changes.delete(path);
     const importers = await (await ImportIndex.of(project)).importersOf(changes.steps[0]!.path);
     return filePlan(changes, `Delete ${path}`, path, {
       importers: someNames(importers.map((importer) => importer.path)),
+      brokenLinksIn: someNames(await linkersOf(project, path)),
     });
   },
 });
@@ -141,12 +151,13 @@ async function passGatesAfterMove(
 
 export const moveFileTool = writeAction({
   name: 'move_file',
-  description: 'Move or rename one file, and rewrite the imports in it and of it.',
+  description:
+    'Move or rename one file, and rewrite the imports in it and of it. Links to it are named, not rewritten.',
   effect: 'destructive',
   input: { from: targetArgument, to: z.string().describe('A new path or /route') },
   async plan(args, project, { blobs }) {
     const { workspace } = project;
-    const given = await existingTarget(project, args.from, 'write');
+    const given = await existingFile(project, args.from, 'write');
     const changes = new FileChanges(workspace, blobs);
     changes.move(given, await newTarget(project, args.to, given));
     const [to, from] = changes.steps.map(({ path }) => path) as [string, string];
@@ -165,7 +176,10 @@ export const moveFileTool = writeAction({
       .map((step) => `diff --git a/${step.path} b/${step.path}\n${diffOfFile(step, blobs)}`);
     const updated = someNames([...relinked.keys()].filter((path) => path !== to));
     return {
-      ...filePlan(changes, `Move ${from} to ${to}`, to, { updatedImports: updated }),
+      ...filePlan(changes, `Move ${from} to ${to}`, to, {
+        updatedImports: updated,
+        brokenLinksIn: someNames(await linkersOf(project, from, to)),
+      }),
       diff: `diff --git a/${from} b/${to}\nrename from ${from}\nrename to ${to}\n${own.replace(`--- a/${to}`, () => `--- a/${from}`)}${others.join('')}`,
     };
   },

@@ -7,7 +7,8 @@ import { describeError, ToolError } from '../../common/errors.js';
 import { collectionsOf, findCollection, listEntries, type PlacedCollection } from '../content/collections.js';
 import { type KrateProject, writeAction } from '../project.js';
 import type { KrateConfig } from '../project/config.js';
-import { cleanRoute, paramsOf, routeOf, sourceRoutes } from '../project/routes.js';
+import { entryBase } from '../project/links.js';
+import { cleanRoute, paramsOf, routeOf } from '../project/routes.js';
 import { planEntry } from './content.js';
 import { filePlan } from './replies.js';
 import { newPagePath } from './targets.js';
@@ -64,20 +65,6 @@ function detailRoute(given: string, slugs: string[]): string {
       `The slug "${nested}" has a slash, so use ${route.replace('[', '[...')}.`,
     );
   return route;
-}
-
-/** Where a collection's entries have their pages, if a page makes them. */
-function entryBase(
-  project: KrateProject,
-  config: KrateConfig,
-  { name, dir }: PlacedCollection,
-): string | undefined {
-  const reads = (source: string): boolean =>
-    /getCollection\(\s*["'`]([^"'`]+)/.exec(project.workspace.read(source).toString())?.[1] === name;
-  const routes = sourceRoutes(project, config);
-  if (routes.some(({ source }) => source.startsWith(`${dir}/`) && !routeOf(source, config))) return '/docs';
-  const detail = routes.find(({ route, source }) => /^[^[]*\/\[[^/]+$/.test(route) && reads(source));
-  return detail && posix.dirname(detail.route);
 }
 
 async function regenerateTypes(project: KrateProject, call: Call): Promise<string> {

@@ -5,10 +5,11 @@ import { textOrEmpty } from '../../actions/declare.js';
 import { ToolError } from '../../common/errors.js';
 import { unlessMissing } from '../../common/files.js';
 import { findAndReplace } from '../../common/find-replace.js';
+import { didYouMeanFile } from '../../workspace/near-files.js';
 import type { Access } from '../../workspace/policy.js';
 import { decodeText } from '../../workspace/text-file.js';
 import type { KrateProject } from '../project.js';
-import { computedNote } from '../project/config.js';
+import { computedNote, type KrateConfig } from '../project/config.js';
 import {
   cleanRoute,
   ERROR_PAGE,
@@ -70,6 +71,17 @@ export async function existingTarget(project: KrateProject, given: string, acces
   return name || '.';
 }
 
+/** Like `existingTarget`, for a file that must be there. */
+export async function existingFile(project: KrateProject, given: string, access: Access): Promise<string> {
+  const path = await existingTarget(project, given, access);
+  if (project.workspace.kindOf(path)) return path;
+  const paths = (await project.files()).map((file) => file.path);
+  throw new ToolError(
+    'NOT_FOUND',
+    `No file at ${path}.${didYouMeanFile(path, paths) || ' list_files shows them all.'}`,
+  );
+}
+
 /** Names of params do not tell two routes apart, and on some disks neither does letter case. */
 function shapeOf(route: string): string {
   return route
@@ -87,7 +99,22 @@ function namingProblem(path: string, wanted: string, route: string | undefined):
   return undefined;
 }
 
-/** The file for a page that does not exist yet. No other page may serve the same addresses. */
+/** No two pages may serve the same addresses. */
+function refuseRival(project: KrateProject, config: KrateConfig, path: string, replacing?: string): void {
+  const route = routeOf(path, config);
+  if (!route) return;
+  const shape = shapeOf(route);
+  const rival = sourceRoutes(project, config).find(
+    (other) => other.source !== replacing && shapeOf(other.route) === shape,
+  );
+  if (rival)
+    throw new ToolError(
+      'CONFLICT',
+      `${rival.source} serves ${rival.route} already. Edit it, or choose another route.`,
+    );
+}
+
+/** The file for a page that does not exist yet. */
 export async function newPagePath(
   project: KrateProject,
   given: string,
@@ -106,15 +133,7 @@ export async function newPagePath(
   const route = routeOf(path, config);
   const problem = namingProblem(path, wanted, route);
   if (problem) throw new ToolError('VALIDATION', `${wanted} cannot be created. ${problem}`);
-  const shape = route && shapeOf(route);
-  const rival = sourceRoutes(project, config).find(
-    (other) => other.source !== replacing && shapeOf(other.route) === shape,
-  );
-  if (rival)
-    throw new ToolError(
-      'CONFLICT',
-      `${rival.source} serves ${rival.route} already. Edit it, or choose another route.`,
-    );
+  refuseRival(project, config, path, replacing);
   return path;
 }
 
@@ -123,7 +142,10 @@ export async function newTarget(project: KrateProject, given: string, moving?: s
   if (!given.startsWith('/')) {
     if (/[\\/]$/.test(given))
       throw new ToolError('VALIDATION', `${given} names a folder. Add the file's name.`);
-    return project.workspace.locate(given, 'write').path;
+    const { path } = project.workspace.locate(given, 'write');
+    const config = await project.configIfValid();
+    if (config && !project.hasFile(path)) refuseRival(project, config, path, moving);
+    return path;
   }
   refuseAbsolutePath(project, given);
   return newPagePath(project, given, moving ? posix.extname(moving) : '.tsx', moving);

@@ -1,6 +1,5 @@
-import { posix } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
-import { didYouMean } from '../../../common/near-matches.js';
+import { didYouMeanFile } from '../../../workspace/near-files.js';
 import type { Access } from '../../../workspace/policy.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { resolveThemeKey } from '../theme-finder.js';
@@ -36,13 +35,12 @@ export function themePath(themes: Workspace, theme: string, given: string, acces
   return { key, path, relPath: path.slice(key.length + 1) };
 }
 
-/** Like `themePath`, for a file that must be there. A namesake in another folder is the likeliest slip. */
+/** Like `themePath`, for a file that must be there. */
 export function existingFile(themes: Workspace, theme: string, given: string, access: Access): ThemePath {
   const file = themePath(themes, theme, given, access);
   if (themes.kindOf(file.path)) return file;
   const { key, relPath } = file;
   const paths = themes.list({ dir: key, skip: LIBRARIES }).map(({ path }) => path.slice(key.length + 1));
-  const namesakes = paths.filter((path) => posix.basename(path) === posix.basename(relPath));
-  const hint = didYouMean(relPath, namesakes) || didYouMean(relPath, paths) || ' Use files to list them.';
+  const hint = didYouMeanFile(relPath, paths) || ' Use files to list them.';
   throw new ToolError('NOT_FOUND', `${key} has no file ${relPath}.${hint}`);
 }

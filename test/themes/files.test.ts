@@ -181,3 +181,40 @@ describe('theme files in docs mode', () => {
     expect(text('parts/head.php')).toBe('<head></head>');
   });
 });
+
+describe('what a theme write says of its mistakes', () => {
+  const t = useThemesFolder();
+
+  it('names those that parse in the diff, the preview and the reply, and writes all the same', async () => {
+    const content = '{{ title }}\n@{ title | markdwn }\n<@ later.php @>\n';
+    const write = { theme, path: 'parts/new.php', content };
+    const replies = [
+      await t.agent.call('theme.diff', write),
+      await t.agent.call('theme.write', write),
+      await t.agent.confirm('theme.write', write),
+    ];
+    for (const { warning } of replies)
+      expect(warning).toMatch(/Line 1: .*Twig.*Line 2: .*markdown\?.*Line 3: .*later\.php/);
+    expect(t.text(`${theme}/parts/new.php`)).toBe(content);
+    const sound = await t.agent.confirm('theme.edit', {
+      theme,
+      path: 'page.php',
+      find: '<h1>',
+      replace: '<@ parts/new.php @><h1>',
+    });
+    expect(sound.warning).toBeUndefined();
+  });
+
+  it('points at the inner block that lacks its end', async () => {
+    const content = '<@ snippet a @>\n\t<@ if @{ x } @>x<@ end @>\n\t<@ if @{ y } @>\n\t\ty\n<@ end @>\n';
+    const { message } = await t.agent.fail('theme.write', { theme, path: 'page.php', content });
+    expect(message).toContain('the block in line 3 lacks it');
+  });
+
+  it('names the templates that link a stylesheet which goes', async () => {
+    t.put(inFolder(theme, { 'css/a.css': '', 'page.php': '<link href="/packages/@{ theme }/css/a.css">' }));
+    expect((await t.agent.call('theme.delete_file', { theme, path: 'css/a.css' })).warning).toContain(
+      'page.php',
+    );
+  });
+});

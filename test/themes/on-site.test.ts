@@ -28,6 +28,14 @@ describe.each(allTargets)('themes on $name', (target) => {
   afterEach(() => agent.close());
   afterAll(() => site.close());
 
+  it('keeps the theme.json of the theme in use', async () => {
+    const manifest = { theme: 'test/plain', path: 'theme.json' };
+    expect((await agent.fail('theme.delete_file', manifest)).code).toBe('CONFLICT');
+    expect((await agent.fail('theme.move_file', { ...manifest, to: 'old.json' })).code).toBe('CONFLICT');
+    await agent.confirm('theme.delete_file', { ...manifest, theme: 'test/other' });
+    expect(existsSync(join(site.root, 'packages/test/other/theme.json'))).toBe(false);
+  });
+
   it('names the pages that a theme would break, or switches them with it', async () => {
     site.editAsColleague('/about', 'published', { theme: 'test/plain' });
     const refusal = await agent.fail('theme.activate', { theme: 'other' });

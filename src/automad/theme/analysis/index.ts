@@ -1,8 +1,10 @@
 import type { Workspace } from '../../../workspace/workspace.js';
 import { Budget } from './budget.js';
+import type { Finding } from './findings.js';
 import { inventoryOf, LIST_ROOM } from './inventory.js';
 import { schemaOf } from './schema.js';
 import { scopeOf } from './scope.js';
+import type { PlannedFile } from './sources.js';
 import { Theme } from './theme.js';
 import { findProblems, type Validation, validationOf } from './validate.js';
 
@@ -16,6 +18,22 @@ export async function validateTheme(
 ): Promise<Validation & { theme: string }> {
   const theme = new Theme(themes, given);
   return { theme: theme.key, ...validationOf(await findProblems(theme)) };
+}
+
+/** The errors that `validate` would find in one file once it is written. */
+export async function errorsAfterWrite(
+  themes: Workspace,
+  given: string,
+  planned: PlannedFile,
+): Promise<Finding[]> {
+  const theme = new Theme(themes, given, planned);
+  const findings = await findProblems(
+    theme,
+    theme.ownFiles.filter(({ path }) => path === planned.path),
+  );
+  return findings.filter(
+    ({ severity, path }) => severity === 'error' && path === theme.relative(planned.path),
+  );
 }
 
 /** The reply of `schema`. */

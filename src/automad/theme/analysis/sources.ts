@@ -55,6 +55,12 @@ export type Lookup = SourceFile | 'missing' | 'unreadable';
 /** Who follows the includes: the engine when it renders, or the dashboard when it looks for fields. */
 export type Follower = 'engine' | 'dashboard';
 
+/** A file as a write would leave it. Its path is relative to the themes folder. */
+export interface PlannedFile {
+  path: string;
+  bytes: Buffer;
+}
+
 /** The files that one analysis reads, each once. Includes may lead into other packages. */
 export class Sources {
   private readonly known = new Map<string, Lookup>();
@@ -65,7 +71,10 @@ export class Sources {
   private files: number = 0;
   private bytes: number = 0;
 
-  constructor(private readonly themes: Workspace) {}
+  constructor(
+    private readonly themes: Workspace,
+    private readonly planned?: PlannedFile,
+  ) {}
 
   lookUp(path: string): Lookup {
     const found = this.known.get(path) ?? this.load(path);
@@ -102,7 +111,7 @@ export class Sources {
   private load(path: string): Lookup {
     let bytes: Buffer | undefined;
     try {
-      bytes = this.themes.readIfThere(path);
+      bytes = path === this.planned?.path ? this.planned.bytes : this.themes.readIfThere(path);
     } catch (error) {
       // Either a ToolError of the workspace or the system's refusal; anything else is our own fault.
       if (errnoOf(error) === undefined) throw error;

@@ -10,7 +10,7 @@ import {
 } from '../template/manifest.js';
 import { resolveThemeKey } from '../theme-finder.js';
 import { addTo, Definitions } from './definitions.js';
-import { type SourceFile, Sources } from './sources.js';
+import { type PlannedFile, type SourceFile, Sources } from './sources.js';
 import { inDashboardOrder } from './template-fields.js';
 
 const LIBRARY_FOLDERS = new Set(['node_modules', 'vendor']);
@@ -40,13 +40,13 @@ export class Theme {
   readonly fields: Map<string, string[]>;
   private suggestions: number = 0;
 
-  constructor(themes: Workspace, given: string) {
+  constructor(themes: Workspace, given: string, planned?: PlannedFile) {
     this.key = resolveThemeKey(themes.root, given);
     this.folder = themes.locate(this.key, 'read').real;
-    this.sources = new Sources(themes);
-    const paths = themes
-      .list({ dir: this.key, skip: LIBRARY_FOLDERS })
-      .map(({ path }) => this.relative(path))
+    this.sources = new Sources(themes, planned);
+    const stored = themes.list({ dir: this.key, skip: LIBRARY_FOLDERS }).map(({ path }) => path);
+    const paths = [...new Set(stored.concat(planned?.path ?? []))]
+      .map((path) => this.relative(path))
       .filter((path) => !/(^|\/)\./.test(path));
     this.paths = new Set(paths);
 

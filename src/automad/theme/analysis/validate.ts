@@ -72,9 +72,9 @@ export function validationOf(findings: Finding[]): Validation {
   return { ok: summary.errors === 0, summary, findings };
 }
 
-export async function findProblems(theme: Theme): Promise<Finding[]> {
+export async function findProblems(theme: Theme, files: SourceFile[] = theme.ownFiles): Promise<Finding[]> {
   const located: Located[] = [...checkManifests(theme), ...checkRecursion(theme), ...checkPages(theme)];
-  for (const file of theme.ownFiles) {
+  for (const file of files) {
     for (const found of [...(await phpProblems(file)), ...checkFile(file, theme)])
       located.push([file.path, found]);
   }

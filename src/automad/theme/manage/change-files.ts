@@ -2,21 +2,23 @@ import { extname } from 'node:path';
 import { clipDiff, unifiedDiff } from '../../../changes/diff.js';
 import { FileChanges } from '../../../changes/file-steps.js';
 import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
-import { describeError } from '../../../common/errors.js';
+import { describeError, ToolError } from '../../../common/errors.js';
 import { type Edit, findAndReplace } from '../../../common/find-replace.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
 import { passParseGate } from '../../../workspace/parse-gate.js';
 import { decodeText, encodeLike, isBinary } from '../../../workspace/text-file.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import type { AutomadSite } from '../../site.js';
+import { errorsAfterWrite } from '../analysis/index.js';
 import { listOf } from '../analysis/manifest-checks.js';
-import { Sources } from '../analysis/sources.js';
+import { type SourceFile, Sources } from '../analysis/sources.js';
 import { checkTemplateSyntax, checkThemeManifest } from '../template/syntax-check.js';
-import { refuseTemplateInUse } from './served-site.js';
+import { refuseTemplateInUse, refuseThemeInUse } from './served-site.js';
 import type { ThemeFileStep } from './theme-file-step.js';
 import { existingFile, LIBRARIES, MANIFEST, type ThemePath, themePath } from './theme-path.js';
 
 const CHECKS = [checkTemplateSyntax, checkThemeManifest];
+const MISTAKES_SHOWN = 3;
 
 export interface FileArguments {
   theme: string;
@@ -42,6 +44,25 @@ function filePlan(
   };
 }
 
+/** Mistakes that parse. They do not stop a write, because the next one may add the include or snippet. */
+async function mistakesIn(
+  themes: Workspace,
+  { key, path, relPath }: ThemePath,
+  text: string,
+): Promise<string[]> {
+  if (!path.endsWith('.php') || relPath.split('/').some((name) => LIBRARIES.has(name))) return [];
+  try {
+    const errors = await errorsAfterWrite(themes, key, { path, bytes: Buffer.from(text) });
+    const shown = errors
+      .slice(0, MISTAKES_SHOWN)
+      .map(({ line = 1, message, fix }) => `Line ${line}: ${message} ${fix}`);
+    return errors.length > shown.length ? [...shown, 'validate lists more.'] : shown;
+  } catch (error) {
+    if (error instanceof ToolError) return []; // A theme that is too large to analyse can still be edited.
+    throw error;
+  }
+}
+
 async function planText(
   site: AutomadSite,
   verb: string,
@@ -58,7 +79,8 @@ async function planText(
     changes.writeBytes(file.path, Buffer.from(marked.replace(/^\uFEFF/, '')));
   }
   const size = changes.current(file.path)?.length;
-  return filePlan(verb, file, changes.steps, changes.warnings, { relPath: file.relPath, size, ...reply });
+  const warnings = changes.warnings.length > 0 ? changes.warnings : await mistakesIn(site.themes, file, text);
+  return filePlan(verb, file, changes.steps, warnings, { relPath: file.relPath, size, ...reply });
 }
 
 export function planWrite(
@@ -84,7 +106,8 @@ export function planEdit(
 
 /** What `write` would do with this content, and why it would refuse it. */
 export async function diffFile(themes: Workspace, args: FileArguments, content: string): Promise<Reply> {
-  const { path, relPath } = themePath(themes, args.theme, args.path, 'read');
+  const file = themePath(themes, args.theme, args.path, 'read');
+  const { path, relPath } = file;
   const original = themes.readIfThere(path);
   const before = original && decodeText(original, path);
   const after = decodeText(encodeLike(original, content), path);
@@ -98,18 +121,26 @@ export async function diffFile(themes: Workspace, args: FileArguments, content: 
     added,
     removed,
     diff: clipDiff(diff, REPLY_CHARACTERS),
-    warning,
+    warning: warning ?? ((await mistakesIn(themes, file, after)).join(' ') || undefined),
   };
 }
 
-/** Automad renders a missing include as nothing, without a word. */
+/** Automad renders a missing include as nothing, and a page without its stylesheet, without a word. */
 function includeWarnings(themes: Workspace, { key, path, relPath }: ThemePath): string[] {
   const sources = new Sources(themes);
+  const includes = (file: SourceFile | undefined): boolean =>
+    file !== undefined &&
+    (file.scanIncludes().has(path) || (!path.endsWith('.php') && file.text.includes(`/${relPath}`)));
   const includers = themes
     .list({ dir: key, skip: LIBRARIES })
-    .filter((other) => other.path.endsWith('.php') && sources.file(other.path)?.scanIncludes().has(path))
+    .filter((other) => other.path.endsWith('.php') && includes(sources.file(other.path)))
     .map((other) => other.path.slice(key.length + 1));
   return includers.length > 0 ? [`${relPath} is still included by ${listOf(includers)}.`] : [];
+}
+
+/** Without its theme.json, a folder is no theme to the dashboard, which then shows none of its fields. */
+function refuseFileInUse(site: AutomadSite, { key, path, relPath }: ThemePath): Promise<void> {
+  return relPath === 'theme.json' ? refuseThemeInUse(site, key) : refuseTemplateInUse(site, path);
 }
 
 export async function planDeleteFile(
@@ -120,7 +151,7 @@ export async function planDeleteFile(
   const file = existingFile(site.themes, args.theme, args.path, 'write');
   const changes = new FileChanges(site.themes, blobs);
   changes.delete(file.path);
-  await refuseTemplateInUse(site, file.path);
+  await refuseFileInUse(site, file);
   return filePlan('Delete', file, changes.steps, includeWarnings(site.themes, file), {
     deleted: file.relPath,
   });
@@ -145,7 +176,7 @@ export async function planMoveFile(
   const changes = new FileChanges(site.themes, blobs);
   changes.move(source.path, target.path);
   await passGateAs(source.path, target.path, site.themes.read(source.path));
-  await refuseTemplateInUse(site, source.path);
+  await refuseFileInUse(site, source);
   const steps = changes.steps.map((step): ThemeFileStep => ({
     ...step,
     half: step.after ? 'first' : 'second',

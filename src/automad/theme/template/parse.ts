@@ -2,7 +2,7 @@ import { diagnose } from './diagnose.js';
 import { DEEPEST_BLOCK, LARGEST_TEMPLATE, MOST_SYNTAX_PROBLEMS } from './limits.js';
 import { maskComments, maskPhp, matchFrom } from './mask.js';
 import { type Block, type Node, PHP_OUTPUT, type Span, type Template } from './nodes.js';
-import { asWarning, type Code, excerpt, type Problem, problem } from './problems.js';
+import { asWarning, type Code, excerpt, positionsIn, type Problem, problem } from './problems.js';
 import { Mismatch, Reader } from './reader.js';
 import { BLOCK_KEYWORD, emptyBlock, readStatement, type Statement, STATEMENT_OPEN } from './statements.js';
 
@@ -20,6 +20,8 @@ class Parser {
   markup: string = '';
   dynamic: boolean = false;
   private readonly open: (Node & Block)[] = [];
+  /** Where each closed block starts, and where its end does. */
+  private readonly pairs: [number, number][] = [];
   private readonly reader: Reader;
 
   constructor(
@@ -43,11 +45,23 @@ class Parser {
       }
     }
     this.markup += this.text.slice(this.markup.length);
+    if (this.open.length === 0) return;
+    const suspect = this.lineWithForeignEnd(this.open.at(-1)!);
+    const fix = `Add <@ end @> in the same file.${suspect ? ` By its indentation, the block in line ${suspect} lacks it.` : ''}`;
     for (const block of this.open) {
       const tag = excerpt(this.text.slice(block.start, block.end));
       const message = `${tag} is never closed, so visitors see its tags and those of later blocks.`;
-      this.mispaired('UNCLOSED_BLOCK', block, message, 'Add <@ end @> in the same file.');
+      this.mispaired('UNCLOSED_BLOCK', block, message, fix);
     }
+  }
+
+  /** An inner block without an end takes that of the block around it, which stands further left. */
+  private lineWithForeignEnd(unclosed: Span): number | undefined {
+    const positionOf = positionsIn(this.text);
+    const indents = this.text.split(/\r\n?|\n/).map((line) => line.search(/\S/));
+    const indentAt = (offset: number): number => indents[positionOf(offset).line - 1] ?? 0;
+    const pair = this.pairs.find(([start, end]) => start > unclosed.start && indentAt(start) > indentAt(end));
+    return pair && positionOf(pair[0]).line;
   }
 
   private readTag(start: number, isStatement: boolean): void {
@@ -102,6 +116,7 @@ class Parser {
     const current = block?.branches.at(-1);
     if (current) current.end = statement.start;
     if (statement.kind === 'end') {
+      if (block) this.pairs.push([block.start, statement.start]);
       if (this.open.pop()) return;
       const message = 'This <@ end @> closes nothing, and makes later blocks show as text.';
       this.mispaired('STRAY_END', statement, message, 'Remove it. A block must open and close in one file.');

@@ -25,13 +25,18 @@ it('fails a site with a warning under --strict, and says where to fix it', async
   ]);
 });
 
-it('pipes every finding as JSON, however many there are', async () => {
+it('prints and pipes every finding, however many there are, and what was skipped', async () => {
   const dir = fixtureSite();
   addManyPages(dir, 500, () => brokenLink);
   const result = await sitewright(['check', dir]);
 
   expect(result.code).toBe(0);
   expect(result.json().findings.filter(({ message }: any) => message.includes('/abuot'))).toHaveLength(500);
+  expect(result.json().skipped).toContainEqual(expect.stringContaining('did not run'));
+
+  const { stdout } = await sitewright(['check', dir], { env: { ...ON_TERMINAL, NO_COLOR: '1' } });
+  expect(stdout.match(/^warning .*\/abuot/gm)).toHaveLength(500);
+  expect(stdout).toMatch(/^skipped .*did not run.*\nPassed\. Pages: 509, .*\n$/m);
 });
 
 it('fails a site or a project that has an error', async () => {

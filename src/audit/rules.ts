@@ -6,6 +6,7 @@ export type Severity = 'error' | 'warning';
 /** Every rule, with its default severity and usual repair. The a11y, seo and perf ids are Krate's. */
 export const RULES = {
   'build/error': ['error', 'Repair the source, then check again.'],
+  'site/unreadable-file': ['error', 'Repair it in a text editor, and save it as plain UTF-8.'],
   'site/server-error': ['error', 'Repair the template or the content that it fails on.'],
   'site/missing-template': ['error', 'Update the page with a template that exists.'],
   'site/invalid-block': ['error', 'Get the page with format "blocks", then repair or remove the block.'],

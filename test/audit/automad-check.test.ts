@@ -106,6 +106,29 @@ describe('without Automad', () => {
     expect((await agent.fail('site.check', { url: '/b' })).code).toBe('NOT_FOUND');
   });
 
+  test('names the data and order files that Automad cannot read', async () => {
+    const root = soundSite({
+      ...page('a'),
+      'pages/b/data': '{"published": {"title": "B",}}',
+      'pages/c/data': `\uFEFF${publishedFile({ title: 'C', template: 'page' })}`,
+      'pages/assets/data/notes.txt': 'a folder that is no page',
+      'pages/index': '["b", "a",]',
+    });
+    const { findings } = await (await agentOn(root)).call('site.check');
+    expect(findings.filter(({ rule }: any) => rule === 'site/unreadable-file')).toMatchObject([
+      { file: 'pages/index', message: expect.stringContaining('the order') },
+      { file: 'pages/b/data', message: expect.stringContaining('not valid JSON') },
+      { file: 'pages/c/data', message: expect.stringContaining('byte-order mark') },
+    ]);
+  });
+
+  test('does not advise discarding a page that was never published', async () => {
+    const agent = await agentOn(soundSite(page('a')));
+    await agent.call('pages.create', { target_url: '/', title: 'New', publish: false });
+    const { findings } = await agent.call('site.check');
+    expect(findings).toMatchObject([{ url: '/new', hint: 'Publish the page, or delete it.' }]);
+  });
+
   test('a missing theme is one finding', async () => {
     const root = soundSite({
       'shared/data': publishedFile({ sitename: 'Test', theme: 'test/plane' }),

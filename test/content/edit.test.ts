@@ -50,6 +50,28 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('edi
     );
   });
 
+  it('puts Markdown on the words of a page, and never into its addresses or plain fields', async () => {
+    const picture = block('pic', 'image', { url: 'blog.jpg', alt: 'A desk' });
+    const plain = { urlMore: '/blog', summary: 'Our blog' };
+    start({ ...plain, textTeaser: 'A [blog](/blog)', '+main': { blocks: [...MAIN.blocks, picture] } });
+    expect(await edit({ find: 'blog', replace: '*news*', replace_all: true })).toMatchObject({ replaced: 3 });
+    expect(stored()).toMatchObject({ ...plain, textTeaser: 'A [*news*](/blog)' });
+    const [, box, call, image] = stored()['+main'].blocks;
+    expect(box.data.content.blocks[1].data.text).toBe('See the <a href="/blog"><i>news</i></a>.');
+    expect(call.data).toMatchObject({ primaryText: 'Read the <i>news</i>', primaryLink: '/blog' });
+    expect(image).toEqual(picture);
+    await edit({ find: '/blog', replace: '/contact', replace_all: true });
+    expect(stored().urlMore).toBe('/contact');
+  });
+
+  it('says when a block that was broken before still keeps the page from visitors', async () => {
+    start({ '+main': { blocks: [{ id: 'old', type: 'paragraph', data: { text: 'Hello' } }] } });
+    const notes = [expect.stringMatching(/old of \+main can make the page answer 500.*tunes/)];
+    expect(await edit({ find: 'Hello', replace: 'Hi' })).toMatchObject({ notes });
+    const update = { url: '/about', fields: { '+main': 'Hi\n\nMore' } };
+    expect(await t.agent.call('pages.update', update)).toMatchObject({ notes });
+  });
+
   it('wants one match, and shows the nearest text for none', async () => {
     start();
     expect(await refusal({ find: 'blog', replace: 'news' })).toContain('occurs 2 times');

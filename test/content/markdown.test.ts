@@ -12,6 +12,17 @@ const block = (id: string, type: string, data: unknown, tunes: unknown = []) => 
 const paragraph = (id: string, text: string) => block(id, 'paragraph', { text }, { className: id });
 
 describe('Markdown to blocks', () => {
+  it('keeps the text of footnotes', () => {
+    const texts = blocks('A claim.[^1]\n\n[^1]: Smith2020').map(({ data }: any) => data.text);
+    expect(texts).toEqual(['A claim.[^1]', '[^1]: Smith2020']);
+  });
+
+  it('refuses front matter, but not text between rules', () => {
+    for (const text of ['\uFEFF---\r\ntitle: Hi\r\ndraft: true\r\n---\r\nBody', '+++\ntitle = "Hi"\n+++'])
+      expect(() => write(text)).toThrow('front matter');
+    expect(blocks('---\n\nNote: this\n\n---')).toHaveLength(3);
+  });
+
   it.each([
     ['Title\n===', 'header', { text: 'Title', level: 1 }],
     [

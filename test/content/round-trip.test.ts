@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { BLOCK_TYPE_NAMES } from '../../src/automad/content/block-types.js';
 import { idOf, walkBlocks } from '../../src/automad/content/blocks.js';
 import { fieldFromInput, fieldToMarkdown } from '../../src/automad/content/markdown-field.js';
-import { fieldProblems } from '../../src/automad/content/validate.js';
+import { fieldProblems, remainingFaultNotes } from '../../src/automad/content/validate.js';
 import { ToolError } from '../../src/common/errors.js';
 import { context, field, html, markdown, TYPES } from './arbitraries.js';
 
@@ -23,7 +23,7 @@ describe('any stored field', { timeout: 600_000 }, () => {
         ]) {
           const written = fieldFromInput('+main', input, stored, site);
           expect(JSON.stringify(written.field)).toBe(JSON.stringify(stored));
-          expect(written.notes).toEqual([]);
+          expect(written.notes).toEqual(remainingFaultNotes('+main', stored));
         }
       }),
     );

@@ -86,6 +86,31 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('sea
     expect(texts('/contact')).toEqual(['Contact text.']);
   });
 
+  it('tells addresses and settings from text in plain fields', async () => {
+    const settings = {
+      imageCover: 'acme.jpg?400x300',
+      imageSlides: 'acme*',
+      urlMore: 'acme',
+      downloads: 'acme.pdf, acme-2.pdf',
+      sortPages: 'acme desc',
+    };
+    publish('/about', { ...settings, imageAlt: 'acme', textHelp: 'The acme logo is logo.png' });
+    await t.agent.confirm('site.search', { query: 'acme', replace: 'Bolt' });
+    expect(t.site.stored('/about').published).toMatchObject({
+      ...settings,
+      imageAlt: 'Bolt',
+      textHelp: 'The Bolt logo is logo.png',
+    });
+  });
+
+  it.skipIf(target.store === 'api')('names a match that visitors get and the draft has lost', async () => {
+    publish('/about', { intro: 'Old price' });
+    t.site.editAsColleague('/about', 'draft', { intro: 'Ask us' });
+    const note = expect.stringContaining('published version of /about');
+    expect(await search({ query: 'old price' })).toMatchObject({ total: 0, note });
+    expect(await search({ query: 'old price', replace: 'x' })).toMatchObject({ replaced: 0, notes: [note] });
+  });
+
   it('refuses a blank query, a bad or runaway pattern, and a blank title', async () => {
     publish('/about', { intro: `${'a'.repeat(60)}!` });
     const refusal = async (args: object) => (await t.agent.fail('site.search', args)).message;

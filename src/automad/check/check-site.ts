@@ -16,6 +16,7 @@ import { siteFiles } from './site-files.js';
 import { StoredRules } from './stored-rules.js';
 import { Targets } from './targets.js';
 import { Themes } from './themes.js';
+import { findUnreadableFiles } from './unreadable-files.js';
 import { findUnusedMedia } from './unused-media.js';
 
 const PAGES_BETWEEN_PAUSES = 200;
@@ -86,6 +87,8 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   for (const { fault, place } of only && first ? themes.templateOf(first).errors : themes.errors)
     findings.add(fault, place);
   if (!only) stored.checkSiteWideDrafts();
+  if (!only && store instanceof FolderStore)
+    findUnreadableFiles(store.tree, [...summaries.values()], findings);
 
   let rendered = 0;
   try {
@@ -108,7 +111,8 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     skipped.unshift(`${NEED_RENDERING} did not run. ${error.message}`);
   }
 
-  if (only) skipped.push('site/unused-media and seo/duplicate-meta run only without url.');
+  if (only)
+    skipped.push('site/unused-media, site/unreadable-file and seo/duplicate-meta run only without url.');
   else
     await findUnusedMedia(
       { pages, siteWide, themeText: themes.text(), used: targets.used },

@@ -50,9 +50,11 @@ export class StoredRules {
     const { summary, fields, parts } = page;
     const { url } = summary;
     if (summary.state !== 'published') {
-      const message =
-        summary.state === 'draft' ? 'A draft is waiting.' : 'The page has never been published.';
-      this.findings.add({ rule: 'site/waiting-draft', message }, { url });
+      const about =
+        summary.state === 'draft'
+          ? { message: 'A draft is waiting.' }
+          : { message: 'The page has never been published.', hint: 'Publish the page, or delete it.' };
+      this.findings.add({ rule: 'site/waiting-draft', ...about }, { url });
     }
     for (const [about, field] of Object.entries(META_FIELDS) as [keyof typeof META_FIELDS, string][]) {
       const fault = headTextFault(about, textOf(fields[field]));

@@ -9,6 +9,11 @@ class FieldTokenizer extends Tokenizer {
     return undefined;
   }
 
+  /** A footnote looks like a link definition, which would swallow its text. */
+  override def(source: string): Tokens.Def | undefined {
+    return /^ {0,3}\[\^/.test(source) ? undefined : super.def(source);
+  }
+
   /** The stock rule looks ahead for addresses at each character, which takes quadratic time. */
   override inlineText(source: string): Tokens.Text | undefined {
     const raw = /^(?:`+|~+| +|[^])(?:[^\\<![`*~_ ]|(?<=[a-z\d])_+| (?! ))*/i.exec(source)![0];

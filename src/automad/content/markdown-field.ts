@@ -14,6 +14,7 @@ import {
 import type { ContentContext } from './escaping.js';
 import { MOST_BLOCKS, MOST_FIELD_CHARACTERS, refuseDeepJson, refuseOver } from './limits.js';
 import { parseMarkdown } from './parse-markdown.js';
+import { remainingFaultNotes } from './validate.js';
 import { joinMarkdown, showBlocks } from './write-markdown.js';
 
 export type { ContentContext };
@@ -97,5 +98,6 @@ export function fieldFromInput(
 ): ConvertedField {
   const replaced = blockTree(stored);
   const { blocks, notes } = blocksFromInput(name, input, { replaced, all: flatten(replaced) }, context);
-  return { field: (blocks.length === 0 ? { blocks } : withBlocks(stored, blocks)) as BlockField, notes };
+  const field = (blocks.length === 0 ? { blocks } : withBlocks(stored, blocks)) as BlockField;
+  return { field, notes: [...notes, ...remainingFaultNotes(name, field)] };
 }

@@ -11,6 +11,16 @@ const FENCE_START = /^( {0,3}(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})/;
 
 type Piece = Token[] | Marker | typeof SECTION_END;
 
+/** As Markdown it would be a rule and a heading, which puts a file's settings before visitors. */
+function refuseFrontMatter(lines: string[]): void {
+  const [fence = '', first = '', ...rest] = lines.map((line) => line.trimEnd());
+  if (!['---', '+++'].includes(fence) || !/^[\w-]+ ?[:=]( |$)/.test(first) || !rest.includes(fence)) return;
+  throw new ToolError(
+    'VALIDATION',
+    `The Markdown starts with front matter. Remove it, and send its values as title, date, tags or fields. For a rule, put a blank line after the first ${fence}.`,
+  );
+}
+
 /** Cuts the text at its markers first, so that they need no blank lines around them. */
 function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
   const pieces: Piece[] = [];
@@ -20,7 +30,9 @@ function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
     pieces.push(lexer.blockTokens(lines.join('\n'), []));
     lines = [];
   };
-  for (const line of markdown.replace(/^\uFEFF/, '').split(/\r\n?|\n/)) {
+  const allLines = markdown.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
+  refuseFrontMatter(allLines);
+  for (const line of allLines) {
     const marker = !fenceEnd && (line.trimEnd() === SECTION_END ? SECTION_END : parseMarker(line));
     if (marker) {
       flush();

@@ -108,3 +108,9 @@ export function fieldProblems(stored: unknown): BlockProblem[] {
     blockProblems(block).map((problem) => ({ blockId: handle, ...problem })),
   );
 }
+
+/** A fault that a field already had does not stop a write, but visitors may then not get the change. */
+export function remainingFaultNotes(name: string, field: unknown): string[] {
+  const fault = fieldProblems(field).find(({ fatal }) => fatal);
+  return fault ? [`Block ${fault.blockId} of ${name} can make the page answer 500: ${fault.message}`] : [];
+}

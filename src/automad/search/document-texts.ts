@@ -24,12 +24,16 @@ export type TextVisitor = (text: PlacedText) => string;
 
 /** Fields that place a page or steer how it looks. Tags are among them, because page lists filter by them. */
 const SETTING =
-  /^(?::|(?:slug|template|theme|url|tags|private|hidden|lang|locale|syntaxTheme)$|(?:checkbox|color|select|date|number|format|icon|filter)(?![a-z])|custom(?:CSS|JS|HTML|\w*Color))/;
+  /^(?::|(?:slug|template|theme|url|tags|private|hidden|lang|locale|syntaxTheme)$|(?:checkbox|color|select|date|number|format|icon|filter|sort)(?![a-z])|custom(?:CSS|JS|HTML|\w*Color))/;
+/** The dashboard gives these a page or image picker, but themes also name an image's texts so. */
+const PICKED = /^(?:url|image|openGraphImage)(?![a-z])(?!.*(?:Alt|Caption|Credit|Label|Text|Title))/;
 const ADDRESS =
-  /^(?:https?:|mailto:|tel:|\.{0,2}\/|#)\S*$|\.(?:jpe?g|png|gif|webp|svg|avif|ico)$|^\S+\.(?:pdf|mp4|webm)$/i;
+  /^(?:https?:|mailto:|tel:|\.{0,2}\/|#)\S*$|^[^\s?]+\.(?:jpe?g|png|gif|webp|svg|avif|ico|pdf|mp4|webm)(?:\?\S*)?$/i;
 
 export function isTextField(name: string, value: string): boolean {
-  return name === 'title' || !(SETTING.test(name) || ADDRESS.test(value));
+  if (name === 'title') return true;
+  const isAddresses = value.split(/,\s+/).every((part) => ADDRESS.test(part));
+  return !(SETTING.test(name) || PICKED.test(name) || isAddresses);
 }
 
 /** Visits the texts of blocks. A paragraph or heading that loses all its text goes. */

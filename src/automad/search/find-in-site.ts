@@ -4,11 +4,19 @@ import { ToolError } from '../../common/errors.js';
 import { pageOf } from '../../common/paging.js';
 import type { ContentContext } from '../content/escaping.js';
 import type { AutomadSite } from '../site.js';
-import { type Document, type DocumentRef, type Fields, type PageUrl, stateOf } from '../store/document.js';
+import {
+  type Document,
+  type DocumentRef,
+  type Fields,
+  type PageUrl,
+  readable,
+  stateOf,
+} from '../store/document.js';
 import { mapDocumentTexts, type PlacedText } from './document-texts.js';
 import { Query, type QueryArguments } from './query.js';
 import { visibleText } from './visible-text.js';
 
+export const MOST_NAMED = 20;
 const USUAL_LIMIT = 20;
 const HITS_SHOWN = 3;
 const CONTEXT_CHARACTERS = 40;
@@ -24,6 +32,8 @@ export interface Scanned {
   document: Document;
   hits: Hit[];
   count: number;
+  /** Visitors still get a match, which the waiting draft no longer has. */
+  onlyPublished: boolean;
 }
 
 interface SeenText extends PlacedText {
@@ -77,6 +87,10 @@ export async function scan(
     ...pages.map((page) => ({ ref: page.url, document: page })),
   ];
   const texts = documents.map(({ document }) => textsOf(document.fields, { version }));
+  const behindDrafts = documents.map(({ document }) => {
+    const published = document.draft && readable(document.published);
+    return published ? textsOf(published, { version }) : [];
+  });
   const match = (): Scanned[] =>
     documents.map(({ ref, document }, at) => {
       const hits: Hit[] = [];
@@ -84,12 +98,26 @@ export async function scan(
         const matches = query.matches(text.visible);
         if (matches.length > 0) hits.push({ text, matches });
       }
-      return { ref, document, hits, count: hits.reduce((sum, hit) => sum + hit.matches.length, 0) };
+      const count = hits.reduce((sum, hit) => sum + hit.matches.length, 0);
+      const onlyPublished =
+        count === 0 && behindDrafts[at]!.some(({ visible }) => query.matches(visible).length > 0);
+      return { ref, document, hits, count, onlyPublished };
     });
   return query.guarded(
     match,
     texts.reduce((sum, { length }) => sum + length, 0),
   );
+}
+
+export function named(refs: string[]): string {
+  const more = refs.length > MOST_NAMED ? ` and ${refs.length - MOST_NAMED} more` : '';
+  return refs.slice(0, MOST_NAMED).join(', ') + more;
+}
+
+export function onlyPublishedNote(scanned: Scanned[]): string | undefined {
+  const refs = scanned.flatMap(({ ref, onlyPublished }) => (onlyPublished ? ref : []));
+  if (refs.length === 0) return undefined;
+  return `The published version of ${named(refs)} matches, but its waiting draft does not. Publish or discard the draft first.`;
 }
 
 function excerpt({ text: { visible }, matches: [match] }: Hit): string {
@@ -127,14 +155,14 @@ export async function findInSite(
     const next = offset + limit < candidates.length ? offset + limit : undefined;
     return { about_total: candidates.length, results: found.map(rowOf), next };
   }
-  const found = (await scan(site, query, { urls: candidates, siteWide: true }, call)).filter(
-    ({ count }) => count > 0,
-  );
+  const scanned = await scan(site, query, { urls: candidates, siteWide: true }, call);
+  const found = scanned.filter(({ count }) => count > 0);
   const { total, items, next } = pageOf(found, offset, limit);
   return {
     total,
     matches: found.reduce((sum, { count }) => sum + count, 0),
     results: items.map(rowOf),
     next,
+    note: onlyPublishedNote(scanned),
   };
 }

@@ -9,16 +9,17 @@ import type { AutomadSite } from '../site.js';
 import type { DocumentStep } from '../steps/document-step.js';
 import { asStored, type Fields, textOf } from '../store/document.js';
 import { mapDocumentTexts } from './document-texts.js';
-import { candidatePages, queryOf, scan, type Scanned } from './find-in-site.js';
+import {
+  candidatePages,
+  MOST_NAMED,
+  named,
+  onlyPublishedNote,
+  queryOf,
+  scan,
+  type Scanned,
+} from './find-in-site.js';
 import type { Query, QueryArguments } from './query.js';
 import { changeVisibleText, type StoredText } from './visible-text.js';
-
-const MOST_NAMED = 20;
-
-function named(refs: string[]): string {
-  const more = refs.length > MOST_NAMED ? ` and ${refs.length - MOST_NAMED} more` : '';
-  return refs.slice(0, MOST_NAMED).join(', ') + more;
-}
 
 function replacedFields(
   { ref, document, hits }: Scanned,
@@ -73,7 +74,7 @@ export async function planReplace(
     { urls: await candidatePages(site, args), siteWide: true },
     planning,
   );
-  const notes = await leftAloneNotes(site, query, scanned);
+  const notes = (await leftAloneNotes(site, query, scanned)).concat(onlyPublishedNote(scanned) ?? []);
   const context = { version: await site.store.version() };
   // Left undefined, a waiting draft is never published, not even one of our own.
   const publish = args.publish === false ? false : undefined;

@@ -8,6 +8,7 @@ import { type Fields, textOf } from '../../store/document.js';
 import { blockTree, withBlocks } from '../blocks.js';
 import type { ContentContext } from '../escaping.js';
 import { linkTargets } from '../references.js';
+import { remainingFaultNotes } from '../validate.js';
 import { type EditedBlocks, insertBlocks, moveBlock, replaceBlocks } from './edit-blocks.js';
 import { editText, type Scope } from './edit-text.js';
 import { blocksIn, pickBlock } from './locate-block.js';
@@ -145,10 +146,13 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
   ) {
     notes.push('Link targets that hold this text stay as they are. To change one, find the whole link.');
   }
+  const blockNotes = results.flatMap(([field, result]) =>
+    typeof result === 'string' ? [] : [...result.notes, ...remainingFaultNotes(field, fields[field])],
+  );
   return editPlan(site, await editDocument(site, page, fields, args.publish), {
     summary: `Edit ${page.ref}`,
     confirm: fields['title'] === page.fields['title'] ? undefined : 'The title changes. The URL stays.',
-    notes: [...results.flatMap(([, result]) => (typeof result === 'string' ? [] : result.notes)), ...notes],
+    notes: [...blockNotes, ...notes],
     extra: { replaced },
   });
 }

@@ -1,3 +1,4 @@
+import type { Token } from 'marked';
 import { checkMatchCount, type Edit, escapeRegExp } from '../../../common/find-replace.js';
 import { isTextField, mapBlockTexts, type TextVisitor } from '../../search/document-texts.js';
 import { Query } from '../../search/query.js';
@@ -23,6 +24,10 @@ export interface ScopeEdit {
   result(): EditedBlocks | string;
 }
 
+/** In Markdown: link targets, tags, and a marker's type, id, keys and addresses. */
+const NOT_PROSE =
+  /\]\([^\s)]*|<[^<>]*>|^:{2,3}\w+(?: [\w-]+)?|"id":"[^"]*"|"\w+":|(?<=[:[,])"(?=[^"\s]*(?:[/#]|\.\w))[^"\s]*"/gm;
+
 function isPlainText(markdown: string): boolean {
   if (escapeLineStart(markdown) !== markdown || markdown.includes('\n')) return false;
   const html = (): string => inlineToHtml(new MarkdownLexer().inlineTokens(markdown), 'once', new Set());
@@ -47,31 +52,64 @@ function editVisible(scope: Scope, { find, replace }: Edit, context: ContentCont
   return { field, count, result: () => result };
 }
 
+function hasMarks(markdown: string): boolean {
+  const tokens = (): Token[] => new MarkdownLexer().inlineTokens(markdown);
+  return !readsBack(() => tokens().every(({ type }) => ['text', 'escape', 'html'].includes(type)));
+}
+
+function rendersMarkdown(scope: Scope): boolean {
+  return 'tree' in scope || scope.field.startsWith('text');
+}
+
+/** The matches that do not lie wholly inside a link target, a tag or a marker's syntax. */
+function inProse(shown: string, matches: RegExpExecArray[]): RegExpExecArray[] {
+  const spans = [...shown.matchAll(NOT_PROSE)].map(({ index, 0: text }) => [index, index + text.length]);
+  let at = 0;
+  return matches.filter(({ index, 0: text }) => {
+    while (at < spans.length && spans[at]![1]! <= index) at++;
+    const [start = Infinity, end = 0] = spans[at] ?? [];
+    return index < start || index + text.length > end;
+  });
+}
+
 /** Matches the text that `get` shows. */
-function editShown(scope: Scope, shown: string, { find, replace }: Edit, context: ContentContext): ScopeEdit {
+function editShown(
+  scope: Scope,
+  shown: string,
+  { find, replace }: Edit,
+  onlyProse: boolean,
+  context: ContentContext,
+): ScopeEdit {
   const spellings = new Set([find, find.normalize('NFC'), find.normalize('NFD')]);
-  const parts = shown.split(
-    new RegExp([...spellings].map(escapeRegExp).join('|').replace(/\r?\n/g, '\\r?\\n')),
-  );
-  return {
-    field: scope.field,
-    count: parts.length - 1,
-    result: () =>
-      'tree' in scope ? replaceBlocks(scope, parts.join(replace), context) : parts.join(replace),
+  const pattern = new RegExp([...spellings].map(escapeRegExp).join('|').replace(/\r?\n/g, '\\r?\\n'), 'g');
+  const all = [...shown.matchAll(pattern)];
+  const isSetting = 'text' in scope && !isTextField(scope.field, scope.text);
+  const matches = onlyProse ? (isSetting ? [] : inProse(shown, all)) : all;
+  const result = (): EditedBlocks | string => {
+    const starts = new Set(matches.map(({ index }) => index));
+    const text = shown.replace(pattern, (found, index: number) => (starts.has(index) ? replace : found));
+    return 'tree' in scope ? replaceBlocks(scope, text, context) : text;
   };
+  return { field: scope.field, count: matches.length, result };
 }
 
 /** Finds and replaces in the visible text if that is all the edit is about, and else in the Markdown. */
 export function editText(scopes: Scope[], edit: Edit, place: string, context: ContentContext): ScopeEdit[] {
   const matching = (edits: ScopeEdit[]): ScopeEdit[] => edits.filter(({ count }) => count > 0);
-  const isAboutWords = !edit.find.includes('\n') && isPlainText(edit.replace);
-  let edits = isAboutWords ? matching(scopes.map((scope) => editVisible(scope, edit, context))) : [];
+  const isOneLine = !edit.find.includes('\n');
+  const visible = isOneLine ? matching(scopes.map((scope) => editVisible(scope, edit, context))) : [];
+  let edits = visible.length > 0 && isPlainText(edit.replace) ? visible : [];
   let shown: string[] = [];
   if (edits.length === 0) {
     shown = scopes.map((scope) =>
       'tree' in scope ? joinMarkdown(showBlocks(entriesOf(scope), context)) : scope.text,
     );
-    edits = matching(scopes.map((scope, at) => editShown(scope, shown[at]!, edit, context)));
+    // Words that a visitor reads are often part of a URL or a file name too, which must not change with them.
+    const onlyProse = visible.length > 0;
+    const inShown = scopes.map((scope, at) => editShown(scope, shown[at]!, edit, onlyProse, context));
+    // Other fields would show the marks themselves, so they count only when nothing else matches.
+    if (hasMarks(edit.replace)) edits = matching(inShown.filter((_, at) => rendersMarkdown(scopes[at]!)));
+    if (edits.length === 0) edits = matching(inShown);
   }
   const where =
     edits.length > 1

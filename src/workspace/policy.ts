@@ -27,6 +27,8 @@ const SENSITIVE = [
   ],
   ['.git', '.ssh', '.aws', '.docker', '*.npmrc', '*.pypirc', '*.netrc'],
   ['auth.json', 'credentials.json', 'service-account*.json'],
+  // Krate copies every entry into this file, the denied ones too.
+  ['.krate/gen/content.ts'],
 ].flat();
 
 const patterns = z.array(z.string().min(1)).default([]);

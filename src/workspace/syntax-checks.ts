@@ -112,5 +112,10 @@ const CHECKS: [RegExp, SyntaxCheck][] = [
 ];
 
 /** The syntax errors of a file, by its extension. A language that we do not know has none. */
-export const checkSyntax: SyntaxCheck = (path, text) =>
-  CHECKS.find(([extension]) => extension.test(extname(path).toLowerCase()))?.[1](path, text) ?? [];
+export const checkSyntax: SyntaxCheck = (path, text) => {
+  const check = CHECKS.find(([extension]) => extension.test(extname(path).toLowerCase()))?.[1];
+  // To a script parser a fenced block is three template strings, and to PHP it is text to print.
+  const fence = check && /^\s*(?=```)/.exec(text);
+  if (!fence) return check?.(path, text) ?? [];
+  return [{ message: 'Remove the Markdown fence around the code', ...positionAt(text, fence[0].length) }];
+};

@@ -155,3 +155,35 @@ test('a near miss finds its files, or says where they are', async () => {
     '/notes/[slug] may make it',
   );
 });
+
+test('text that only happens to parse does not replace a page unnoticed', async () => {
+  const project = await openProject({ 'src/pages/about.tsx': page('About') });
+  const fenced = `\n\`\`\`tsx\n${page('New')}\`\`\`\n`;
+  expect((await project.refuse('edit_page', { route: '/about', content: fenced })).message).toContain(
+    'about.tsx:2:1: Remove the Markdown fence',
+  );
+  expect(project.read('src/pages/about.tsx')).toBe(page('About'));
+  for (const [tool, route] of [
+    ['edit_page', '/about'],
+    ['create_page', '/new'],
+  ] as const)
+    expect((await project.call(tool, { route, content: '<h1>New</h1>' })).warnings).toEqual([
+      expect.stringContaining('no "export default"'),
+    ]);
+  for (const [path, content] of [
+    ['src/pages/b.tsx', "export { default } from './about';"],
+    ['src/lib.ts', ''],
+    ['a.md', fenced],
+  ])
+    expect((await project.call('create_file', { path, content })).warnings).toBeUndefined();
+});
+
+test('an entry is found by its path, is not shown by its generated copy, and can go while the pages are denied', async () => {
+  const project = await openExample();
+  const path = 'src/content/notes/moon.md';
+  project.write({ '.krate/mcp.json': '{"deny": ["src/pages"]}', '.krate/gen/content.ts': 'All entries' });
+  expect((await project.call('read_content', { collection: 'notes', slug: path })).slug).toBe('moon');
+  expect((await project.fail('read_file', { path: '.krate/gen/content.ts' })).code).toBe('FORBIDDEN');
+  await project.apply('delete_file', { path });
+  expect(project.has(path)).toBe(false);
+});

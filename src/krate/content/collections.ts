@@ -110,7 +110,9 @@ export function findEntry(
   if (path) return { slug, path };
   const entries = listEntries(workspace, dir);
   // An accented name has two spellings, and which one is stored depends on the system that saved it.
-  const entry = entries.find((candidate) => candidate.slug.normalize() === slug.normalize());
+  const entry =
+    entries.find((candidate) => candidate.slug.normalize() === slug.normalize()) ??
+    entries.find((candidate) => candidate.path === given);
   if (entry) return entry;
   const hint =
     didYouMean(

@@ -30,7 +30,11 @@ function addressOf(project: KrateProject, config: KrateConfig, path: string): st
   if (route) return paramsOf(route).length === 0 ? route : undefined;
   const collection = collectionsOf(project.workspace, config).find(({ dir }) => path.startsWith(`${dir}/`));
   const dir = collection?.dir;
-  const base = dir && ENTRY_FILE.test(path) && entryBase(project, config, { ...collection, dir });
+  const base =
+    dir &&
+    ENTRY_FILE.test(path) &&
+    project.workspace.permits(config.pagesDir, 'read') &&
+    entryBase(project, config, { ...collection, dir });
   return base ? posix.join(base, path.slice(dir.length).replace(/(\/index)?\.mdx?$/, '')) : undefined;
 }
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { FileChanges } from '../../changes/file-steps.js';
 import { decodeText } from '../../workspace/text-file.js';
-import { passEntryGateAt } from '../content/entry-gate.js';
 import { type KrateProject, writeAction } from '../project.js';
 import { findRoute } from '../project/routes.js';
 import { filePlan } from './replies.js';
@@ -15,6 +14,7 @@ import {
   pageArguments,
   replaced,
 } from './targets.js';
+import { passPlaceGates } from './write-gates.js';
 
 /** Whole new content may create its file. */
 async function pathToReplace(project: KrateProject, given: string): Promise<string> {
@@ -43,7 +43,7 @@ export const editPageTool = writeAction({
     const { text, count } = whole ? { text: args.content!, count: undefined } : replaced(before!, path, args);
     const changes = new FileChanges(workspace, blobs);
     await changes.write(path, text);
-    await passEntryGateAt(project, changes, path, before, text);
+    await passPlaceGates(project, changes, path, before, text);
     return filePlan(changes, `${bytes ? 'Update' : 'Create'} ${path}`, path, { replacements: count });
   },
 });

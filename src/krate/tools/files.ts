@@ -11,12 +11,12 @@ import { passParseGate } from '../../workspace/parse-gate.js';
 import { literalGroups } from '../../workspace/policy.js';
 import { checkSyntax } from '../../workspace/syntax-checks.js';
 import { decodeText, isBinary } from '../../workspace/text-file.js';
-import { passEntryGateAt } from '../content/entry-gate.js';
 import { type KrateProject, readAction, writeAction } from '../project.js';
 import { linkersOf } from '../project/links.js';
 import { ImportIndex } from '../source/relink.js';
 import { filePlan, someNames, stretchOf, windowArguments } from './replies.js';
 import { existingFile, newTarget } from './targets.js';
+import { passPlaceGates } from './write-gates.js';
 
 const LANGUAGES: [RegExp, string][] = [
   [/^[cm]?ts$/, 'typescript'],
@@ -113,7 +113,7 @@ export const createFileTool = writeAction({
     const path = await newTarget(project, args.path);
     const changes = new FileChanges(project.workspace, blobs);
     await changes.create(path, args.content);
-    await passEntryGateAt(project, changes, path, undefined, args.content);
+    await passPlaceGates(project, changes, path, undefined, args.content);
     return filePlan(changes, `Create ${path}`, path);
   },
 });
@@ -146,7 +146,7 @@ async function passGatesAfterMove(
   if (posix.extname(from) !== posix.extname(to) && (await checkSyntax(from, text)).length === 0)
     await passParseGate(to, undefined, text);
   const sameFolder = posix.dirname(from) === posix.dirname(to) && posix.extname(from) === posix.extname(to);
-  await passEntryGateAt(project, changes, to, sameFolder ? text : undefined, text);
+  await passPlaceGates(project, changes, to, sameFolder ? text : undefined, text);
 }
 
 export const moveFileTool = writeAction({

@@ -22,6 +22,7 @@ import {
   staticPage,
   TIERS,
 } from './templates.js';
+import { passPlaceGates } from './write-gates.js';
 
 /** Krate takes these for its own components, whatever a file imports. */
 const BUILT_IN_COMPONENTS = ['Head', 'Link', 'Script', 'Style', 'Icon', 'Image'];
@@ -133,7 +134,9 @@ export const createPageTool = writeAction({
         return listPage(name, title, collection(), posix.join(config.basePath, base ?? route, '/'));
       },
     };
-    await changes.create(path, args.content ?? sources[template]());
+    const source = args.content ?? sources[template]();
+    await changes.create(path, source);
+    await passPlaceGates(project, changes, path, undefined, source);
     if (entry) {
       const { slug, body, ...data } = entry.data;
       await planEntry(project, changes, collection(), slug, data, body);

@@ -205,6 +205,12 @@ describe('what a theme write says of its mistakes', () => {
     expect(sound.warning).toBeUndefined();
   });
 
+  it('names a snippet whose file is not included', async () => {
+    t.put(inFolder(theme, { 'snippets/trail.php': '<@ snippet trail @>x<@ end @>' }));
+    const edit = { theme, path: 'page.php', find: '<h1>', replace: '<@ trail @><h1>' };
+    expect((await t.agent.confirm('theme.edit', edit)).warning).toContain('Add <@ snippets/trail.php @>');
+  });
+
   it('points at the inner block that lacks its end', async () => {
     const content = '<@ snippet a @>\n\t<@ if @{ x } @>x<@ end @>\n\t<@ if @{ y } @>\n\t\ty\n<@ end @>\n';
     const { message } = await t.agent.fail('theme.write', { theme, path: 'page.php', content });

@@ -20,8 +20,8 @@ export async function validateTheme(
   return { theme: theme.key, ...validationOf(await findProblems(theme)) };
 }
 
-/** The errors that `validate` would find in one file once it is written. */
-export async function errorsAfterWrite(
+/** The errors and warnings that `validate` would find in one file once it is written. */
+export async function findingsAfterWrite(
   themes: Workspace,
   given: string,
   planned: PlannedFile,
@@ -32,7 +32,7 @@ export async function errorsAfterWrite(
     theme.ownFiles.filter(({ path }) => path === planned.path),
   );
   return findings.filter(
-    ({ severity, path }) => severity === 'error' && path === theme.relative(planned.path),
+    ({ severity, path }) => severity !== 'info' && path === theme.relative(planned.path),
   );
 }
 

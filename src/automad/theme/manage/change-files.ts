@@ -9,7 +9,7 @@ import { passParseGate } from '../../../workspace/parse-gate.js';
 import { decodeText, encodeLike, isBinary } from '../../../workspace/text-file.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import type { AutomadSite } from '../../site.js';
-import { errorsAfterWrite } from '../analysis/index.js';
+import { findingsAfterWrite } from '../analysis/index.js';
 import { listOf } from '../analysis/manifest-checks.js';
 import { type SourceFile, Sources } from '../analysis/sources.js';
 import { checkTemplateSyntax, checkThemeManifest } from '../template/syntax-check.js';
@@ -52,11 +52,11 @@ async function mistakesIn(
 ): Promise<string[]> {
   if (!path.endsWith('.php') || relPath.split('/').some((name) => LIBRARIES.has(name))) return [];
   try {
-    const errors = await errorsAfterWrite(themes, key, { path, bytes: Buffer.from(text) });
-    const shown = errors
+    const findings = await findingsAfterWrite(themes, key, { path, bytes: Buffer.from(text) });
+    const shown = findings
       .slice(0, MISTAKES_SHOWN)
       .map(({ line = 1, message, fix }) => `Line ${line}: ${message} ${fix}`);
-    return errors.length > shown.length ? [...shown, 'validate lists more.'] : shown;
+    return findings.length > shown.length ? [...shown, 'validate lists more.'] : shown;
   } catch (error) {
     if (error instanceof ToolError) return []; // A theme that is too large to analyse can still be edited.
     throw error;

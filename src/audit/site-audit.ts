@@ -113,6 +113,7 @@ export class SiteAudit {
 
   private note(text: string): void {
     if (this.skipped.length < MOST_NOTES) this.skipped.push(text);
+    else this.skipped[MOST_NOTES] = 'More was skipped for such reasons.';
   }
 
   private compareHead(page: string, outline: Outline): void {

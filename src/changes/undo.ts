@@ -1,12 +1,11 @@
 import { ToolError } from '../common/errors.js';
-import { pageOf } from '../common/paging.js';
+import { firstFew, pageOf } from '../common/paging.js';
 import { changedSince, kindOf } from './executor.js';
 import type { Change, Journal } from './journal.js';
 import type { AtomicPlan, Reply } from './plan.js';
 import type { WritePath } from './write-path.js';
 
 const LISTED_BY_DEFAULT = 20;
-const NAMED_IN_REPLY = 20;
 
 export function listChanges(journal: Journal, offset?: number, limit: number = LISTED_BY_DEFAULT): Reply {
   const rows = [...journal.newestFirst()]
@@ -70,13 +69,11 @@ export async function planUndo(
     steps,
     reply: (done) => {
       const subjects = [...new Set(done.map((step) => kindOf(writes.kinds, step).subject(step)))];
-      const more = subjects.length > NAMED_IN_REPLY ? subjects.length - NAMED_IN_REPLY : undefined;
       return {
         ok: true,
         undone: change.id,
         summary: change.summary,
-        affected: subjects.slice(0, NAMED_IN_REPLY),
-        more,
+        affected: firstFew(subjects),
       };
     },
   };

@@ -17,3 +17,9 @@ export function pageOf<T>(all: readonly T[], offset: number = 0, limit?: number)
   }
   return { total: all.length, items: all.slice(offset, end), next: end < all.length ? end : undefined };
 }
+
+/** The start of a list for a reply, ending with how much is left out. Undefined for an empty one. */
+export function firstFew(items: string[], most: number = 30): string[] | undefined {
+  if (items.length === 0) return undefined;
+  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : items;
+}

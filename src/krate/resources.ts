@@ -1,6 +1,6 @@
 import type { Completer, Resource } from '../actions/declare.js';
 import type { Reply } from '../changes/plan.js';
-import { pageOf, REPLY_CHARACTERS } from '../common/paging.js';
+import { firstFew, pageOf, REPLY_CHARACTERS } from '../common/paging.js';
 import { isRecord } from '../common/records.js';
 import { collectionsOf, listEntries } from './content/collections.js';
 import { shownFields } from './content/schema.js';
@@ -10,7 +10,7 @@ import { Dependencies } from './project/dependencies.js';
 import { keepEnvSecrets, withoutSecrets } from './project/secrets.js';
 import { UNKNOWN_KEYS } from './source/static-value.js';
 import { pageDetail, routeDescriber, routeList } from './tools/read-pages.js';
-import { pageOfRows, someNames } from './tools/replies.js';
+import { pageOfRows } from './tools/replies.js';
 
 const JSON_TYPE = 'application/json';
 
@@ -35,7 +35,7 @@ async function collections(project: KrateProject, withFiles: boolean): Promise<R
         fields: shownFields(fields),
         partlyKnown,
         count: entries?.length,
-        files: withFiles && entries ? someNames(entries.map(({ path }) => path)) : undefined,
+        files: withFiles && entries ? firstFew(entries.map(({ path }) => path)) : undefined,
       },
     ];
   });
@@ -63,8 +63,8 @@ async function configResource(project: KrateProject): Promise<Reply> {
       typeof value === 'string' ? project.withoutRoot(value) : value,
     ) as Reply),
     content: values['content'] === undefined ? undefined : await collections(project, false),
-    otherKeys: someNames(others),
-    computed: someNames(computed),
+    otherKeys: firstFew(others),
+    computed: firstFew(computed),
     note: computedNote(config, ...Object.keys(folders)),
   };
 }

@@ -33,6 +33,35 @@ describe.each([folderTarget, ...realTargets.slice(-1)])('sites as people keep th
     expect(await urls()).toEqual(before);
   });
 
+  it('restores a page with a draft to its URL, although a top-level page has its name', async () => {
+    add({ 'pages/blog/about/data': pageFile('about', 'About the blog') });
+    t.site.editAsColleague('/blog/about', 'draft', { intro: 'Theirs' });
+    await t.agent.confirm('pages.delete', { url: '/blog/about' });
+    await t.agent.call('site.undo');
+    expect(t.site.stored('/blog/about').draft).toMatchObject({ intro: 'Theirs' });
+    expect(await t.site.visit('/blog/about')).toMatchObject({
+      status: 200,
+      html: expect.not.stringContaining('Theirs'),
+    });
+  });
+
+  it('keeps an unpublished page hidden when a component that it embeds links to a renamed page', async () => {
+    const { embed } = await t.agent.call('shared.set_component', {
+      name: 'Link',
+      content: 'See [us](/about).',
+    });
+    await t.agent.call('shared.set_component', { name: 'Other', content: 'Soon', publish: false });
+    await t.agent.call('pages.create', {
+      target_url: '/',
+      title: 'Later',
+      fields: { '+main': embed },
+      publish: false,
+    });
+    const batch = await t.agent.confirm('pages.batch_update', { items: [{ url: '/about', title: 'Story' }] });
+    expect(batch.links_updated_in).toEqual(['components']);
+    expect((await t.site.visit('/later')).status).toBe(404);
+  });
+
   it('edits a page that was written without a title', async () => {
     add({ 'pages/bare-page/data': publishedFile({ template: 'page' }) });
     await t.agent.call('pages.update', { url: '/bare-page', fields: { intro: 'Hello' } });

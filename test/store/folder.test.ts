@@ -39,6 +39,21 @@ describe('the folder store', () => {
     expect((await t.site.visit('/about')).html).toContain('Café');
   });
 
+  it('does not write over a broken order file', async () => {
+    writeFileSync(file('pages/blog/index'), '["custom", "first",]');
+    expect((await t.agent.fail('pages.create', { target_url: '/blog', title: 'New' })).message).toContain(
+      'not valid JSON',
+    );
+    expect(readFileSync(file('pages/blog/index'), 'utf8')).toBe('["custom", "first",]');
+  });
+
+  it('says that a private home page hides everything', async () => {
+    t.site.editAsColleague('/', 'published', { private: true });
+    expect((await t.agent.call('pages.update', { url: '/about?x=1#top', tags: ['a'] })).why).toContain(
+      '/ is private',
+    );
+  });
+
   it('names a broken file, leaves it alone and lists the rest', async () => {
     writeFileSync(file('pages/about/data'), '{"published": {');
     expect((await t.agent.fail('pages.update', { url: '/about', title: 'x' })).message).toMatch(

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { realInstalls, whyNoRealAutomad } from './real-automad.js';
@@ -14,5 +15,5 @@ export default function setup() {
   // Everything that the tests, the server and PHP put into the temporary folder goes when the run ends.
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'sw-')));
   Object.assign(process.env, { TMPDIR: scratch, TEMP: scratch });
-  return () => rmSync(scratch, { recursive: true, force: true });
+  return () => rm(scratch, { recursive: true, force: true });
 }

@@ -2,6 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { Findings } from '../../audit/findings.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
+import { firstFew } from '../../common/paging.js';
 import { noSuchPage, pageUrl } from '../documents/open-document.js';
 import { openView, sitePath, usualVersion } from '../render/open-view.js';
 import type { Version } from '../render/view.js';
@@ -123,6 +124,6 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   return {
     ...findings.report(args),
     checked: { version, pages: pages.length, rendered },
-    skipped: skipped.length > 0 ? skipped.slice(0, MOST_NOTES) : undefined,
+    skipped: firstFew(skipped, MOST_NOTES),
   };
 }

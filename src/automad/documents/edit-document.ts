@@ -1,5 +1,6 @@
 import type { AtomicPlan, Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
+import { firstFew } from '../../common/paging.js';
 import type { AutomadSite } from '../site.js';
 import type { DocumentStep } from '../steps/document-step.js';
 import {
@@ -21,7 +22,6 @@ import type { OpenDocument } from './open-document.js';
 import { sideEffectsOf } from './side-effects.js';
 import { redirectedAway, visibilityOf } from './visibility.js';
 
-const LINKING_PAGES_NAMED = 30;
 const FOREIGN_DRAFT =
   'A draft that someone else left is waiting, and this edit joined it. Use publish to review and release both.';
 const OWN_DRAFT = 'A draft was waiting, and this edit joined it. Use publish to release it.';
@@ -38,18 +38,16 @@ export interface DocumentEdit {
 }
 
 /** The documents whose links a move rewrites, for a preview. */
-export async function linksFollowing(site: AutomadSite, move: PageMove): Promise<Reply> {
-  const linking = await linkingDocuments(site.store, move);
-  const refs = linking.map(({ ref }) => ref);
-  const hiding = linking.flatMap(({ ref, document }) => (document.published === 'unreadable' ? ref : []));
-  const links_behind_drafts =
-    hiding.length > 0
-      ? `Buttons and Markdown links on ${hiding.slice(0, LINKING_PAGES_NAMED).join(', ')} follow only once the waiting draft is published.`
-      : undefined;
-  const more = refs.length > LINKING_PAGES_NAMED ? [`and ${refs.length - LINKING_PAGES_NAMED} more`] : [];
-  return refs.length > 0
-    ? { links_updated_in: [...refs.slice(0, LINKING_PAGES_NAMED), ...more], links_behind_drafts }
-    : {};
+export async function linksFollowing(site: AutomadSite, ...moves: PageMove[]): Promise<Reply> {
+  const linking = await linkingDocuments(site.store, ...moves);
+  const hiding = firstFew(
+    linking.flatMap(({ ref, document }) => (document.published === 'unreadable' ? ref : [])),
+  );
+  return {
+    links_updated_in: firstFew(linking.map(({ ref }) => ref)),
+    links_behind_drafts:
+      hiding && `Some links on ${hiding.join(', ')} follow only once the waiting draft is published.`,
+  };
 }
 
 /** Publishing moves a page to its slug. */

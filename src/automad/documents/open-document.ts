@@ -16,7 +16,10 @@ export interface OpenDocument<Ref extends DocumentRef = DocumentRef> extends Doc
 /** A page URL as people write it: perhaps with a host, a trailing slash or no leading one. */
 export function pageUrl(given: string): PageUrl {
   const path = (/^https?:\/\//i.test(given) && URL.canParse(given) ? new URL(given).pathname : given).trim();
-  const segments = path.split('/').filter(Boolean);
+  const segments = path
+    .replace(/[?#].*/s, '')
+    .split('/')
+    .filter(Boolean);
   if (
     path.length > LONGEST_URL ||
     segments.some((segment) => segment.startsWith('.') || /[\\\0]/.test(segment))

@@ -19,9 +19,9 @@ export interface Visibility {
 }
 
 async function hidingAncestor(site: AutomadSite, url: PageUrl): Promise<string | undefined> {
-  // The home page is taken to be public, which spares a live site a request for every top-level page.
-  if (parentUrl(url) === '/' || (await site.store.summary(parentUrl(url), { recent: true }))?.live)
-    return undefined;
+  // A live site's home page is taken to be public, which spares a request for every top-level page.
+  if (url === '/' || (parentUrl(url) === '/' && site.settings.source.type === 'live')) return undefined;
+  if ((await site.store.summary(parentUrl(url), { recent: true }))?.live) return undefined;
   for (const ancestor of ancestorsOf(url)) {
     const page = await site.store.summary(ancestor, { recent: true });
     if (page && !page.live)

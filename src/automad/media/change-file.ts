@@ -1,5 +1,6 @@
 import type { AtomicPlan, Planning } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
+import { firstFew } from '../../common/paging.js';
 import type { AutomadSite } from '../site.js';
 import { extensionOf, type MediaFile, PHOTO_TYPES } from '../store/media.js';
 import { nameForRename, safeName } from './file-names.js';
@@ -14,7 +15,7 @@ import {
 } from './media-folder.js';
 import { type MediaStep, placeText } from './media-step.js';
 import { mediaStoreOf } from './media-store.js';
-import { named, relinkSteps, usersOf } from './referring-documents.js';
+import { relinkSteps, usersOf } from './referring-documents.js';
 import { isChange, type RelinkStep } from './relink-step.js';
 
 interface FileArguments {
@@ -32,7 +33,7 @@ export async function planDelete(
   const place = { url: folder.url, name: file.name };
   const before = await keptState(site, file, planning.blobs);
   const undoName = mediaStoreOf(site).keepsName(file.name) ? undefined : safeName(file.name);
-  const used_by = named(await usersOf(site, file, planning));
+  const used_by = firstFew(await usersOf(site, file, planning));
   return {
     summary: `Delete ${placeText(place)}`,
     target: file.path,
@@ -90,7 +91,7 @@ async function planRelocation(
     ? [add(spare), remove(from, file.name), add(name), ...relinks, remove(to, spare)]
     : [add(name), ...relinks, remove(from, file.name)];
   const updatedIn = (done: (MediaStep | RelinkStep)[]): string[] | undefined =>
-    named(done.flatMap((step) => (step.kind === 'media-relink' && isChange(step) ? step.ref : [])));
+    firstFew(done.flatMap((step) => (step.kind === 'media-relink' && isChange(step) ? step.ref : [])));
   return {
     ...about,
     confirm: 'Its old address stops working.',

@@ -9,7 +9,6 @@ import { slugOf } from '../store/slug.js';
 import { type Relink, relinkFields } from './file-references.js';
 import type { RelinkStep } from './relink-step.js';
 
-const NAMED_DOCUMENTS = 30;
 /** Automad cuts a resized image's name here. */
 const RESIZED_STEM = 64;
 
@@ -25,12 +24,6 @@ export async function openDocuments(
     await openDocument(site, 'shared'),
     await openDocument(site, 'components'),
   ];
-}
-
-/** A list of documents for a reply, or nothing. */
-export function named(refs: DocumentRef[]): string[] | undefined {
-  const more = refs.length > NAMED_DOCUMENTS ? [`and ${refs.length - NAMED_DOCUMENTS} more`] : [];
-  return refs.length > 0 ? [...refs.slice(0, NAMED_DOCUMENTS), ...more] : undefined;
 }
 
 async function relinksFor(

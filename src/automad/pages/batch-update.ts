@@ -1,6 +1,6 @@
 import type { BatchPlan, Planning, Reply, StepResult } from '../../changes/plan.js';
 import { describeError, ToolError } from '../../common/errors.js';
-import { editReply } from '../documents/edit-document.js';
+import { editReply, linksFollowing } from '../documents/edit-document.js';
 import { openPage } from '../documents/open-document.js';
 import { sideEffectsOf } from '../documents/side-effects.js';
 import type { AutomadSite } from '../site.js';
@@ -78,6 +78,7 @@ export async function planBatchUpdate(
   const steps = orderedSteps(updates);
   const failure = (url: string, error: unknown): Reply => ({ url, ok: false, ...describeError(error) });
   const refused = items.flatMap((item) => ('error' in item ? failure(item.url, item.error) : []));
+  const links = await linksFollowing(site, ...updates.flatMap(({ edit }) => edit.move ?? []));
   const retitled = updates.filter((update) => update.confirm).length;
 
   async function itemReply(item: Item, results: StepResult<DocumentStep>[]): Promise<Reply> {
@@ -112,11 +113,11 @@ export async function planBatchUpdate(
       retitled > 0
         ? `The title, the URL or the visibility of ${retitled} of these pages changes.`
         : undefined,
-    preview: refused.length > 0 ? { refused } : undefined,
+    preview: { refused: refused.length > 0 ? refused : undefined, ...links },
     steps,
     async replyPerStep(results) {
       const replies = await Promise.all(items.map((item) => itemReply(item, results)));
-      return { ok: replies.every((reply) => reply['ok']), results: replies };
+      return { ok: replies.every((reply) => reply['ok']), results: replies, ...links };
     },
   };
 }

@@ -91,7 +91,10 @@ export async function planMove(
   const arrived = { ...page, path: move.path[1] };
   const movesTo = move.url[1] as PageUrl;
   if ((await store.takenNames(parent, RECENT)).includes(name)) {
-    throw new ToolError('CONFLICT', `${movesTo} is taken. Update the slug of ${url} first, then move it.`);
+    throw new ToolError(
+      'CONFLICT',
+      `The name ${name} is taken or reserved under ${parent}. Update the slug of ${url} first, then move it.`,
+    );
   }
   const from = await positionOf(store, url);
   const step: MoveStep = {

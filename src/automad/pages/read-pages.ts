@@ -62,7 +62,7 @@ function rowOf(page: PageSummary, columns: string[]): Fields {
     state: page.state !== 'published' && page.state,
     private: page.private && (page.live ? 'in the draft only' : true),
     tags: page.tags.length > 0 && page.tags,
-    date: page.date?.slice(0, 10),
+    date: page.date?.replace(/(?<=^\d{4}-\d\d-\d\d)T.*/, ''),
   };
   return Object.fromEntries(columns.filter((name) => values[name]).map((name) => [name, values[name]]));
 }

@@ -1,18 +1,12 @@
 import type { Reply } from '../../changes/plan.js';
 import { describeError } from '../../common/errors.js';
+import { firstFew } from '../../common/paging.js';
 import type { AutomadSite } from '../site.js';
 import { textOf } from '../store/document.js';
 import { depthOf, isBelow } from '../store/page-urls.js';
 import type { PageSummary, SiteFacts } from '../store/site-store.js';
 
 const MOST_NAMED = 30;
-
-function firstFew(names: string[]): string[] | undefined {
-  if (names.length === 0) return undefined;
-  return names.length > MOST_NAMED
-    ? [...names.slice(0, MOST_NAMED), `and ${names.length - MOST_NAMED} more`]
-    : names;
-}
 
 function tagsByUse(pages: PageSummary[]): string[] {
   const counts = new Map<string, number>();

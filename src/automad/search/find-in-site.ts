@@ -1,7 +1,7 @@
 import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
-import { pageOf } from '../../common/paging.js';
+import { firstFew, pageOf } from '../../common/paging.js';
 import type { ContentContext } from '../content/escaping.js';
 import type { AutomadSite } from '../site.js';
 import {
@@ -12,6 +12,7 @@ import {
   readable,
   stateOf,
 } from '../store/document.js';
+import type { Freshness } from '../store/site-store.js';
 import { mapDocumentTexts, type PlacedText } from './document-texts.js';
 import { Query, type QueryArguments } from './query.js';
 import { visibleText } from './visible-text.js';
@@ -73,14 +74,14 @@ export async function candidatePages(
 export async function scan(
   site: AutomadSite,
   query: Query,
-  { urls, siteWide }: { urls?: PageUrl[]; siteWide: boolean },
+  { urls, siteWide, recent }: { urls?: PageUrl[]; siteWide: boolean } & Freshness,
   call: Call,
 ): Promise<Scanned[]> {
   const refs = siteWide ? (['shared', 'components'] as const) : [];
   const [version, pages, ...others] = await Promise.all([
     site.store.version(),
     site.store.readPages(urls, call),
-    ...refs.map((ref) => site.store.read(ref)),
+    ...refs.map((ref) => site.store.read(ref, { recent })),
   ]);
   const documents = [
     ...refs.flatMap((ref, at) => (others[at] ? { ref, document: others[at] } : [])),
@@ -110,8 +111,7 @@ export async function scan(
 }
 
 export function named(refs: string[]): string {
-  const more = refs.length > MOST_NAMED ? ` and ${refs.length - MOST_NAMED} more` : '';
-  return refs.slice(0, MOST_NAMED).join(', ') + more;
+  return firstFew(refs, MOST_NAMED)?.join(', ') ?? '';
 }
 
 export function onlyPublishedNote(scanned: Scanned[]): string | undefined {
@@ -149,13 +149,13 @@ export async function findInSite(
   // Each page of a live site costs a request, so of many candidates only those for this reply are read.
   if (candidates && candidates.length > limit) {
     const urls = candidates.slice(offset, offset + limit);
-    const found = (await scan(site, query, { urls, siteWide: offset === 0 }, call)).filter(
+    const found = (await scan(site, query, { urls, siteWide: offset === 0, recent: true }, call)).filter(
       ({ count }) => count > 0,
     );
     const next = offset + limit < candidates.length ? offset + limit : undefined;
     return { about_total: candidates.length, results: found.map(rowOf), next };
   }
-  const scanned = await scan(site, query, { urls: candidates, siteWide: true }, call);
+  const scanned = await scan(site, query, { urls: candidates, siteWide: true, recent: true }, call);
   const found = scanned.filter(({ count }) => count > 0);
   const { total, items, next } = pageOf(found, offset, limit);
   return {

@@ -2,14 +2,14 @@ import type { Plan, Planning, Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import { didYouMean } from '../../common/near-matches.js';
-import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
+import { firstFew, pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
 import { isRecord } from '../../common/records.js';
 import { blocksOf } from '../content/blocks.js';
 import { fieldFromInput, fieldToMarkdown } from '../content/markdown-field.js';
 import { fieldReferences } from '../content/references.js';
 import { editDocument, editPlan } from '../documents/edit-document.js';
 import { type OpenDocument, openDocument } from '../documents/open-document.js';
-import { named, openDocuments } from '../media/referring-documents.js';
+import { openDocuments } from '../media/referring-documents.js';
 import type { AutomadSite } from '../site.js';
 import { type Fields, readable, stateOf, textOf } from '../store/document.js';
 import type { Format } from './shared-data.js';
@@ -145,7 +145,7 @@ export async function planDeleteComponent(
   const users = (await openDocuments(site, planning)).filter((other) =>
     embeds(other, textOf(component['id'])),
   );
-  const used_by = named(users.map(({ ref }) => ref));
+  const used_by = firstFew(users.map(({ ref }) => ref));
   const components = all.filter((other) => other !== component);
   const edit = await editDocument(site, document, { ...document.fields, components }, publish);
   return editPlan(site, edit, {

@@ -1,6 +1,7 @@
 import type { Plan, Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
+import { firstFew } from '../../common/paging.js';
 import { planDiscard, planPublish } from '../documents/draft-plans.js';
 import { editDocument, editPlan } from '../documents/edit-document.js';
 import { mergeFields, shownFields, withinLimit } from '../documents/field-values.js';
@@ -43,10 +44,11 @@ async function themeProblem(site: AutomadSite, fields: Fields): Promise<string |
     );
   }
   const broken = await pagesBrokenByTheme(site, theme);
-  if (broken.length === 0) return undefined;
-  const pages = broken.slice(0, NAMED_PAGES).map(({ url, template }) => `${url} (${template})`);
-  const more = broken.length > NAMED_PAGES ? ` and ${broken.length - NAMED_PAGES} more` : '';
-  return `${theme} lacks the template of ${pages.join(', ')}${more}, which would answer 500.`;
+  const pages = firstFew(
+    broken.map(({ url, template }) => `${url} (${template})`),
+    NAMED_PAGES,
+  );
+  return pages && `${theme} lacks the template of ${pages.join(', ')}, which would answer 500.`;
 }
 
 /** Guards a theme that differs from `previous`, and any lack of one. */

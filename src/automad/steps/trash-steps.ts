@@ -1,6 +1,6 @@
-import type { StepKind } from '../../changes/plan.js';
+import type { StepKind, StepRun } from '../../changes/plan.js';
 import type { AutomadSite } from '../site.js';
-import { type PageUrl, revisionOf } from '../store/document.js';
+import { type Fields, type PageUrl, readable, revisionOf } from '../store/document.js';
 import { lastSegment, parentUrl } from '../store/page-urls.js';
 import type { PageSummary, SiteStore } from '../store/site-store.js';
 import { freeName } from '../store/slug.js';
@@ -23,6 +23,8 @@ export interface TrashStep extends TrashedSubtree {
 
 export interface RestoreStep extends TrashedSubtree {
   kind: 'page-restore';
+  /** The page's draft, while it is off the site so that the published version can be renamed. */
+  liftedDraft?: Fields;
   trashPath: string;
 }
 
@@ -66,35 +68,53 @@ export function trashStepKind(site: AutomadSite): StepKind<TrashStep> {
 
 export function restoreStepKind(site: AutomadSite): StepKind<RestoreStep> {
   /** Where a live site has put the page on its way: under its name in the trash, at the top or under its parent. */
-  async function findStray({ trashPath, title, position }: RestoreStep): Promise<PageSummary | undefined> {
+  async function findStray({
+    trashPath,
+    title,
+    position,
+    liftedDraft,
+  }: RestoreStep): Promise<PageSummary | undefined> {
     const name = new RegExp(`^${lastSegment(trashPath)}(-\\d+)*$`);
     return (await site.store.listPages()).findLast(
       (page) =>
         ['/', position.parent].includes(parentUrl(page.url)) &&
-        page.title === title &&
+        (page.title === title || (liftedDraft && parentUrl(page.url) === position.parent)) &&
         name.test(lastSegment(page.path)),
     );
   }
 
-  /** A live site renames a page only by publishing it, which would release a draft that hides a published version. */
-  async function rename(url: PageUrl, name: string): Promise<PageUrl> {
-    const page = await site.store.read(url);
-    if (!page || page.published === 'unreadable') return url;
-    const to = page.draft ? { draft: page.draft } : { published: { ...page.fields, slug: name } };
-    return (await site.store.write(url, page, to, name)) as PageUrl;
+  /** A live site renames a page only by publishing it, and shows the version to publish only without its draft. */
+  async function rename(url: PageUrl, step: RestoreStep, run: StepRun<RestoreStep>): Promise<PageUrl> {
+    const { store } = site;
+    const { name } = step.position;
+    let page = await store.read(url);
+    const draft = page?.draft ?? step.liftedDraft;
+    if (page?.published === 'unreadable') {
+      run.remember({ ...step, liftedDraft: draft });
+      await store.write(url, page, { published: 'unreadable' });
+      page = await store.read(url);
+    }
+    if (!page) return url;
+    const published = readable(page.published);
+    return (await store.write(
+      url,
+      page,
+      { draft, published: published && { ...published, slug: name } },
+      name,
+    )) as PageUrl;
   }
 
   return {
     async apply(step, run) {
       const { store } = site;
-      const { parent, name } = step.position;
+      const { parent } = step.position;
       const stray =
         run.resuming && !(await isInTrash(store, step))
           ? ((await store.summary(step.url)) ?? (await findStray(step)))
           : undefined;
       let url = stray?.url ?? (await store.restorePage(step.trashPath, step.position));
       if (parentUrl(url) !== parent) url = await store.movePage(url, parent);
-      if (url !== step.url) url = await rename(url, name);
+      if (url !== step.url || step.liftedDraft) url = await rename(url, step, run);
       const position = url === step.url ? step.position : { ...step.position, name: lastSegment(url) };
       await putInPosition(store, position);
       const below = step.below?.map((child) => (url + child.slice(step.url.length)) as PageUrl);
@@ -107,11 +127,16 @@ export function restoreStepKind(site: AutomadSite): StepKind<RestoreStep> {
           ? 'before'
           : 'changed';
       }
+      if (step.liftedDraft && occupant?.state === 'published') return 'partial';
       if (occupant?.title === step.title)
         return (await orderFor(site.store, step.position)) ? 'partial' : 'after';
       return !occupant && (await findStray(step)) ? 'partial' : 'changed';
     },
-    invert: (step): TrashStep => ({ ...step, kind: 'page-trash', trashPath: undefined }),
+    invert: ({ liftedDraft: _draft, ...step }): TrashStep => ({
+      ...step,
+      kind: 'page-trash',
+      trashPath: undefined,
+    }),
     subject: (step) => step.url,
     shiftsOthers: () => true,
     diff: ({ url, title, below = [] }) =>

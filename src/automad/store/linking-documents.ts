@@ -24,17 +24,17 @@ export async function pageMove(
 }
 
 /** The documents that link to a page, to its children or to their files. */
-export async function linkingDocuments(store: SiteStore, move: PageMove): Promise<LinkingDocument[]> {
+export async function linkingDocuments(store: SiteStore, ...moves: PageMove[]): Promise<LinkingDocument[]> {
+  if (moves.length === 0) return [];
+  const oldPlaces = moves.flatMap(({ url, path }) => [url[0], path[0].replace(/\/$/, '')]);
   const [pages, shared, components] = await Promise.all([
-    store
-      .referringPages([...new Set([move.url[0], move.path[0].replace(/\/$/, '')])])
-      .then((urls) => store.readPages(urls)),
+    store.referringPages([...new Set(oldPlaces)]).then((urls) => store.readPages(urls)),
     store.read('shared', { recent: true }),
     store.read('components'),
   ]);
-  const rewrite = linkRewriter(move);
+  const rewriters = moves.map(linkRewriter);
   const links = (document: Document | undefined): document is Document =>
-    Boolean(document && rewriteVersions(document, rewrite));
+    document !== undefined && rewriters.some((rewrite) => rewriteVersions(document, rewrite));
   const linking: LinkingDocument[] = pages.filter(links).map((page) => ({ ref: page.url, document: page }));
   // What may be written back is read afresh.
   const freshShared = links(shared) ? await store.read('shared') : undefined;

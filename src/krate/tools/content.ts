@@ -4,7 +4,7 @@ import { textOrEmpty } from '../../actions/declare.js';
 import { FileChanges } from '../../changes/file-steps.js';
 import type { Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
-import { REPLY_CHARACTERS } from '../../common/paging.js';
+import { firstFew, REPLY_CHARACTERS } from '../../common/paging.js';
 import { decodeText } from '../../workspace/text-file.js';
 import {
   cleanSlug,
@@ -19,7 +19,7 @@ import { withFrontmatter } from '../content/frontmatter-edit.js';
 import { looksLikeFrontmatter, readFrontmatter } from '../content/frontmatter.js';
 import { shownFields } from '../content/schema.js';
 import { type KrateProject, readAction, writeAction } from '../project.js';
-import { filePlan, fitted, pageOfRows, someNames, type Window, windowArguments } from './replies.js';
+import { filePlan, fitted, pageOfRows, type Window, windowArguments } from './replies.js';
 import { chooseMode, editArguments, replaced } from './targets.js';
 
 const LONGEST_DATA = REPLY_CHARACTERS / 2;
@@ -48,7 +48,7 @@ function describeEntry(
     ...faultsOf(frontmatter, collection),
     ...(fits ? [] : ['The frontmatter is too long to show as data.']),
   ];
-  return { data: fits ? data : undefined, body, warnings: someNames(faults) };
+  return { data: fits ? data : undefined, body, warnings: firstFew(faults) };
 }
 
 /** One unreadable entry must not hide the others. */

@@ -6,7 +6,7 @@ import { unifiedDiff } from '../../changes/diff.js';
 import { diffOfFile, FileChanges } from '../../changes/file-steps.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
-import { pageOf } from '../../common/paging.js';
+import { firstFew, pageOf } from '../../common/paging.js';
 import { passParseGate } from '../../workspace/parse-gate.js';
 import { literalGroups } from '../../workspace/policy.js';
 import { checkSyntax } from '../../workspace/syntax-checks.js';
@@ -14,7 +14,7 @@ import { decodeText, isBinary } from '../../workspace/text-file.js';
 import { type KrateProject, readAction, writeAction } from '../project.js';
 import { linkersOf } from '../project/links.js';
 import { ImportIndex } from '../source/relink.js';
-import { filePlan, someNames, stretchOf, windowArguments } from './replies.js';
+import { filePlan, stretchOf, windowArguments } from './replies.js';
 import { existingFile, newTarget } from './targets.js';
 import { passPlaceGates } from './write-gates.js';
 
@@ -76,7 +76,7 @@ export const listFilesTool = readAction({
       count: items.length,
       truncated,
       ...(truncated && { total, next }),
-      denied: someNames(denied),
+      denied: firstFew(denied),
     };
   },
 });
@@ -129,8 +129,8 @@ export const deleteFileTool = writeAction({
     changes.delete(path);
     const importers = await (await ImportIndex.of(project)).importersOf(changes.steps[0]!.path);
     return filePlan(changes, `Delete ${path}`, path, {
-      importers: someNames(importers.map((importer) => importer.path)),
-      brokenLinksIn: someNames(await linkersOf(project, path)),
+      importers: firstFew(importers.map((importer) => importer.path)),
+      brokenLinksIn: firstFew(await linkersOf(project, path)),
     });
   },
 });
@@ -174,11 +174,11 @@ export const moveFileTool = writeAction({
     const others = changes.steps
       .filter(({ path }) => path !== from && path !== to)
       .map((step) => `diff --git a/${step.path} b/${step.path}\n${diffOfFile(step, blobs)}`);
-    const updated = someNames([...relinked.keys()].filter((path) => path !== to));
+    const updated = firstFew([...relinked.keys()].filter((path) => path !== to));
     return {
       ...filePlan(changes, `Move ${from} to ${to}`, to, {
         updatedImports: updated,
-        brokenLinksIn: someNames(await linkersOf(project, from, to)),
+        brokenLinksIn: firstFew(await linkersOf(project, from, to)),
       }),
       diff: `diff --git a/${from} b/${to}\nrename from ${from}\nrename to ${to}\n${own.replace(`--- a/${to}`, () => `--- a/${from}`)}${others.join('')}`,
     };

@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import type { FileChanges } from '../../changes/file-steps.js';
 import type { AtomicPlan, Reply } from '../../changes/plan.js';
-import { pageOf, REPLY_CHARACTERS, type Slice } from '../../common/paging.js';
-
-const MOST_NAMES = 30;
+import { firstFew, pageOf, REPLY_CHARACTERS, type Slice } from '../../common/paging.js';
 
 export interface Window {
   offset?: number;
@@ -71,15 +69,9 @@ export function fitted(forms: Record<string, string | object | undefined>, windo
   return { ...reply, omitted: `${omitted.join(', ')}: too long. Pass limit: ${total} for all of it.` };
 }
 
-/** The first of many names, and how many more there are. Undefined for none. */
-export function someNames(names: string[]): string[] | undefined {
-  if (names.length <= MOST_NAMES) return names.length > 0 ? names : undefined;
-  return [...names.slice(0, MOST_NAMES), `and ${names.length - MOST_NAMES} more`];
-}
-
 /** The plan of a file change. `facts` appear in the dry run and in the reply alike. */
 export function filePlan(changes: FileChanges, summary: string, path: string, facts: Reply = {}): AtomicPlan {
-  const preview = { path, ...facts, warnings: someNames(changes.warnings) };
+  const preview = { path, ...facts, warnings: firstFew(changes.warnings) };
   return {
     summary,
     target: path,

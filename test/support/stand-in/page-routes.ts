@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { slugOf } from '../../../src/automad/store/slug.js';
 import { findThemes } from '../../../src/automad/theme/theme-finder.js';
@@ -124,10 +124,13 @@ export const pageRoutes: Routes = {
     const file = disk.data(page.path);
     if (isEmpty(data)) {
       const shared = disk.shared('data').current;
-      const source = readFileSync(
-        join(disk.root, 'packages', file.current.theme ?? shared.theme, `${file.current.template}.php`),
-        'utf8',
+      const template = join(
+        disk.root,
+        'packages',
+        file.current.theme ?? shared.theme ?? '',
+        `${file.current.template}.php`,
       );
+      const source = existsSync(template) ? readFileSync(template, 'utf8') : '';
       const names = [
         ...RESERVED,
         ...[...source.matchAll(/@\{ ([+\w]+)/g)]

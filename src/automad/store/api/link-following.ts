@@ -1,6 +1,6 @@
 import { UncertainError } from '../../../common/errors.js';
 import type { DocumentRef, PageUrl } from '../document.js';
-import { linkingDocuments } from '../linking-documents.js';
+import { type LinkingDocument, linkingDocuments } from '../linking-documents.js';
 import { linkRewriter, type PageMove, rewriteVersions } from '../links.js';
 import { isBelow } from '../page-urls.js';
 import type { SiteStore } from '../site-store.js';
@@ -22,11 +22,17 @@ export async function withLinksFollowing<T>(
 ): Promise<T> {
   const rewrite = linkRewriter(move);
   const linking = (await linkingDocuments(store, move)).filter(({ ref }) => ref !== except);
+  // Automad counts a component's text as that of each page that embeds it, never published ones included.
+  const hasUnpublished = (await store.listPages({ recent: true })).some(
+    (page) => page.state !== 'published' && !page.live,
+  );
+  const comesAfter = ({ ref, document }: LinkingDocument): boolean =>
+    document.published === 'unreadable' && !(ref === 'components' && hasUnpublished);
   const takeBack: (() => Promise<unknown>)[] = [];
   let result: T;
   try {
-    for (const { ref, document } of linking) {
-      const rewritten = document.published !== 'unreadable' && rewriteVersions(document, rewrite);
+    for (const { ref, document } of linking.filter((other) => !comesAfter(other))) {
+      const rewritten = rewriteVersions(document, rewrite);
       if (!rewritten) continue;
       await store.write(ref, document, rewritten);
       takeBack.push(() => store.write(ref, rewritten, document));
@@ -36,7 +42,7 @@ export async function withLinksFollowing<T>(
     if (!(error instanceof UncertainError)) for (const write of takeBack) await write();
     throw error;
   }
-  for (const { ref } of linking.filter(({ document }) => document.published === 'unreadable')) {
+  for (const { ref } of linking.filter(comesAfter)) {
     const document = await store.read(refAfter(ref, move));
     const rewritten = document && rewriteVersions(document, rewrite);
     if (rewritten) await store.write(refAfter(ref, move), document, rewritten);

@@ -109,7 +109,11 @@ export class PageTree {
   changeOrder(path: string, change: (names: string[]) => string[]): void {
     const before = this.order(path);
     const after = change(before);
-    if (after.join('/') !== before.join('/')) writeJson(join(this.folderOf(path), 'index'), after);
+    if (after.join('/') === before.join('/')) return;
+    const file = join(this.folderOf(path), 'index');
+    // Throws for a broken file, whose order someone may still want to repair.
+    this.orderFiles.read(file);
+    writeJson(file, after);
   }
 
   reservedUnder(url: PageUrl): string[] {

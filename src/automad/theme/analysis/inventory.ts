@@ -1,3 +1,4 @@
+import { firstFew } from '../../../common/paging.js';
 import { excerpt } from '../template/problems.js';
 import type { Budget } from './budget.js';
 import { addTo } from './definitions.js';
@@ -28,9 +29,8 @@ function aboutOf(values: Record<string, unknown>): Record<string, string> {
 /** The fields that files in scope name, each with the first few of those files. */
 export function fieldsIn(theme: Theme, scope: Scope): [name: string, sources: string[]][] {
   return [...theme.fields].flatMap(([name, all]): [string, string[]][] => {
-    const sources = all.filter(scope);
-    const more = sources.length > SOURCES_SHOWN ? [`and ${sources.length - SOURCES_SHOWN} more`] : [];
-    return sources.length > 0 ? [[name, [...sources.slice(0, SOURCES_SHOWN), ...more]]] : [];
+    const sources = firstFew(all.filter(scope), SOURCES_SHOWN);
+    return sources ? [[name, sources]] : [];
   });
 }
 

@@ -1,3 +1,4 @@
+import { firstFew } from '../../../common/paging.js';
 import { excerpt, type Problem, problem } from '../template/problems.js';
 import { RESERVED_FIELDS } from '../template/vocabulary.js';
 import { controlOf, optionsOf } from './fields.js';
@@ -7,8 +8,7 @@ import { NOT_FOUND_TEMPLATE, type Theme } from './theme.js';
 const NAMES_SHOWN = 8;
 
 export function listOf(names: string[]): string {
-  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
-  return names.slice(0, NAMES_SHOWN).map(excerpt).join(', ') + more;
+  return firstFew(names.map(excerpt), NAMES_SHOWN)?.join(', ') ?? '';
 }
 
 function* checkFields(theme: Theme): Generator<Problem> {

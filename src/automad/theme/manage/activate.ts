@@ -2,6 +2,7 @@ import type { AtomicPlan, Reply } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
+import { firstFew } from '../../../common/paging.js';
 import { type OpenDocument, openDocument, opened } from '../../documents/open-document.js';
 import type { AutomadSite } from '../../site.js';
 import type { DocumentStep } from '../../steps/document-step.js';
@@ -64,10 +65,7 @@ function pagesBy(looks: PageLook[], name: (look: PageLook) => string): Record<st
   for (const look of looks)
     groups.set(name(look), (groups.get(name(look)) ?? new Set<string>()).add(look.url));
   const room = Math.ceil(PAGES_NAMED / groups.size);
-  const named = [...groups].map(([group, urls]) => [
-    group,
-    [...[...urls].slice(0, room), ...(urls.size > room ? [`and ${urls.size - room} more`] : [])],
-  ]);
+  const named = [...groups].map(([group, urls]) => [group, firstFew([...urls], room)]);
   return groups.size > 0 ? Object.fromEntries(named) : undefined;
 }
 

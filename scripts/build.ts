@@ -1,11 +1,12 @@
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build, type Plugin } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { catalogOf } from '../src/actions/catalog.js';
 import { automadToolkit } from '../src/automad/toolkit.js';
 import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
 import { licenceNotices } from './licences.js';
+import { precompiledSdk, precompileSdk } from './precompile-sdk.js';
 
 /** Bundled CommonJS libraries expect these names, which ES modules lack. */
 const COMMONJS_NAMES =
@@ -21,27 +22,34 @@ const usedPartsOfZod: Plugin = {
     })),
 };
 
+const COMMON: BuildOptions = {
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20.19',
+  logLevel: 'warning',
+};
+
 const { optionalDependencies = {} } = manifest as { optionalDependencies?: Record<string, string> };
 
 rmSync(packagePath('dist'), { recursive: true, force: true });
 const { metafile } = await build({
+  ...COMMON,
   entryPoints: { main: packagePath('src/cli/main.ts') },
   outdir: packagePath('dist/chunks'),
-  bundle: true,
   splitting: true,
-  minify: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20.19',
   external: Object.keys(optionalDependencies),
-  alias: { '@modelcontextprotocol/server/_shims': packagePath('src/mcp/sdk-shims.ts') },
-  plugins: [usedPartsOfZod],
+  plugins: [usedPartsOfZod, precompiledSdk],
   metafile: true,
   banner: { js: COMMONJS_NAMES },
-  logLevel: 'warning',
 });
+const sdkInputs = await precompileSdk(COMMON);
 writeFileSync(packagePath('dist/cli.js'), "#!/usr/bin/env node\nimport './chunks/main.js';\n");
 chmodSync(packagePath('dist/cli.js'), 0o755);
 writeFileSync(packagePath('dist/automad.json'), JSON.stringify(catalogOf(automadToolkit)));
 writeFileSync(packagePath('dist/krate.json'), JSON.stringify(catalogOf(krateToolkit)));
-writeFileSync(packagePath('dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(Object.keys(metafile.inputs)));
+writeFileSync(
+  packagePath('dist/THIRD-PARTY-NOTICES.txt'),
+  licenceNotices([...Object.keys(metafile.inputs), ...sdkInputs]),
+);

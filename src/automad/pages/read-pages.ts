@@ -57,14 +57,18 @@ function hasState(page: PageSummary, state: ListArguments['state']): boolean {
 
 /** What is usual goes unsaid: published, public, not hidden, no tags. */
 function rowOf(page: PageSummary, columns: string[]): Fields {
-  const values: Fields = {
-    ...page,
+  const shown: Fields = {
     state: page.state !== 'published' && page.state,
     private: page.private && (page.live ? 'in the draft only' : true),
     tags: page.tags.length > 0 && page.tags,
     date: page.date?.replace(/(?<=^\d{4}-\d\d-\d\d)T.*/, ''),
   };
-  return Object.fromEntries(columns.filter((name) => values[name]).map((name) => [name, values[name]]));
+  const row: Fields = {};
+  for (const name of columns) {
+    const value = shown[name] ?? page[name as keyof PageSummary];
+    if (value) row[name] = value;
+  }
+  return row;
 }
 
 export async function listPages(args: ListArguments, site: AutomadSite): Promise<Reply> {

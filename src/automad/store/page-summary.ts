@@ -3,10 +3,13 @@ import type { PageSummary } from './site-store.js';
 
 export function summarise(
   fields: Fields,
-  position: Pick<PageSummary, 'url' | 'path' | 'state' | 'live'>,
+  { url, path, state, live }: Pick<PageSummary, 'url' | 'path' | 'state' | 'live'>,
 ): PageSummary {
   return {
-    ...position,
+    url,
+    path,
+    state,
+    live,
     title: textOf(fields['title']),
     template: textOf(fields['template']),
     theme: textOf(fields['theme']) || undefined,

@@ -6,6 +6,7 @@ import { type Install, newestInstall, whyNoRealAutomad } from '../test/support/r
 import { benchAutomadActions } from './automad-actions.js';
 import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions } from './krate-actions.js';
+import { benchRenderedCheck } from './rendered-check.js';
 import { benchScale } from './scale.js';
 import { benchSideBySide } from './side-by-side.js';
 import { benchStartUp } from './start-up.js';
@@ -36,6 +37,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   }),
   tokens: onRealAutomad(benchTokens),
   automad: onRealAutomad(benchAutomadActions),
+  check: onRealAutomad(benchRenderedCheck),
   krate: benchKrateActions,
   scale: benchScale,
   interfaces: benchInterfaces,

@@ -38,8 +38,6 @@ const { metafile } = await build({
   entryPoints: { main: packagePath('src/cli/main.ts') },
   outdir: packagePath('dist/chunks'),
   splitting: true,
-  // Coverage is measured in the running server, and has to be traced back to its sources.
-  ...(process.env['NODE_V8_COVERAGE'] && { sourcemap: true, minify: false }),
   format: 'esm',
   external: Object.keys(optionalDependencies),
   plugins: [usedPartsOfZod, precompiledSdk],

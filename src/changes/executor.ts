@@ -9,7 +9,7 @@ const ATTEMPTS = 3;
 /** How long what a plan has read is trusted. A long batch outlasts it, and people go on editing. */
 const FRESH_MS = 3000;
 
-/** The site cannot be reached to learn what a step did. Its change stays in flight until it can. */
+/** What a step did cannot be learnt from the site, or not be journalled. Its change stays in flight. */
 class OutcomeUnknown extends ToolError {}
 
 export function kindOf(kinds: StepKinds, step: Step): StepKind<Step> {
@@ -57,8 +57,22 @@ export class Executor {
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
     }
     const done = results.filter((result) => !(result instanceof Error)).length;
-    this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed');
+    this.recordDone(() => this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed'));
     return steps.map((_step, index) => results[index]);
+  }
+
+  /** The site has changed by now, so a journal that cannot be written must not pass for a refused write. */
+  private recordDone(record: () => void): void {
+    try {
+      record();
+    } catch (error) {
+      const { code, message } = describeError(error);
+      throw new OutcomeUnknown(
+        code,
+        `${message} Change ${this.change.id} has taken effect, at least in part, but the journal could not record that. ` +
+          'Do not repeat it: it is finished before the next change or at the next start.',
+      );
+    }
   }
 
   private finish(status: ChangeStatus): void {
@@ -105,7 +119,9 @@ export class Executor {
     this.journal.mark(this.change.id, index, 'started');
     try {
       const done = await attempt(1);
-      this.journal.mark(this.change.id, index, 'done', done === step ? undefined : done);
+      this.recordDone(() =>
+        this.journal.mark(this.change.id, index, 'done', done === step ? undefined : done),
+      );
       return done;
     } catch (error) {
       if (!(error instanceof OutcomeUnknown)) this.journal.mark(this.change.id, index, 'failed');

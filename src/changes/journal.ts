@@ -98,6 +98,8 @@ export class Journal {
   }
 
   finish(change: Change, status: ChangeStatus): void {
+    // A refused change must never be finished later, and removing its record works on a full disk too.
+    if (status === 'failed') rmSync(this.changeFile(change.id), { force: true });
     this.save({ ...change, status });
     this.clearInFlight();
     this.changesSincePruning += 1;

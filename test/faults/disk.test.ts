@@ -130,3 +130,29 @@ describe.each([
     expect(everything(root)).toBe(before);
   });
 });
+
+describe('a journal whose disk fills up in the middle of a change', () => {
+  it('never reports a plain failure for a change that took effect', async () => {
+    const change = CHANGES[0]!;
+    const outcomes = new Set<boolean>();
+    for (let at = 1; ; at++) {
+      const [root, state] = [site(), scratchFolder()];
+      const before = everything(root);
+      const fault = { DISK_FAULT: 'ENOSPC', DISK_FAULT_AT: String(at), DISK_FAULT_UNDER: state };
+      const { reply } = await run(root, change, {
+        NODE_OPTIONS: PRELOAD,
+        ...fault,
+        SITEWRIGHT_STATE_DIR: state,
+      });
+      if (reply.ok) break;
+      const changed = everything(root) !== before;
+      outcomes.add(changed);
+      expect(reply.message.includes('has taken effect'), reply.message).toBe(changed);
+      const restarted = await startAgent({ dir: root, env: { SITEWRIGHT_STATE_DIR: state } });
+      await restarted.call('site.history');
+      await restarted.close();
+      expect(everything(root) !== before, `after a restart, full at write ${at}`).toBe(changed);
+    }
+    expect(outcomes.size).toBe(2);
+  });
+});

@@ -71,7 +71,7 @@ describe('build', () => {
 
   it.skipIf(!hasComposer)('runs Composer before npm', async () => {
     const composer = {
-      repositories: [{ 'packagist.org': false }],
+      repositories: [{ packagist: false }],
       scripts: { 'post-autoload-dump': 'node make.js dumped' },
     };
     project({ build: 'node make.js built' }, { 'composer.json': JSON.stringify(composer) });

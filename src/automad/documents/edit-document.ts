@@ -4,6 +4,7 @@ import { firstFew } from '../../common/paging.js';
 import type { AutomadSite } from '../site.js';
 import type { DocumentStep } from '../steps/document-step.js';
 import {
+  type DocumentRef,
   type Fields,
   isPage,
   type PageUrl,
@@ -20,7 +21,7 @@ import { linkRewriter, type PageMove } from '../store/links.js';
 import { lastSegment, parentUrl } from '../store/page-urls.js';
 import type { OpenDocument } from './open-document.js';
 import { sideEffectsOf } from './side-effects.js';
-import { redirectedAway, visibilityOf } from './visibility.js';
+import { redirectedAway, type Visibility, visibilityOf } from './visibility.js';
 
 const FOREIGN_DRAFT =
   'A draft that someone else left is waiting, and this edit joined it. Use publish to review and release both.';
@@ -106,6 +107,14 @@ export async function editDocument(
   return { document, draftReason, step: stepBetween(document, { draft, published: document.published }) };
 }
 
+async function visibilityAfter(
+  site: AutomadSite,
+  ref: DocumentRef,
+  { document, step, draftReason }: DocumentEdit,
+): Promise<Visibility> {
+  return (step && redirectedAway(step)) ?? visibilityOf(site, ref, step?.after ?? document, draftReason);
+}
+
 /** What to tell the caller about an edit. `done` is its step as it happened. */
 export async function editReply(
   site: AutomadSite,
@@ -114,7 +123,7 @@ export async function editReply(
 ): Promise<Reply> {
   const ref = done?.movesTo ?? document.ref;
   const versions = done?.after ?? document;
-  const visibility = (done && redirectedAway(done)) ?? (await visibilityOf(site, ref, versions, draftReason));
+  const visibility = await visibilityAfter(site, ref, { document, step: done, draftReason });
   return {
     ok: true,
     url: isPage(ref) ? ref : undefined,
@@ -148,9 +157,7 @@ export async function editPlan(
     notes: notes.length > 0 ? notes : undefined,
   };
   // Asked now, while a live site's cache is warm; the reply then finds the answer at hand.
-  const visibility =
-    (edit.step && redirectedAway(edit.step)) ??
-    (await visibilityOf(site, ref, edit.step?.after ?? edit.document, edit.draftReason));
+  const visibility = await visibilityAfter(site, ref, edit);
   return {
     summary,
     target: ref,

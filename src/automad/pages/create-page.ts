@@ -4,7 +4,7 @@ import { noSuchPage, openPage, pageUrl } from '../documents/open-document.js';
 import { visibilityOf } from '../documents/visibility.js';
 import type { AutomadSite } from '../site.js';
 import { createdUrl, type CreateStep } from '../steps/tree-steps.js';
-import { contentOf, type Fields, revisionOf, textOf } from '../store/document.js';
+import { contentOf, type Fields, revisionOf, textOf, timeStamp } from '../store/document.js';
 import { childUrl, lastSegment, parentUrl } from '../store/page-urls.js';
 import { freeName, LONGEST_NAME, slugOf } from '../store/slug.js';
 import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
@@ -50,8 +50,7 @@ export async function planCreate(args: CreateArguments, site: AutomadSite): Prom
   const sent = sentFields(args);
   if (!('title' in sent)) throw new ToolError('VALIDATION', 'title is required.');
 
-  const date = new Date().toISOString().replace(/\.\d+Z$/, '+00:00');
-  const defaults = { date, ...(!('template' in sent) && (await usualTemplate(site, parent))) };
+  const defaults = { date: timeStamp(), ...(!('template' in sent) && (await usualTemplate(site, parent))) };
   const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
   const wanted = textOf(fields['slug']) || slugOf(textOf(fields['title']));
   const name = freeName(wanted, await site.store.takenNames(parent, { recent: true }));

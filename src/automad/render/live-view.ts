@@ -1,6 +1,7 @@
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
 import type { ApiSession } from '../store/api/session.js';
+import { siteRootOf } from '../store/page-urls.js';
 import type { Version, View } from './view.js';
 
 const MOST_REDIRECTS = 5;
@@ -17,7 +18,7 @@ function withoutDashboard(html: string): string {
 }
 
 export async function liveBase(session: ApiSession): Promise<string> {
-  return new URL((await session.signedIn()).base).href.replace(/\/(index\.php)?$/, '');
+  return siteRootOf(new URL((await session.signedIn()).base).href);
 }
 
 /** A visitor's request, which follows redirects as long as they stay on the site's origin. */

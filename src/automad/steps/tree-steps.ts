@@ -5,13 +5,14 @@ import type { AutomadSite } from '../site.js';
 import {
   currentFields,
   type PageUrl,
-  readable,
   revisionOf,
   textOf,
   type Versions,
+  withSlug,
 } from '../store/document.js';
 import { childUrl, lastSegment } from '../store/page-urls.js';
 import type { Place } from '../store/site-store.js';
+import { titleForName } from '../store/slug.js';
 import { matchesVersions } from './document-step.js';
 import { childNames, orderFor, type Position, putInPosition } from './sibling-order.js';
 import type { TrashStep } from './trash-steps.js';
@@ -48,10 +49,7 @@ export function createdUrl({ place }: CreateStep): PageUrl {
 }
 
 function renamed(step: CreateStep, name: string): CreateStep {
-  const [draft, published] = [step.versions.draft, readable(step.versions.published)].map(
-    (fields) => fields && { ...fields, slug: name },
-  );
-  return { ...step, place: { ...step.place, name }, versions: { draft, published } };
+  return { ...step, place: { ...step.place, name }, versions: withSlug(step.versions, name) };
 }
 
 export function createStepKind(site: AutomadSite): StepKind<CreateStep> {
@@ -71,7 +69,7 @@ export function createStepKind(site: AutomadSite): StepKind<CreateStep> {
       if (!actual) return 'before';
       if (matchesVersions(actual, step.versions)) return 'after';
       // A live site first makes a bare draft, titled as the page or as its folder, or else a copy.
-      const titles = [currentFields(step.versions)['title'], `${step.place.name}-`.slice(0, 60)];
+      const titles = [currentFields(step.versions)['title'], titleForName(step.place.name)];
       return step.filesOf || (!actual.published && titles.includes(actual.fields['title']))
         ? 'partial'
         : 'changed';

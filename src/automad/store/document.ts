@@ -122,3 +122,14 @@ export function samePublished(a: Versions, b: Versions): boolean {
 export function revisionOf(versions: Versions): string {
   return hashOf([versions.draft !== undefined, contentOf(currentFields(versions))]).slice(0, 10);
 }
+
+/** The present moment, as Automad writes its time stamps. */
+export function timeStamp(): string {
+  return new Date().toISOString().replace(/\.\d+Z$/, '+00:00');
+}
+
+/** The versions of a new page, for a folder of this name. */
+export function withSlug({ draft, published }: Versions, slug: string): Versions {
+  const named = (fields: Fields | undefined): Fields | undefined => fields && { ...fields, slug };
+  return { draft: named(draft), published: named(readable(published)) };
+}

@@ -46,3 +46,8 @@ export function ancestorsOf(url: string): PageUrl[] {
 export function depthOf(url: string): number {
   return url.split('/').filter(Boolean).length;
 }
+
+/** A site's address or path without "/index.php" and without a trailing slash: where its files are served. */
+export function siteRootOf(address: string): string {
+  return address.replace(/\/(index\.php)?$/, '');
+}

@@ -31,3 +31,8 @@ export function freeName(name: string, taken: Iterable<string>): string {
   }
   return candidate;
 }
+
+/** A title from which Automad makes exactly this folder name, for a page whose real title would give another. */
+export function titleForName(name: string): string {
+  return `${name}-`.slice(0, LONGEST_NAME);
+}

@@ -14,6 +14,7 @@ import {
   samePublished,
   textOf,
   type Versions,
+  withSlug,
 } from '../document.js';
 import { pageMove } from '../linking-documents.js';
 import { childUrl, isBelow, lastSegment, PAGE_FILES, parentUrl, RESERVED_AT_TOP } from '../page-urls.js';
@@ -27,8 +28,8 @@ import type {
   SiteStore,
   TrashedPage,
 } from '../site-store.js';
-import { slugOf } from '../slug.js';
-import { ApiDocuments, redirectedPage, requireSign } from './documents.js';
+import { slugOf, titleForName } from '../slug.js';
+import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './documents.js';
 import { dataOf } from './envelope.js';
 import { withLinksFollowing } from './link-following.js';
 import { withPageAdded, withPageWritten } from './listing-amendments.js';
@@ -185,23 +186,20 @@ export class ApiStore implements SiteStore {
     const fields = currentFields(versions);
     // Automad names the folder after the title, so a title that would give another name is set afterwards.
     const title = textOf(fields['title']);
-    const given =
-      /^[\w ]+$/.test(title) && slugOf(title) === place.name ? title : `${place.name}-`.slice(0, 60);
-    const themeTemplate = [fields['theme'], fields['template']].map(textOf).filter(Boolean).join('/');
+    const given = /^[\w ]+$/.test(title) && slugOf(title) === place.name ? title : titleForName(place.name);
     const route = copying ? 'page/duplicate' : 'page/add';
     const body = copying
       ? { url: filesOf }
       : {
           targetPage: place.parent,
           title: given,
-          theme_template: themeTemplate,
+          theme_template: themeTemplateOf(fields),
           private: isOn(fields['private']),
         };
     const url = requireSign(redirectedPage(await this.changeTree(route, body, !copying)), route);
 
     const name = lastSegment(url);
-    const named = (version: Fields | undefined): Fields | undefined => version && { ...version, slug: name };
-    const wanted = { draft: named(versions.draft), published: named(readable(versions.published)) };
+    const wanted = withSlug(versions, name);
     if (url === childUrl(place.parent, place.name))
       this.listing.amend((pages) => withPageAdded(pages, place));
     else this.listing.forget();

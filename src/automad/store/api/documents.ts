@@ -39,15 +39,20 @@ function controllerOf(ref: DocumentRef): { controller: string; target: Fields } 
   return { controller: ref === 'shared' ? 'shared' : 'component', target: {} };
 }
 
+/** Such as "acme/blog/post", or "post" for a page that follows the site's theme. */
+export function themeTemplateOf({ theme, template }: Fields): string {
+  return [theme, template].map(textOf).filter(Boolean).join('/');
+}
+
 function saveBody(ref: DocumentRef, fields: Fields): Fields {
   if (ref === 'components') return { components: fields['components'] ?? [] };
   if (ref === 'shared') return { data: fields };
-  const { theme, template, slug } = fields;
+  const { slug } = fields;
   return {
     url: ref,
     // A trailing hyphen, which Automad trims, stops it from making a new slug out of the title.
     data: { ...fields, private: isOn(fields['private']), ...(ref !== '/' && { slug: `${textOf(slug)}-` }) },
-    theme_template: [theme, template].map(textOf).filter(Boolean).join('/'),
+    theme_template: themeTemplateOf(fields),
   };
 }
 

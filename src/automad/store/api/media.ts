@@ -13,6 +13,7 @@ import {
   SHARED_FOLDER,
   sizeText,
 } from '../media.js';
+import { siteRootOf } from '../page-urls.js';
 import type { ApiStore } from './api-store.js';
 import { dataOf } from './envelope.js';
 
@@ -63,7 +64,7 @@ export class ApiMedia implements MediaStore {
   }
 
   async read({ path, size }: MediaFile): Promise<Buffer | undefined> {
-    const root = (await this.store.session.signedIn()).base.replace(/\/index\.php$/, '');
+    const root = siteRootOf((await this.store.session.signedIn()).base);
     // The query gets past a cache in front of the site.
     const url = new URL(`${root}${path.split('/').map(encodeURIComponent).join('/')}?${randomUUID()}`);
     try {

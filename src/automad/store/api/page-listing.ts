@@ -1,7 +1,7 @@
 import { isRecord } from '../../../common/records.js';
 import { type Fields, isOn, type PageUrl, textOf } from '../document.js';
 import { summarise } from '../page-summary.js';
-import { parentUrl } from '../page-urls.js';
+import { parentUrl, siteRootOf } from '../page-urls.js';
 import type { PageSummary } from '../site-store.js';
 import { dataOf } from './envelope.js';
 import type { ApiSession } from './session.js';
@@ -63,7 +63,7 @@ export async function fetchPageListing(session: ApiSession): Promise<PageSummary
   const visible = [...rows.values()].some(isDraft)
     ? await queryPages(session, 'visitor', ['title'])
     : undefined;
-  const folder = new URL((await session.signedIn()).base).pathname.replace(/\/(index\.php)?$/, '');
+  const folder = siteRootOf(new URL((await session.signedIn()).base).pathname);
   const pages = new Map<PageUrl, PageSummary>();
   for (const [url, row] of rows) {
     const reachable = url === '/' || pages.get(parentUrl(url))?.live === true;

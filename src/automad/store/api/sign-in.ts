@@ -2,6 +2,7 @@ import { ToolError, UnreachableError } from '../../../common/errors.js';
 import { keepSecret } from '../../../common/secrets.js';
 import type { LiveSource } from '../../settings.js';
 import { textOf } from '../document.js';
+import { siteRootOf } from '../page-urls.js';
 import { checkEnvelope, dataOf, type Envelope, notAutomad, parseEnvelope } from './envelope.js';
 import type { HttpClient } from './http-client.js';
 import type { RejectedLogin } from './rejected-login.js';
@@ -81,7 +82,7 @@ export class SignIn {
       checkEnvelope('app/bootstrap', envelope, false);
       const about = dataOf(envelope);
       // The reported path begins with the subfolder, and has "/index.php" only if Automad thinks it must.
-      const folder = new URL(url).pathname.replace(/\/(index\.php)?$/, '');
+      const folder = siteRootOf(new URL(url).pathname);
       const dashboard = textOf(about['dashboard']).replace(folder, '').replace('/index.php', '');
       return { base, strict: false, about, dashboard: base + dashboard };
     }

@@ -6,6 +6,7 @@ import {
   type Fields,
   readable,
   sameContent,
+  timeStamp,
   type Versions,
 } from '../document.js';
 
@@ -27,17 +28,13 @@ export function parseDataFile(json: unknown, name?: string): Document | undefine
   });
 }
 
-function now(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, '+00:00');
-}
-
 /** What to store for `to`, with Automad's time stamps on the versions that change. */
 export function dataFileFor(from: Versions, to: Versions, version: string | undefined): object {
   const stamped = (fields: Fields, old: Fields | undefined, times: string[]): Fields => {
     if (old && sameContent(old, fields)) return old;
-    const stamps = Object.fromEntries(times.map((name) => [name, now()]));
+    const stamps = Object.fromEntries(times.map((name) => [name, timeStamp()]));
     return asStored({
-      ':created': now(),
+      ':created': timeStamp(),
       ...fields,
       ...stamps,
       ...(version && { ':automadVersion': version }),

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { catalogOf } from '../src/actions/catalog.js';
-import { automadToolkit } from '../src/automad/toolkit.js';
+import { automadToolkit } from '../src/automad/tools/toolkit.js';
 import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
 import { licenceNotices } from './licences.js';

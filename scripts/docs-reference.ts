@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { approvalArguments } from '../src/actions/approval-arguments.js';
 import type { Action, Tool, Toolkit } from '../src/actions/declare.js';
 import { type JsonSchema, jsonSchemaOf } from '../src/actions/json-schema.js';
-import { automadToolkit } from '../src/automad/toolkit.js';
+import { automadToolkit } from '../src/automad/tools/toolkit.js';
 import { unlessMissing } from '../src/common/files.js';
 import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';

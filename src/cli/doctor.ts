@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { launchBrowser } from '../audit/browser.js';
-import type { AutomadSettings } from '../automad/settings.js';
+import type { AutomadSettings } from '../automad/model/settings.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
 import { UNATTENDED } from '../common/call.js';
 import { describeError, type ErrorCode, messageOf } from '../common/errors.js';

@@ -8,7 +8,7 @@ import type { Settings } from './settings.js';
 export async function openService(settings: Settings): Promise<Service> {
   return settings.kind === 'krate'
     ? (await import('../krate/service.js')).openKrate(settings)
-    : (await import('../automad/service.js')).openAutomad(settings);
+    : (await import('../automad/tools/service.js')).openAutomad(settings);
 }
 
 /** An interrupted change is finished before any call can see it half done. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { AutomadSettings, AutomadSource } from '../automad/settings.js';
+import type { AutomadSettings, AutomadSource } from '../automad/model/settings.js';
 import { siteStateFolder } from '../changes/state-folder.js';
 import { WRITE_MODES } from '../changes/write-mode.js';
 import { LOG_LEVELS, setLogLevel } from '../common/log.js';

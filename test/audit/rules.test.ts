@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { DEEPEST_NESTING, outlineOf } from '../../src/audit/outline.js';
 import { pageFaults } from '../../src/audit/page-rules.js';
 import { findInSources } from '../../src/audit/source-search.js';
-import { failureOf } from '../../src/automad/render/failure.js';
+import { failureOf } from '../../src/automad/backend/render-failure.js';
 
 const HEAD = `<title>T</title><meta name="description" content="D"><link rel="canonical" href="https://example.com/">
 ${['title', 'type', 'url', 'image'].map((name) => `<meta property="og:${name}" content="https://example.com/">`).join('')}`;

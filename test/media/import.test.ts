@@ -1,12 +1,12 @@
 import type { RequestListener } from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { planImport } from '../../src/automad/media/add-file.js';
+import { planImport } from '../../src/automad/features/media/add-file.js';
 import {
   type DownloadRules,
   downloadPublic,
   isPublicAddress,
-} from '../../src/automad/media/public-download.js';
-import { AutomadSite } from '../../src/automad/site.js';
+} from '../../src/automad/features/media/public-download.js';
+import { AutomadSite } from '../../src/automad/steps/site.js';
 import { UNATTENDED } from '../../src/common/call.js';
 import { startAgent } from '../support/agent.js';
 import { fixtureSite } from '../support/fixture-site.js';

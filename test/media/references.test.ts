@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { safeName } from '../../src/automad/media/file-names.js';
-import { relinkFields } from '../../src/automad/media/file-references.js';
-import { ApiMedia } from '../../src/automad/store/api/media.js';
+import { safeName } from '../../src/automad/features/media/file-names.js';
+import { relinkFields } from '../../src/automad/features/media/file-references.js';
+import { ApiMedia } from '../../src/automad/backend/api/media.js';
 
 const RENAME = {
   from: '/pages/a/x.png',

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { jsonSchemaOf } from '../../src/actions/json-schema.js';
-import { automadToolkit } from '../../src/automad/toolkit.js';
+import { automadToolkit } from '../../src/automad/tools/toolkit.js';
 import { krateToolkit } from '../../src/krate/toolkit.js';
 import { krateProject, sitewright, snapshot } from '../cli/shell.js';
 import { agentFor, connect, folderSite, liveSite, movableClock, pages, ROUTES } from './connect.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { atomsOf } from '../../src/automad/content/inline-html.js';
-import { Query } from '../../src/automad/search/query.js';
-import { changeVisibleText, type StoredText, visibleText } from '../../src/automad/search/visible-text.js';
+import { Query } from '../../src/automad/content/query.js';
+import { changeVisibleText, type StoredText, visibleText } from '../../src/automad/content/visible-text.js';
 import { html } from '../content/arbitraries.js';
 
 function replaced(text: StoredText, find: string, replacement: string, is_regex = false) {

@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { isoDate } from '../../src/automad/documents/dates.js';
-import { asStored, revisionOf } from '../../src/automad/store/document.js';
-import { dataFileFor, parseDataFile } from '../../src/automad/store/folder/data-file.js';
-import { linkRewriter, type PageMove, reversed } from '../../src/automad/store/links.js';
-import { freeName, slugOf } from '../../src/automad/store/slug.js';
+import { isoDate } from '../../src/automad/model/dates.js';
+import { asStored, revisionOf } from '../../src/automad/model/document.js';
+import { dataFileFor, parseDataFile } from '../../src/automad/backend/folder/data-file.js';
+import { linkRewriter, type PageMove, reversed } from '../../src/automad/backend/links.js';
+import { freeName, slugOf } from '../../src/automad/model/slug.js';
 import { newestInstall } from '../support/real-automad.js';
 
 describe('slugs', () => {

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { FolderStore } from '../../src/automad/store/folder/folder-store.js';
+import { FolderStore } from '../../src/automad/backend/folder/folder-backend.js';
 import { fixtureSite, pageFile } from '../support/fixture-site.js';
 import { folderTarget, useSite } from '../support/sites.js';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { contentOf } from '../../src/automad/store/document.js';
-import { PageTree } from '../../src/automad/store/folder/page-tree.js';
+import { contentOf } from '../../src/automad/model/document.js';
+import { PageTree } from '../../src/automad/backend/folder/page-tree.js';
 
 /** Every page in tree order, and the shared data, without time stamps. A file that is not whole throws. */
 export function snapshotOf(root: string) {

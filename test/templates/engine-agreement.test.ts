@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { literalOf, variablesOf } from '../../src/automad/theme/template/nodes.js';
-import { parseTemplate } from '../../src/automad/theme/template/parse.js';
+import { literalOf, variablesOf } from '../../src/automad/templates/syntax/nodes.js';
+import { parseTemplate } from '../../src/automad/templates/syntax/parse.js';
 import { newestInstall, type RunningAutomad } from '../support/real-automad.js';
 import { writeFiles } from '../support/scratch.js';
 import { construct, mistyped, template, variable } from './arbitraries.js';

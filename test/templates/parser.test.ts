@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { validateTheme } from '../../src/automad/theme/analysis/index.js';
+import { validateTheme } from '../../src/automad/templates/analysis/index.js';
 import {
   DEEPEST_BLOCK,
   DEEPEST_VARIABLE,
   LARGEST_TEMPLATE,
   MOST_SYNTAX_PROBLEMS,
-} from '../../src/automad/theme/template/limits.js';
-import { parseTemplate } from '../../src/automad/theme/template/parse.js';
-import { checkTemplateSyntax, checkThemeManifest } from '../../src/automad/theme/template/syntax-check.js';
+} from '../../src/automad/templates/syntax/limits.js';
+import { parseTemplate } from '../../src/automad/templates/syntax/parse.js';
+import { checkTemplateSyntax, checkThemeManifest } from '../../src/automad/templates/syntax/syntax-check.js';
 import { passParseGate } from '../../src/workspace/parse-gate.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';

@@ -1,8 +1,8 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { templateFields } from '../../src/automad/theme/analysis/template-fields.js';
-import { MOST_THEME_FILES } from '../../src/automad/theme/template/limits.js';
+import { templateFields } from '../../src/automad/templates/analysis/template-fields.js';
+import { MOST_THEME_FILES } from '../../src/automad/templates/syntax/limits.js';
 import { packagePath } from '../../src/common/package.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 import { type Agent, startAgent } from '../support/agent.js';

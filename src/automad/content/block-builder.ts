@@ -2,7 +2,7 @@ import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { isRecord } from '../../common/records.js';
-import { contentOf } from '../store/document.js';
+import { contentOf } from '../model/document.js';
 import { isMap, mapStrings, roleOf, rulesOf, stringsOf } from './block-types.js';
 import {
   type Block,
@@ -16,7 +16,7 @@ import {
   withChildren,
   withData,
 } from './blocks.js';
-import type { Draft } from './drafts.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import { type ContentContext, escapingOf, keepEscaped } from './escaping.js';
 import { matchBlocks } from './match-blocks.js';
 import { mergeBlock } from './merge.js';
@@ -64,13 +64,13 @@ export class BlockBuilder {
     this.makeId = idMaker(fieldName, [...ids, ...flatten(replaced).map(({ block }) => idOf(block))]);
   }
 
-  fromDrafts(drafts: Draft[]): unknown[] {
+  fromParsed(parsedBlocks: ParsedBlock[]): unknown[] {
     const shown = showBlocks(this.replaced, this.context);
-    const matches = matchBlocks(shown, drafts);
+    const matches = matchBlocks(shown, parsedBlocks);
     const entries = new Map(flatten(this.replaced).map((entry) => [entry.handle, entry]));
-    const build = (draft: Draft): unknown => {
-      const { type, data, handle } = draft;
-      const entry = entries.get(matches.get(draft)?.handle ?? '');
+    const build = (parsed: ParsedBlock): unknown => {
+      const { type, data, handle } = parsed;
+      const entry = entries.get(matches.get(parsed)?.handle ?? '');
       let block: unknown;
       if (!entry) {
         block = { id: undefined, type, data: withDefaults(type, data), tunes: {} };
@@ -84,19 +84,19 @@ export class BlockBuilder {
           type,
           data: withDefaults(type, { text: dataOf(entry.block)['text'] }),
         };
-        block = mergeBlock(text, draft, this.context);
-      } else block = mergeBlock(entry.block, draft, this.context);
+        block = mergeBlock(text, parsed, this.context);
+      } else block = mergeBlock(entry.block, parsed, this.context);
 
       if (block !== entry?.block) {
-        for (const note of draft.notes) this.notes.add(note);
+        for (const note of parsed.notes) this.notes.add(note);
         block = this.checked(block, entry?.block, handle ?? type);
       }
       const isCopy = entry && this.kept.has(entry);
-      if (entry) for (const kept of draft.children ? [entry] : flatten([entry])) this.kept.add(kept);
-      if (draft.children) block = withChildren(block, draft.children.map(build));
+      if (entry) for (const kept of parsed.children ? [entry] : flatten([entry])) this.kept.add(kept);
+      if (parsed.children) block = withChildren(block, parsed.children.map(build));
       return !entry || isCopy ? this.withNewId(block) : block;
     };
-    return this.unlessFaulty(drafts.map(build));
+    return this.unlessFaulty(parsedBlocks.map(build));
   }
 
   fromBlocks(blocks: unknown[]): unknown[] {

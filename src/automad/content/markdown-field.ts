@@ -76,9 +76,9 @@ export function blocksFromInput(
   let blocks: unknown[];
   if (typeof value === 'string') {
     refuseOver(MOST_FIELD_CHARACTERS, value.length, 'characters of Markdown', SPLIT);
-    const drafts = parseMarkdown(value, context);
-    refuseMany(flatten(drafts).length);
-    blocks = builder.fromDrafts(drafts);
+    const parsedBlocks = parseMarkdown(value, context);
+    refuseMany(flatten(parsedBlocks).length);
+    blocks = builder.fromParsed(parsedBlocks);
   } else {
     const given = listOfBlocks(name, value);
     refuseMany(walkBlocks({ blocks: given }).length);

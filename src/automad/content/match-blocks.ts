@@ -1,18 +1,18 @@
 import { align } from './align.js';
 import { stringsOf } from './block-types.js';
 import { findEntry, flatten, typeOf } from './blocks.js';
-import type { Draft } from './drafts.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import { markerType } from './markers.js';
 import type { ShownBlock } from './write-markdown.js';
 
 const LEAST_LIKENESS = 0.5;
 const MOST_COMPARISONS = 100_000;
 
-function keyOf({ type, data }: Draft): string {
+function keyOf({ type, data }: ParsedBlock): string {
   return JSON.stringify([type, data]);
 }
 
-function wordsOf({ data }: Draft): Set<string> {
+function wordsOf({ data }: ParsedBlock): Set<string> {
   return new Set(
     Object.values(data)
       .flatMap(stringsOf)
@@ -33,15 +33,15 @@ function family(type: string): string {
 }
 
 /** Pairs of blocks that share most of their words, the likest first. */
-function likePairs(stored: ShownBlock[], drafts: Draft[]): [ShownBlock, Draft][] {
-  if (stored.length * drafts.length > MOST_COMPARISONS) return [];
-  const draftWords = drafts.map(wordsOf);
+function likePairs(stored: ShownBlock[], parsedBlocks: ParsedBlock[]): [ShownBlock, ParsedBlock][] {
+  if (stored.length * parsedBlocks.length > MOST_COMPARISONS) return [];
+  const parsedWords = parsedBlocks.map(wordsOf);
   return stored
     .flatMap((shown) => {
-      const words = wordsOf(shown.draft!);
-      return drafts.map((draft, at) => ({
-        pair: [shown, draft] as [ShownBlock, Draft],
-        score: family(draft.type) === family(shown.draft!.type) ? likeness(words, draftWords[at]!) : 0,
+      const words = wordsOf(shown.parsed!);
+      return parsedBlocks.map((parsed, at) => ({
+        pair: [shown, parsed] as [ShownBlock, ParsedBlock],
+        score: family(parsed.type) === family(shown.parsed!.type) ? likeness(words, parsedWords[at]!) : 0,
       }));
     })
     .filter(({ score }) => score >= LEAST_LIKENESS)
@@ -49,57 +49,60 @@ function likePairs(stored: ShownBlock[], drafts: Draft[]): [ShownBlock, Draft][]
     .map(({ pair }) => pair);
 }
 
-/** Finds the stored block that each draft stands for: by its marker, its text, or else its place. */
-export function matchBlocks(storedTree: ShownBlock[], draftTree: Draft[]): Map<Draft, ShownBlock> {
+/** Finds the stored block that each parsed one stands for: by its marker, its text, or else its place. */
+export function matchBlocks(
+  storedTree: ShownBlock[],
+  parsedTree: ParsedBlock[],
+): Map<ParsedBlock, ShownBlock> {
   const stored = flatten(storedTree);
-  const drafts = flatten(draftTree);
-  const matches = new Map<Draft, ShownBlock>();
+  const parsedBlocks = flatten(parsedTree);
+  const matches = new Map<ParsedBlock, ShownBlock>();
   const taken = new Set<ShownBlock>();
-  const pair = (shown: ShownBlock | undefined, draft: Draft): void => {
-    if (!shown || taken.has(shown) || matches.has(draft)) return;
-    matches.set(draft, shown);
+  const pair = (shown: ShownBlock | undefined, parsed: ParsedBlock): void => {
+    if (!shown || taken.has(shown) || matches.has(parsed)) return;
+    matches.set(parsed, shown);
     taken.add(shown);
   };
 
   const byHandle = new Map(stored.map((shown) => [shown.handle, shown]));
-  for (const draft of drafts) {
+  for (const parsed of parsedBlocks) {
     const shown =
-      draft.handle && (byHandle.get(draft.handle) ?? (findEntry(stored, draft.handle) as ShownBlock));
-    if (!shown || markerType(shown.block) !== draft.type) continue;
-    matches.set(draft, shown);
+      parsed.handle && (byHandle.get(parsed.handle) ?? (findEntry(stored, parsed.handle) as ShownBlock));
+    if (!shown || markerType(shown.block) !== parsed.type) continue;
+    matches.set(parsed, shown);
     taken.add(shown);
   }
 
-  const gaps: { before: ShownBlock[]; after: Draft[] }[] = [];
+  const gaps: { before: ShownBlock[]; after: ParsedBlock[] }[] = [];
   for (const { same, before, after } of align(
     stored.map((shown) => ({
       shown,
-      key: shown.draft && !taken.has(shown) ? keyOf(shown.draft) : shown.handle,
+      key: shown.parsed && !taken.has(shown) ? keyOf(shown.parsed) : shown.handle,
     })),
-    drafts.map((draft) => ({ draft, key: matches.get(draft)?.handle ?? keyOf(draft) })),
+    parsedBlocks.map((parsed) => ({ parsed, key: matches.get(parsed)?.handle ?? keyOf(parsed) })),
   )) {
-    if (same) after.forEach(({ draft }, at) => pair(before[at]!.shown, draft));
-    else gaps.push({ before: before.map(({ shown }) => shown), after: after.map(({ draft }) => draft) });
+    if (same) after.forEach(({ parsed }, at) => pair(before[at]!.shown, parsed));
+    else gaps.push({ before: before.map(({ shown }) => shown), after: after.map(({ parsed }) => parsed) });
   }
-  const leftOver = (gap: (typeof gaps)[number]): [ShownBlock[], Draft[]] => [
-    gap.before.filter((shown) => shown.draft && !taken.has(shown)),
-    gap.after.filter((draft) => !draft.handle && !matches.has(draft)),
+  const leftOver = (gap: (typeof gaps)[number]): [ShownBlock[], ParsedBlock[]] => [
+    gap.before.filter((shown) => shown.parsed && !taken.has(shown)),
+    gap.after.filter((parsed) => !parsed.handle && !matches.has(parsed)),
   ];
-  const everywhere = { before: stored, after: drafts };
+  const everywhere = { before: stored, after: parsedBlocks };
 
   const [unplaced, unmatched] = leftOver(everywhere);
-  const moved = new Map<string, ShownBlock[]>(unplaced.map((shown) => [keyOf(shown.draft!), []]));
-  for (const shown of unplaced.reverse()) moved.get(keyOf(shown.draft!))!.push(shown);
-  for (const draft of unmatched) pair(moved.get(keyOf(draft))?.pop(), draft);
+  const moved = new Map<string, ShownBlock[]>(unplaced.map((shown) => [keyOf(shown.parsed!), []]));
+  for (const shown of unplaced.reverse()) moved.get(keyOf(shown.parsed!))!.push(shown);
+  for (const parsed of unmatched) pair(moved.get(keyOf(parsed))?.pop(), parsed);
 
   for (const gap of gaps) {
-    for (const [shown, draft] of likePairs(...leftOver(gap))) pair(shown, draft);
+    for (const [shown, parsed] of likePairs(...leftOver(gap))) pair(shown, parsed);
     // The same run of types is a rewording or a translation, and keeps its layout.
     const [before, after] = leftOver(gap);
     if (before.length === after.length && after.every(({ type }, at) => type === typeOf(before[at]!.block))) {
-      after.forEach((draft, at) => pair(before[at], draft));
+      after.forEach((parsed, at) => pair(before[at], parsed));
     }
   }
-  for (const [shown, draft] of likePairs(...leftOver(everywhere))) pair(shown, draft);
+  for (const [shown, parsed] of likePairs(...leftOver(everywhere))) pair(shown, parsed);
   return matches;
 }

@@ -3,7 +3,7 @@ import { isRecord } from '../../common/records.js';
 import { align } from './align.js';
 import { mapStrings, roleOf } from './block-types.js';
 import { dataOf, withData } from './blocks.js';
-import type { Draft } from './drafts.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import { type ContentContext, type Escaping, escapingOf, unescapeText } from './escaping.js';
 import { mergeHtml, readingOf } from './inline-html.js';
 
@@ -41,8 +41,8 @@ function sameSetting(stored: unknown, wanted: unknown): boolean {
     : hashOf(stored) === hashOf(wanted);
 }
 
-/** A stored block with the data of a draft. Returns the block itself when the draft changes nothing. */
-export function mergeBlock(stored: unknown, { type, data }: Draft, context: ContentContext): unknown {
+/** A stored block with the data of a parsed one. Returns the block itself when nothing changes. */
+export function mergeBlock(stored: unknown, { type, data }: ParsedBlock, context: ContentContext): unknown {
   const before = dataOf(stored);
   const merged = Object.entries(data).map(([key, wanted]) => {
     const old = before[key];

@@ -1,7 +1,7 @@
 import type { Token } from 'marked';
 import { ToolError } from '../../common/errors.js';
 import { isSection } from './blocks.js';
-import { type Draft, Drafter } from './drafts.js';
+import { type ParsedBlock, BlockParser } from './parsed-blocks.js';
 import type { ContentContext } from './escaping.js';
 import { MarkdownLexer } from './lexer.js';
 import { refuseDeep } from './limits.js';
@@ -52,20 +52,20 @@ function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
 }
 
 /** The blocks that a Markdown text describes, before they are matched with stored ones. */
-export function parseMarkdown(markdown: string, context: ContentContext): Draft[] {
+export function parseMarkdown(markdown: string, context: ContentContext): ParsedBlock[] {
   const lexer = new MarkdownLexer();
-  const drafter = new Drafter(lexer, context);
-  const top: Draft[] = [];
-  const open: Draft[] = [];
+  const parser = new BlockParser(lexer, context);
+  const top: ParsedBlock[] = [];
+  const open: ParsedBlock[] = [];
   for (const piece of piecesOf(markdown, lexer)) {
     const siblings = open.at(-1)?.children ?? top;
     if (piece === SECTION_END) {
       if (!open.pop()) throw new ToolError('VALIDATION', 'A ":::" line closes no section. Remove it.');
     } else if (Array.isArray(piece)) {
-      for (const draft of drafter.fromTokens(piece)) siblings.push(draft);
+      for (const parsed of parser.fromTokens(piece)) siblings.push(parsed);
     } else {
-      const draft = drafter.fromMarker(piece);
-      siblings.push(draft);
+      const parsed = parser.fromMarker(piece);
+      siblings.push(parsed);
       if (!piece.opens) continue;
       if (!isSection(piece.type)) {
         throw new ToolError(
@@ -73,8 +73,8 @@ export function parseMarkdown(markdown: string, context: ContentContext): Draft[
           `":::${piece.type}" cannot hold blocks; :::layoutSection and :::collapsibleSection can. Write other blocks on one line, such as ::callout {"title":"Note","text":"…"}.`,
         );
       }
-      draft.children = [];
-      refuseDeep(open.push(draft));
+      parsed.children = [];
+      refuseDeep(open.push(parsed));
     }
   }
   const unclosed = open.at(-1);

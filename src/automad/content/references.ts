@@ -1,5 +1,5 @@
 import { decodeHTMLAttribute } from 'entities/decode';
-import { type Fields, textOf } from '../store/document.js';
+import { type Fields, textOf } from '../model/document.js';
 import { rulesOf, stringsOf } from './block-types.js';
 import { dataOf, typeOf, walkBlocks } from './blocks.js';
 

@@ -1,7 +1,7 @@
-import { textOf } from '../store/document.js';
+import { textOf } from '../model/document.js';
 import { rulesOf } from './block-types.js';
 import { type BlockEntry, dataOf, typeOf } from './blocks.js';
-import type { Draft } from './drafts.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import { type ContentContext, escapingOf, unescapeText } from './escaping.js';
 import { isBalanced } from './inline-html.js';
 import { SECTION_END, writeMarker } from './markers.js';
@@ -14,7 +14,7 @@ export interface ShownBlock extends BlockEntry {
   /** For a section, its opening line. */
   markdown: string;
   /** What that Markdown says when read back. Unset for a block that is shown as a marker. */
-  draft?: Draft;
+  parsed?: ParsedBlock;
   children?: ShownBlock[];
 }
 
@@ -89,19 +89,19 @@ function plainForm(block: unknown, alternate: boolean, context: ContentContext):
 function show(entry: BlockEntry, alternate: boolean, context: ContentContext): ShownBlock {
   const { block, handle } = entry;
   const markdown = plainForm(block, alternate, context);
-  let drafts: Draft[] = [];
+  let parsedBlocks: ParsedBlock[] = [];
   const isFaithful = (): boolean => {
-    drafts = parseMarkdown(`${markdown}\n\n---\n::delimiter`, context);
-    const [draft] = drafts;
+    parsedBlocks = parseMarkdown(`${markdown}\n\n---\n::delimiter`, context);
+    const [parsed] = parsedBlocks;
     return (
-      drafts.length === 3 &&
-      drafts[2]!.type === 'delimiter' &&
-      draft?.type === typeOf(block) &&
-      !draft.handle &&
-      mergeBlock(block, draft, context) === block
+      parsedBlocks.length === 3 &&
+      parsedBlocks[2]!.type === 'delimiter' &&
+      parsed?.type === typeOf(block) &&
+      !parsed.handle &&
+      mergeBlock(block, parsed, context) === block
     );
   };
-  if (markdown && readsBack(isFaithful)) return { block, handle, markdown, draft: drafts[0] };
+  if (markdown && readsBack(isFaithful)) return { block, handle, markdown, parsed: parsedBlocks[0] };
   const children = entry.children && showBlocks(entry.children, context);
   return { block, handle, markdown: writeMarker(entry, context), children };
 }

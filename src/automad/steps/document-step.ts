@@ -1,7 +1,7 @@
 import type { StepKind, StepRun, StepState } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
-import { fieldsDiff } from '../documents/fields-diff.js';
-import type { AutomadSite } from '../site.js';
+import { fieldsDiff } from '../content/fields-diff.js';
+import type { AutomadSite } from './site.js';
 import {
   currentFields,
   type Document,
@@ -12,8 +12,8 @@ import {
   samePublished,
   type Versions,
   versionsOf,
-} from '../store/document.js';
-import { lastSegment } from '../store/page-urls.js';
+} from '../model/document.js';
+import { lastSegment } from '../model/page-urls.js';
 
 /** Changes the draft or the published version of a page, the shared data or the components. */
 export interface DocumentStep {

@@ -1,7 +1,7 @@
-import type { PageUrl } from '../store/document.js';
-import { lastSegment, parentUrl } from '../store/page-urls.js';
-import type { Freshness, Place, SiteStore } from '../store/site-store.js';
-import { slugOf } from '../store/slug.js';
+import type { PageUrl } from '../model/document.js';
+import { lastSegment, parentUrl } from '../model/page-urls.js';
+import type { Freshness, Place, SiteStore } from '../backend/backend.js';
+import { slugOf } from '../model/slug.js';
 
 /** A place, and the folder name of the sibling that follows it there; null when it is the last. */
 export interface Position extends Place {

@@ -1,6 +1,6 @@
 import type { StepKinds } from '../../changes/plan.js';
-import { mediaAndConfigStepKinds } from '../media/step-kinds.js';
-import type { AutomadSite } from '../site.js';
+import { mediaAndConfigStepKinds } from '../features/media/step-kinds.js';
+import type { AutomadSite } from './site.js';
 import { themeStepKinds } from '../theme/step-kinds.js';
 import { documentStepKind } from './document-step.js';
 import { restoreStepKind, trashStepKind } from './trash-steps.js';

@@ -1,9 +1,9 @@
 import type { StepKind, StepRun } from '../../changes/plan.js';
-import type { AutomadSite } from '../site.js';
-import { type Fields, type PageUrl, readable, revisionOf } from '../store/document.js';
-import { lastSegment, parentUrl } from '../store/page-urls.js';
-import type { PageSummary, SiteStore } from '../store/site-store.js';
-import { freeName } from '../store/slug.js';
+import type { AutomadSite } from './site.js';
+import { type Fields, type PageUrl, readable, revisionOf } from '../model/document.js';
+import { lastSegment, parentUrl } from '../model/page-urls.js';
+import type { PageSummary, SiteStore } from '../backend/backend.js';
+import { freeName } from '../model/slug.js';
 import { orderFor, type Position, positionOf, putInPosition } from './sibling-order.js';
 
 interface TrashedSubtree {

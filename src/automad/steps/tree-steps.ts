@@ -1,7 +1,7 @@
 import { unifiedDiff } from '../../changes/diff.js';
 import type { StepKind } from '../../changes/plan.js';
-import { fieldsDiff } from '../documents/fields-diff.js';
-import type { AutomadSite } from '../site.js';
+import { fieldsDiff } from '../content/fields-diff.js';
+import type { AutomadSite } from './site.js';
 import {
   currentFields,
   type PageUrl,
@@ -9,10 +9,10 @@ import {
   textOf,
   type Versions,
   withSlug,
-} from '../store/document.js';
-import { childUrl, lastSegment } from '../store/page-urls.js';
-import type { Place } from '../store/site-store.js';
-import { titleForName } from '../store/slug.js';
+} from '../model/document.js';
+import { childUrl, lastSegment } from '../model/page-urls.js';
+import type { Place } from '../backend/backend.js';
+import { titleForName } from '../model/slug.js';
 import { matchesVersions } from './document-step.js';
 import { childNames, orderFor, type Position, putInPosition } from './sibling-order.js';
 import type { TrashStep } from './trash-steps.js';

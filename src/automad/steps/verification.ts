@@ -1,6 +1,6 @@
 import type { Step, StepKind } from '../../changes/plan.js';
 import { describeError, UncertainError, UnreachableError } from '../../common/errors.js';
-import type { AutomadSite } from '../site.js';
+import type { AutomadSite } from './site.js';
 
 /** Reads back what was just written. If the site is out of reach by then, the write is in doubt and not failed. */
 export function readBack<T>(read: Promise<T>): Promise<T> {

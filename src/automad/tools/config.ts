@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import { CONFIG_TYPES, getConfig, planCacheClear, planSetConfig } from '../config/config-actions.js';
-import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { CONFIG_TYPES, getConfig, planCacheClear, planSetConfig } from '../features/config/config-actions.js';
+import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
 
 export const configTool: ActionGroup<AutomadSite> = {
   name: 'automad_config',

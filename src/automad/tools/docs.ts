@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
-import { type AutomadSite, readAction } from '../site.js';
+import { type AutomadSite, readAction } from '../steps/site.js';
 
 const SNIPPET_LENGTH = 240;
 

@@ -3,8 +3,8 @@ import type { Action } from '../../actions/declare.js';
 import { screenshotArguments } from '../../audit/screenshot-arguments.js';
 import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
-import type { RenderArguments } from '../render/render-page.js';
-import { type AutomadSite, readAction } from '../site.js';
+import type { RenderArguments } from '../features/check/render-page.js';
+import { type AutomadSite, readAction } from '../steps/site.js';
 import { url } from './page-arguments.js';
 import { paging } from './paging-arguments.js';
 
@@ -15,7 +15,7 @@ export const renderArguments = {
 };
 
 export async function renderedPage(args: RenderArguments, site: AutomadSite, call: Call): Promise<Reply> {
-  return (await import('../render/render-page.js')).pageHtml(args, site, call);
+  return (await import('../features/check/render-page.js')).pageHtml(args, site, call);
 }
 
 export const screenshotActions: Action<AutomadSite>[] = [
@@ -24,6 +24,6 @@ export const screenshotActions: Action<AutomadSite>[] = [
     description: 'An image of it, of the draft if any',
     input: { url, ...screenshotArguments, ...renderArguments },
     run: async (args, site, call) =>
-      (await import('../render/render-page.js')).pageScreenshot(args, site, call),
+      (await import('../features/check/render-page.js')).pageScreenshot(args, site, call),
   }),
 ];

@@ -1,8 +1,13 @@
 import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import { listComponents, planDeleteComponent, planSetComponent } from '../shared/components.js';
-import { getShared, planDiscardShared, planPublishShared, planSetShared } from '../shared/shared-data.js';
-import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { listComponents, planDeleteComponent, planSetComponent } from '../features/shared/components.js';
+import {
+  getShared,
+  planDiscardShared,
+  planPublishShared,
+  planSetShared,
+} from '../features/shared/shared-data.js';
+import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
 import { field, publish } from './page-arguments.js';
 import { paging } from './paging-arguments.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Action } from '../../actions/declare.js';
-import { type AutomadSite, readAction } from '../site.js';
+import { type AutomadSite, readAction } from '../steps/site.js';
 import { version } from './page-rendering.js';
 import { paging } from './paging-arguments.js';
 
@@ -13,6 +13,7 @@ export const checkActions: Action<AutomadSite>[] = [
       version: version.describe('Default published'),
       ...paging,
     },
-    run: async (args, site, call) => (await import('../check/check-site.js')).checkSite(args, site, call),
+    run: async (args, site, call) =>
+      (await import('../features/check/check-site.js')).checkSite(args, site, call),
   }),
 ];

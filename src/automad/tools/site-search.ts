@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { type Action, textOrEmpty } from '../../actions/declare.js';
-import { findInSite } from '../search/find-in-site.js';
-import { planReplace } from '../search/replace-in-site.js';
-import { type AutomadSite, writeAction } from '../site.js';
+import { findInSite } from '../features/search/find-in-site.js';
+import { planReplace } from '../features/search/replace-in-site.js';
+import { type AutomadSite, writeAction } from '../steps/site.js';
 import { paging } from './paging-arguments.js';
 
 const LONGEST_QUERY = 1000;

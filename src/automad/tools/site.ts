@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { listChanges, planUndo } from '../../changes/undo.js';
-import { siteHealth, siteInfo } from '../pages/site-overview.js';
-import { type AutomadSite, readAction, writeAction } from '../site.js';
+import { siteHealth, siteInfo } from '../features/pages/site-overview.js';
+import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';

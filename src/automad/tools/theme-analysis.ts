@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Action } from '../../actions/declare.js';
-import { type AutomadSite, readAction } from '../site.js';
-import { themeReport, themeSchema } from '../theme/analysis/index.js';
-import { Theme } from '../theme/analysis/theme.js';
-import { generate, KINDS } from '../theme/generate/generate.js';
+import { type AutomadSite, readAction } from '../steps/site.js';
+import { themeReport, themeSchema } from '../templates/analysis/index.js';
+import { Theme } from '../templates/analysis/theme.js';
+import { generate, KINDS } from '../templates/generate/generate.js';
 import { name, path, theme } from './theme-arguments.js';
 
 const input = { theme, path: path.optional() };

@@ -1,14 +1,20 @@
 import { z } from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
-import { type AutomadSite, readAction, writeAction } from '../site.js';
-import { planActivate } from '../theme/manage/activate.js';
-import { planBuild } from '../theme/manage/build.js';
-import { diffFile, planDeleteFile, planEdit, planMoveFile, planWrite } from '../theme/manage/change-files.js';
-import { planInstall } from '../theme/manage/install.js';
-import { listThemes } from '../theme/manage/list-themes.js';
-import { listFiles, readFile } from '../theme/manage/read-files.js';
-import { planScaffold } from '../theme/manage/scaffold.js';
-import { planUninstall } from '../theme/manage/uninstall.js';
+import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
+import { planActivate } from '../features/themes/activate.js';
+import { planBuild } from '../features/themes/build.js';
+import {
+  diffFile,
+  planDeleteFile,
+  planEdit,
+  planMoveFile,
+  planWrite,
+} from '../features/themes/change-files.js';
+import { planInstall } from '../features/themes/install.js';
+import { listThemes } from '../features/themes/list-themes.js';
+import { listFiles, readFile } from '../features/themes/read-files.js';
+import { planScaffold } from '../features/themes/scaffold.js';
+import { planUninstall } from '../features/themes/uninstall.js';
 import { paging } from './paging-arguments.js';
 import { themeAnalysisActions } from './theme-analysis.js';
 import { name, path, theme } from './theme-arguments.js';

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { PageTree } from '../../../src/automad/store/folder/page-tree.js';
+import { PageTree } from '../../../src/automad/backend/folder/page-tree.js';
 import { hashOf } from '../../../src/common/hash.js';
 
 export const isEmpty = (state: any) => !state || Object.keys(state).length === 0;

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { imageSize } from 'image-size';
-import { readConfig } from '../../../src/automad/store/folder/installation.js';
-import { sizeText } from '../../../src/automad/store/media.js';
+import { readConfig } from '../../../src/automad/backend/folder/installation.js';
+import { sizeText } from '../../../src/automad/backend/media.js';
 import { writeFiles } from '../scratch.js';
 import type { Disk } from './disk.js';
 import { pageRoutes, type Routes } from './page-routes.js';

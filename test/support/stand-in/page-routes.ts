@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { slugOf } from '../../../src/automad/store/slug.js';
-import { findThemes } from '../../../src/automad/theme/theme-finder.js';
+import { slugOf } from '../../../src/automad/model/slug.js';
+import { findThemes } from '../../../src/automad/templates/theme-finder.js';
 import { type DataFile, type Disk, isEmpty } from './disk.js';
 
 export type Routes = Record<string, (body: any, disk: Disk, signedIn: boolean) => object>;

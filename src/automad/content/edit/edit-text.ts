@@ -1,8 +1,8 @@
 import type { Token } from 'marked';
 import { checkMatchCount, type Edit, escapeRegExp } from '../../../common/find-replace.js';
-import { isTextField, mapBlockTexts, type TextVisitor } from '../../search/document-texts.js';
-import { Query } from '../../search/query.js';
-import { changeVisibleText, visibleText } from '../../search/visible-text.js';
+import { isTextField, mapBlockTexts, type TextVisitor } from '../document-texts.js';
+import { Query } from '../query.js';
+import { changeVisibleText, visibleText } from '../visible-text.js';
 import { type ContentContext, escapeText } from '../escaping.js';
 import { MarkdownLexer } from '../lexer.js';
 import { inlineToHtml } from '../parse-inline.js';

@@ -1,8 +1,8 @@
 import { ToolError } from '../../../common/errors.js';
-import { mapBlockTexts } from '../../search/document-texts.js';
-import { Query } from '../../search/query.js';
-import { visibleText } from '../../search/visible-text.js';
-import type { Fields } from '../../store/document.js';
+import { mapBlockTexts } from '../document-texts.js';
+import { Query } from '../query.js';
+import { visibleText } from '../visible-text.js';
+import type { Fields } from '../../model/document.js';
 import { type BlockEntry, blockTree, findEntry, flatten, typeOf } from '../blocks.js';
 import type { ContentContext } from '../escaping.js';
 

@@ -1,0 +1,296 @@
+import { type Call, UNATTENDED } from '../../../common/call.js';
+import { ToolError } from '../../../common/errors.js';
+import { hashOf } from '../../../common/hash.js';
+import {
+  currentFields,
+  type Document,
+  type DocumentRef,
+  type Fields,
+  isOn,
+  isPage,
+  type PageUrl,
+  readable,
+  sameContent,
+  samePublished,
+  textOf,
+  type Versions,
+  withSlug,
+} from '../../model/document.js';
+import { pageMove } from '../linking-documents.js';
+import {
+  childUrl,
+  isBelow,
+  lastSegment,
+  PAGE_FILES,
+  parentUrl,
+  RESERVED_AT_TOP,
+} from '../../model/page-urls.js';
+import type {
+  Freshness,
+  PageDocument,
+  PageMatch,
+  PageSummary,
+  Place,
+  SiteFacts,
+  SiteStore,
+  TrashedPage,
+} from '../backend.js';
+import { slugOf, titleForName } from '../../model/slug.js';
+import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './documents.js';
+import { dataOf } from './envelope.js';
+import { withLinksFollowing } from './link-following.js';
+import { withPageAdded, withPageWritten } from './listing-amendments.js';
+import { fetchPageListing, queryPages, themeOfMostPages } from './page-listing.js';
+import { Recent } from './recent.js';
+import { referringPages } from './referring-pages.js';
+import { searchPages } from './search.js';
+import type { ApiSession } from './session.js';
+
+const READ_AT_ONCE = 24;
+
+/** A running site, through the API of its dashboard. */
+export class ApiStore implements SiteStore {
+  /** The reply of `app/update-state`. It holds the users' e-mail addresses. */
+  readonly state = new Recent(async () => dataOf(await this.session.read('app/update-state')));
+  private readonly listing = new Recent(() => fetchPageListing(this.session));
+  private readonly documents: ApiDocuments;
+
+  constructor(
+    readonly session: ApiSession,
+    private readonly readOnly: boolean,
+  ) {
+    this.documents = new ApiDocuments(session);
+  }
+
+  get writesDone(): number {
+    return this.session.writesDone;
+  }
+
+  async version(): Promise<string> {
+    return (await this.session.signedIn()).version;
+  }
+
+  async facts(freshness?: Freshness): Promise<SiteFacts> {
+    const state = await this.state.get(freshness);
+    const themes = Object.entries((state['themes'] ?? {}) as Record<string, { templates: object }>);
+    return {
+      sitename: textOf(state['sitename']),
+      theme: textOf(state['mainTheme']),
+      publishedTheme:
+        (state['sharedPublicationState'] === 'draft' && (await themeOfMostPages(this.session))) ||
+        textOf(state['mainTheme']),
+      i18n: isOn((state['system'] as Fields | undefined)?.['i18n']),
+      themes: themes.map(([key, { templates }]) => ({
+        key,
+        templates: Object.values(templates).map((file: string) => lastSegment(file).replace(/\.php$/, '')),
+      })),
+      dashboard: (await this.session.signedIn()).dashboard,
+      drafts: (['shared', 'components'] as const).filter(
+        (ref) => state[`${ref}PublicationState`] === 'draft',
+      ),
+    };
+  }
+
+  async themeOptions(theme: string): Promise<Fields> {
+    const { themes } = await this.state.get({ recent: true });
+    return (themes as Record<string, { options?: Fields }> | undefined)?.[theme]?.options ?? {};
+  }
+
+  templateFields(theme: string, template: string): string[] | undefined {
+    return this.documents.templateFields.get(`${theme}/${template}`);
+  }
+
+  listPages(freshness?: Freshness): Promise<PageSummary[]> {
+    return this.listing.get(freshness);
+  }
+
+  async summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined> {
+    const page = (await this.listing.get(freshness)).find((candidate) => candidate.url === url);
+    return page ?? (freshness?.recent ? this.summary(url) : undefined);
+  }
+
+  async children(url: PageUrl, freshness?: Freshness): Promise<PageSummary[]> {
+    return (await this.listing.get(freshness)).filter(
+      (page) => page.url !== '/' && parentUrl(page.url) === url,
+    );
+  }
+
+  async takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]> {
+    const names = (await this.children(parent, freshness)).flatMap(({ url, path }) =>
+      [url, path].map(lastSegment),
+    );
+    const { dashboard, strict } = await this.session.signedIn();
+    const reserved = [...RESERVED_AT_TOP, lastSegment(dashboard), ...(strict ? ['mcp'] : [])];
+    return [...names, ...PAGE_FILES, ...(parent === '/' ? reserved : [])];
+  }
+
+  async read(ref: DocumentRef, { recent }: Freshness = {}): Promise<Document | undefined> {
+    // Automad serves shared data from its cache, which can be behind; a merge would write the old values back.
+    if (ref === 'shared' && !recent && !this.readOnly) await this.session.write('cache/clear');
+    return this.documents.read(ref);
+  }
+
+  async readPages(urls?: PageUrl[], call: Call = UNATTENDED): Promise<PageDocument[]> {
+    const wanted = urls ?? (await this.listPages()).map((page) => page.url);
+    const pages: PageDocument[] = [];
+    for (let start = 0; start < wanted.length; start += READ_AT_ONCE) {
+      call.signal.throwIfAborted();
+      const reads = wanted
+        .slice(start, start + READ_AT_ONCE)
+        .map(async (url) => ({ url, document: await this.read(url) }));
+      for (const { url, document } of await Promise.all(reads))
+        if (document) pages.push({ url, ...document });
+      call.progress(start + reads.length, wanted.length, 'Reading pages');
+    }
+    return pages;
+  }
+
+  findPages(text: string): Promise<PageMatch[] | undefined> {
+    return searchPages(this.session, text);
+  }
+
+  referringPages(texts: string[]): Promise<PageUrl[] | undefined> {
+    return referringPages(this, texts);
+  }
+
+  possibleFields(ref: DocumentRef): string[] {
+    return this.documents.offeredFields.get(ref) ?? [];
+  }
+
+  async renderedVersions(
+    ref: DocumentRef,
+    fieldNames: string[],
+  ): Promise<{ published: Fields; draft: Fields } | undefined> {
+    if (ref === 'components') return undefined;
+    // Shared values show through on any page that does not set its own.
+    const url = isPage(ref) ? ref : '/';
+    const covered = isPage(ref) ? {} : ((await this.read('/'))?.fields ?? {});
+    const names = fieldNames.filter((name) => !(name in covered));
+    const published = (await queryPages(this.session, 'visitor', names, url)).get(url);
+    const draft = published && (await queryPages(this.session, 'editor', names, url)).get(url);
+    return published && draft && { published, draft };
+  }
+
+  async write(ref: DocumentRef, from: Versions, to: Versions, name?: string): Promise<DocumentRef> {
+    let at = ref;
+    let draft = from.draft;
+    if (to.published !== 'unreadable' && (!samePublished(from, to) || name)) {
+      // The API cannot take a page's first publication back, but a private page is as hidden from visitors.
+      const hidden = { ...currentFields(to), private: true, slug: name ?? lastSegment(ref) };
+      at = await this.publish(ref, from, to.published ?? hidden);
+      draft = undefined;
+    }
+    if (!sameContent(draft, to.draft))
+      await (to.draft ? this.documents.save(at, to.draft) : this.documents.discard(at));
+    const url = at;
+    if (isPage(url)) this.listing.amend((pages) => withPageWritten(pages, url, to));
+    else this.state.forget();
+    return at;
+  }
+
+  async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
+    const copying = filesOf && (await this.hasFiles(filesOf));
+    const fields = currentFields(versions);
+    // Automad names the folder after the title, so a title that would give another name is set afterwards.
+    const title = textOf(fields['title']);
+    const given = /^[\w ]+$/.test(title) && slugOf(title) === place.name ? title : titleForName(place.name);
+    const route = copying ? 'page/duplicate' : 'page/add';
+    const body = copying
+      ? { url: filesOf }
+      : {
+          targetPage: place.parent,
+          title: given,
+          theme_template: themeTemplateOf(fields),
+          private: isOn(fields['private']),
+        };
+    const url = requireSign(redirectedPage(await this.changeTree(route, body, !copying)), route);
+
+    const name = lastSegment(url);
+    const wanted = withSlug(versions, name);
+    if (url === childUrl(place.parent, place.name))
+      this.listing.amend((pages) => withPageAdded(pages, place));
+    else this.listing.forget();
+    // A copy of a published page is public at once, which writing the wanted versions ends.
+    const created = copying ? await this.read(url) : { draft: { title: '', slug: name } };
+    return (await this.write(url, created ?? {}, wanted)) as PageUrl;
+  }
+
+  async movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl> {
+    const move = await pageMove(this, url, parent);
+    return withLinksFollowing(this, move, async () => {
+      const envelope = await this.changeTree('page/move', { url, targetPage: parent });
+      return requireSign(dataOf(envelope)['url'] as PageUrl | undefined, 'page/move');
+    });
+  }
+
+  async orderChildren(url: PageUrl, names: string[]): Promise<void> {
+    // Automad trusts this path: a wrong one makes it create a folder.
+    const { path } = await this.requirePage(url, { recent: true });
+    const envelope = await this.changeTree('page/update-index', {
+      url,
+      parentPath: path,
+      layout: JSON.stringify(names),
+    });
+    requireSign(hashOf(dataOf(envelope)['index'] ?? null) === hashOf(names), 'page/update-index');
+  }
+
+  async listTrash(): Promise<TrashedPage[]> {
+    const { data } = await this.session.read('page-trash/list');
+    return Array.isArray(data) ? data : [];
+  }
+
+  async trashPage(url: PageUrl): Promise<void> {
+    requireSign((await this.changeTree('page/delete', { url }, true)).success, 'page/delete');
+    this.listing.amend((pages) => pages.filter((page) => page.url !== url && !isBelow(page.url, url)));
+  }
+
+  async restorePage(trashPath: string): Promise<PageUrl> {
+    // The route moves whatever path it is given, live pages included.
+    const envelope = await this.changeTree('page-trash/restore', {
+      path: `/.trash/${lastSegment(trashPath)}`,
+    });
+    return requireSign(redirectedPage(envelope), 'page-trash/restore');
+  }
+
+  async clearCache(): Promise<void> {
+    this.state.forget();
+    requireSign((await this.changeTree('cache/clear', {})).success, 'cache/clear');
+  }
+
+  /** A write that outdates the page listing, unless the caller amends it. */
+  private async changeTree(
+    route: string,
+    body: Fields,
+    amended: boolean = false,
+  ): ReturnType<ApiSession['write']> {
+    if (!amended) this.listing.forget();
+    return this.session.write(route, body).catch((error: unknown) => {
+      this.listing.forget();
+      throw error;
+    });
+  }
+
+  private async publish(ref: DocumentRef, from: Versions, fields: Fields): Promise<DocumentRef> {
+    const oldName = textOf(readable(from.published)?.['slug']) || lastSegment(ref);
+    const name = textOf(fields['slug']);
+    const saveAndPublish = async (): Promise<DocumentRef> => {
+      const slugIsSafe = !isPage(ref) || this.documents.pinnedDrafts.has(ref);
+      if (!slugIsSafe || !sameContent(from.draft, fields)) await this.documents.save(ref, fields);
+      return this.documents.publish(ref);
+    };
+    if (!isPage(ref) || ref === '/' || name === oldName) return saveAndPublish();
+    const move = await pageMove(this, ref, parentUrl(ref), name);
+    return withLinksFollowing(this, move, saveAndPublish, ref).finally(() => this.listing.forget());
+  }
+
+  private async requirePage(url: PageUrl, freshness?: Freshness): Promise<PageSummary> {
+    const page = await this.summary(url, freshness);
+    if (!page) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
+    return page;
+  }
+
+  private async hasFiles(url: PageUrl): Promise<boolean> {
+    const { files } = dataOf(await this.session.read('file-collection/list', { url }));
+    return Object.keys(files ?? {}).length > 0;
+  }
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from 'node:crypto';
+import { ToolError } from '../../../common/errors.js';
+import type { LiveSource } from '../../model/settings.js';
+import { type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { download } from '../download.js';
+import {
+  extensionOf,
+  LARGEST_MEDIA_BYTES,
+  type MediaFile,
+  type MediaPlace,
+  type MediaStore,
+  PHOTO_TYPES,
+  SHARED_FOLDER,
+  sizeText,
+} from '../media.js';
+import { siteRootOf } from '../../model/page-urls.js';
+import type { ApiStore } from './api-backend.js';
+import { dataOf } from './envelope.js';
+
+/** With its form fields, a chunk stays under nginx's default limit of 1 MiB, and so under PHP's. */
+const CHUNK_BYTES = 1_000_000;
+/** What Automad's own cleaning of a name leaves alone. */
+const KEPT_NAME = /^(?=.{1,100}$)[a-z0-9.]+(-[a-z0-9.]+)*\.[a-z0-9]+$/;
+
+function mediaFileOf(row: Fields): MediaFile {
+  const name = textOf(row['basename']);
+  return {
+    name,
+    path: textOf(row['url']),
+    size: textOf(row['size']),
+    // The API cannot write the caption of any other file, so no step may depend on one.
+    caption: PHOTO_TYPES.includes(extensionOf(name)) ? textOf(row['caption']) : '',
+    width: Number(row['width']) || undefined,
+    height: Number(row['height']) || undefined,
+  };
+}
+
+/**
+ * Automad takes an unknown page for the shared folder, so every write must follow a `list` of its page. Its routes
+ * for moving and importing go unused, and so does renaming: they rewrite the wrong references, and fetch any address.
+ */
+export class ApiMedia implements MediaStore {
+  constructor(
+    private readonly store: ApiStore,
+    private readonly source: LiveSource,
+  ) {}
+
+  async allowedTypes(): Promise<string[]> {
+    return Object.values((await this.store.state.get({ recent: true }))['allowedFileTypes'] as string[]);
+  }
+
+  async list(url?: PageUrl): Promise<MediaFile[]> {
+    const { session } = this.store;
+    const { files } = dataOf(await session.read('file-collection/list', { url }));
+    const listed = Object.values((files ?? []) as Fields[]).map(mediaFileOf);
+    const mayBeShared = listed.every(({ path }) => path.startsWith(SHARED_FOLDER));
+    if (
+      url &&
+      mayBeShared &&
+      !('isPublished' in dataOf(await session.read('page/get-publication-state', { url })))
+    )
+      throw new ToolError('NOT_FOUND', `No page at ${url}.`);
+    return listed;
+  }
+
+  async read({ path, size }: MediaFile): Promise<Buffer | undefined> {
+    const root = siteRootOf((await this.store.session.signedIn()).base);
+    // The query gets past a cache in front of the site.
+    const url = new URL(`${root}${path.split('/').map(encodeURIComponent).join('/')}?${randomUUID()}`);
+    try {
+      const { bytes } = await download(url, {
+        largestBytes: LARGEST_MEDIA_BYTES,
+        idleMs: this.source.timeoutMs,
+      });
+      // Another size is an error page, or an image that a proxy has compressed.
+      return bytes && sizeText(bytes.length) === size ? bytes : undefined;
+    } catch (error) {
+      if (error instanceof ToolError && error.code === 'VALIDATION') return undefined;
+      throw error;
+    }
+  }
+
+  keepsName(name: string): boolean {
+    return KEPT_NAME.test(name);
+  }
+
+  async write({ url, name }: MediaPlace, bytes: Buffer, progress: (sent: number) => void): Promise<void> {
+    // Automad appends whatever arrives, so each attempt starts over under a new id.
+    const id = randomUUID();
+    const count = Math.max(1, Math.ceil(bytes.length / CHUNK_BYTES));
+    for (let index = 0, start = 0; index < count; index++) {
+      // PHP silently drops a chunk that is too large. With the short one first, it then drops the last one too, and
+      // Automad never puts a file with holes in place.
+      const end = bytes.length - (count - 1 - index) * CHUNK_BYTES;
+      const form = new FormData();
+      const fields = {
+        url: url ?? '',
+        dzuuid: id,
+        dzchunkindex: index,
+        dzchunkbyteoffset: start,
+        dzchunksize: CHUNK_BYTES,
+        dztotalchunkcount: count,
+      };
+      for (const [key, value] of Object.entries(fields)) form.set(key, String(value));
+      form.set('file', new Blob([bytes.subarray(start, end)]), name);
+      await this.store.session.write('file-collection/upload', form);
+      progress((start = end));
+    }
+  }
+
+  async setCaption({ url, name }: MediaPlace, caption: string): Promise<void> {
+    await this.store.session.write('file/edit-info', { url, 'old-name': name, 'new-name': name, caption });
+  }
+
+  async delete({ url, name }: MediaPlace): Promise<void> {
+    await this.store.session.write('file-collection/list', {
+      url,
+      action: 'delete',
+      selected: { [name]: true },
+    });
+  }
+}

@@ -1,0 +1,86 @@
+import { isRecord } from '../../../common/records.js';
+import { type Fields, isOn, type PageUrl, textOf } from '../../model/document.js';
+import { summarise } from '../../model/page-summary.js';
+import { parentUrl, siteRootOf } from '../../model/page-urls.js';
+import type { PageSummary } from '../backend.js';
+import { dataOf } from './envelope.js';
+import type { ApiSession } from './session.js';
+
+const COLUMNS = [
+  'title',
+  'template',
+  'theme',
+  'private',
+  'hidden',
+  'tags',
+  'date',
+  'url',
+  ':path',
+  ':publicationState',
+];
+
+/** Rows of the page list by URL, in tree order. Block and text fields come rendered. */
+export async function queryPages(
+  session: ApiSession,
+  viewer: 'editor' | 'visitor',
+  fields: string[],
+  only?: PageUrl,
+): Promise<Map<PageUrl, Fields>> {
+  const parameters = { fields: fields.join(','), excludeHidden: '0', currentLanguageOnly: '0' };
+  const match = only && { match: JSON.stringify({ ':origUrl': `~^\\Q${only}\\E$~` }) };
+  const rows = dataOf(
+    await session.query('public/pagelist', { ...parameters, ...match }, viewer === 'visitor'),
+  );
+  return new Map(Object.entries(rows).filter(([, row]) => isRecord(row)) as [PageUrl, Fields][]);
+}
+
+/** A page without a field shows the shared one, so a value that most pages have is not their own. */
+export function sharedValue(rows: Fields[], field: string): string | undefined {
+  const counts = new Map<string, number>();
+  for (const row of rows) counts.set(textOf(row[field]), (counts.get(textOf(row[field])) ?? 0) + 1);
+  return [...counts].find(([, count]) => count > rows.length / 2)?.[0];
+}
+
+export async function themeOfMostPages(session: ApiSession): Promise<string | undefined> {
+  return sharedValue([...(await queryPages(session, 'visitor', ['theme'])).values()], 'theme');
+}
+
+const isDraft = (row: Fields): boolean => row[':publicationState'] === 'draft';
+
+async function rowsForEditor(session: ApiSession): Promise<Map<PageUrl, Fields>> {
+  const login = await session.signedIn();
+  // The list would silently leave pages out if the login had ended, which only a protected route can tell.
+  const [rows] = await Promise.all([
+    queryPages(session, 'editor', COLUMNS),
+    session.read('shared/get-publication-state'),
+  ]);
+  return login === (await session.signedIn()) ? rows : queryPages(session, 'editor', COLUMNS);
+}
+
+export async function fetchPageListing(session: ApiSession): Promise<PageSummary[]> {
+  const rows = await rowsForEditor(session);
+  // A draft hides the published version, so only a visitor's view tells what is live.
+  const visible = [...rows.values()].some(isDraft)
+    ? await queryPages(session, 'visitor', ['title'])
+    : undefined;
+  const folder = siteRootOf(new URL((await session.signedIn()).base).pathname);
+  const pages = new Map<PageUrl, PageSummary>();
+  for (const [url, row] of rows) {
+    const reachable = url === '/' || pages.get(parentUrl(url))?.live === true;
+    const wouldBeLive = reachable && !isOn(row['private']);
+    const live = visible ? visible.has(url) : wouldBeLive;
+    const state = !isDraft(row) ? 'published' : wouldBeLive && !live ? 'unpublished' : 'draft';
+    const target =
+      textOf(row['url'])
+        .replace(folder, '')
+        .replace(/^\/index\.php/, '') || '/';
+    pages.set(
+      url,
+      summarise(
+        { ...row, url: target === url ? '' : target },
+        { url, path: textOf(row[':path']), state, live },
+      ),
+    );
+  }
+  return [...pages.values()];
+}

@@ -1,0 +1,94 @@
+import { ToolError } from '../../../common/errors.js';
+import type { LiveSource } from '../../model/settings.js';
+import { checkEnvelope, type Envelope, isSignedOut, notAutomad, parseEnvelope } from './envelope.js';
+import { HttpClient, type HttpReply, type HttpRequest } from './http-client.js';
+import { RejectedLogin } from './rejected-login.js';
+import { RequestGate } from './request-gate.js';
+import { type SignedIn, SignIn } from './sign-in.js';
+
+type Body = Record<string, unknown>;
+
+function encode(body: Body | FormData, { csrf, jsonBodies }: SignedIn): HttpRequest['body'] {
+  if (body instanceof FormData) {
+    body.set('__csrf__', csrf);
+    return body;
+  }
+  if (jsonBodies)
+    return new Blob([JSON.stringify({ ...body, __csrf__: csrf })], { type: 'application/json' });
+  return new URLSearchParams({ __csrf__: csrf, __json__: JSON.stringify(body) });
+}
+
+/** The one login to a running site. Replies that report a failure are thrown. */
+export class ApiSession {
+  writesDone = 0;
+  private readonly http: HttpClient;
+  private readonly signIn: SignIn;
+  private readonly gate = new RequestGate();
+  private current?: Promise<SignedIn>;
+
+  constructor(source: LiveSource, stateFolder: string) {
+    this.http = new HttpClient(source.timeoutMs);
+    this.signIn = new SignIn(source, this.http, new RejectedLogin(source, stateFolder));
+  }
+
+  /** Signs in on first use. Calls that arrive together share that one login. */
+  signedIn(): Promise<SignedIn> {
+    this.current ??= this.signIn.run().catch((error: unknown) => {
+      this.current = undefined;
+      throw error;
+    });
+    return this.current;
+  }
+
+  read(route: string, body: Body = {}): Promise<Envelope> {
+    return this.post(route, body, false);
+  }
+
+  /** Throws `UncertainError` when the write may have happened without a reply to say so. */
+  write(route: string, body: Body | FormData = {}): Promise<Envelope> {
+    return this.post(route, body, true);
+  }
+
+  /** A `public/` route. With an expired login it silently answers as it would to a visitor. */
+  async query(route: string, parameters: Record<string, string>, anonymous: boolean): Promise<Envelope> {
+    const reply = await this.get(`/_api/${route}?${new URLSearchParams(parameters).toString()}`, anonymous);
+    const envelope = parseEnvelope(reply);
+    if (!envelope) throw notAutomad(route, reply, false);
+    checkEnvelope(route, envelope, false);
+    return envelope;
+  }
+
+  /** Any path of the site, as the editor or as a visitor. */
+  async get(path: string, anonymous: boolean): Promise<HttpReply> {
+    const { base } = await this.signedIn();
+    return this.gate.pass(false, () => this.http.send({ url: base + path, anonymous }));
+  }
+
+  private post(route: string, body: Body | FormData, writes: boolean): Promise<Envelope> {
+    return this.gate.pass(writes, async () => {
+      for (const lastTry of [false, true]) {
+        const login = this.signedIn();
+        const session = await login;
+        const reply = await this.http.send({
+          url: `${session.base}/_api/${route}`,
+          body: encode(body, session),
+          writes,
+        });
+        const envelope = parseEnvelope(reply);
+        if (!envelope) throw notAutomad(route, reply, writes);
+        if (!isSignedOut(envelope)) {
+          checkEnvelope(route, envelope, writes);
+          if (writes) this.writesDone += 1;
+          return envelope;
+        }
+        // Nothing ran, so the request is safe to repeat after a new login.
+        if (!lastTry && this.current === login) this.current = undefined;
+      }
+      // PHP drops a body that is too large, token included, which looks like a lost session.
+      throw new ToolError(
+        'VALIDATION',
+        `Automad refused ${route} right after a new login. The request is probably larger than PHP's post_max_size.`,
+      );
+    });
+  }
+}

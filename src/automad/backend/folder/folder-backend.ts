@@ -1,0 +1,292 @@
+import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { ToolError } from '../../../common/errors.js';
+import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
+import { findThemes } from '../../templates/theme-finder.js';
+import {
+  type Document,
+  documentOf,
+  type DocumentRef,
+  type Fields,
+  isOn,
+  isPage,
+  type PageUrl,
+  readable,
+  sameContent,
+  samePublished,
+  textOf,
+  type Versions,
+} from '../../model/document.js';
+import { linkRewriter, type PageMove, reversed, rewriteVersions } from '../links.js';
+import { childUrl, lastSegment, PAGE_FILES, parentUrl, urlAt } from '../../model/page-urls.js';
+import type { PageDocument, PageSummary, Place, SiteFacts, SiteStore, TrashedPage } from '../backend.js';
+import { freeName, slugOf } from '../../model/slug.js';
+import { dataFileFor, parseDataFile } from './data-file.js';
+import { dropCache, installedThemeOptions, installedVersion, readConfig } from './installation.js';
+import { JsonFiles, writeJson } from './json-files.js';
+import { type PageNode, PageTree, summaryOf } from './page-tree.js';
+
+const TRASH = '/.trash/';
+const SITE_WIDE = { shared: 'shared/data', components: 'shared/components' } as const;
+const NO_COMPONENTS = { components: [] };
+
+/** A site's flat files. It needs no PHP and no password. */
+export class FolderStore implements SiteStore {
+  readonly tree: PageTree;
+  writesDone = 0;
+  private readonly siteWideFiles = new JsonFiles((json) => parseDataFile(json));
+
+  constructor(
+    readonly root: string,
+    private readonly fieldsInTemplate: (theme: string, template: string) => string[],
+  ) {
+    this.tree = new PageTree(root);
+  }
+
+  async version(): Promise<string | undefined> {
+    return installedVersion(this.root);
+  }
+
+  async facts(): Promise<SiteFacts> {
+    const { fields, published } = this.siteWide('shared');
+    const config = readConfig(this.root);
+    return {
+      sitename: textOf(fields['sitename']),
+      theme: textOf(fields['theme']),
+      publishedTheme: textOf(readable(published)?.['theme']),
+      i18n: isOn(config['AM_I18N_ENABLED']),
+      themes: findThemes(join(this.root, 'packages')),
+      dashboard: textOf(config['AM_PAGE_DASHBOARD'] ?? '/dashboard'),
+      drafts: (['shared', 'components'] as const).filter((ref) => this.siteWide(ref).draft),
+    };
+  }
+
+  async themeOptions(theme: string): Promise<Fields> {
+    return installedThemeOptions(this.root, theme);
+  }
+
+  templateFields(theme: string, template: string): string[] | undefined {
+    try {
+      const names = this.fieldsInTemplate(theme || textOf(this.siteWide('shared').fields['theme']), template);
+      return names.length > 0 ? names : undefined;
+    } catch (error) {
+      if (error instanceof ToolError) return undefined; // The template is missing, or the policy hides it.
+      throw error;
+    }
+  }
+
+  async listPages(): Promise<PageSummary[]> {
+    return this.tree.all().map(summaryOf);
+  }
+
+  async summary(url: PageUrl): Promise<PageSummary | undefined> {
+    const node = this.tree.find(url);
+    return node && summaryOf(node);
+  }
+
+  async children(url: PageUrl): Promise<PageSummary[]> {
+    return this.tree.children(this.node(url)).map(summaryOf);
+  }
+
+  async takenNames(parent: PageUrl): Promise<string[]> {
+    const names = readdirSync(this.tree.folderOf(this.node(parent).path));
+    const inUrls = names
+      .filter((name) => /[^a-z0-9-]/.test(name))
+      .map((name) => slugOf(name, { keepDots: true }));
+    return [...names, ...inUrls, ...PAGE_FILES, ...this.tree.reservedUnder(parent)];
+  }
+
+  async read(ref: DocumentRef): Promise<Document | undefined> {
+    return isPage(ref) ? this.tree.find(ref)?.document : this.siteWide(ref);
+  }
+
+  async readPages(urls?: PageUrl[]): Promise<PageDocument[]> {
+    const nodes = urls ? urls.flatMap((url) => this.tree.find(url) ?? []) : this.tree.all();
+    return nodes.map(({ url, document }) => ({ url, ...document }));
+  }
+
+  async findPages(): Promise<undefined> {
+    return undefined;
+  }
+
+  async referringPages(): Promise<undefined> {
+    return undefined;
+  }
+
+  possibleFields(): string[] {
+    return [];
+  }
+
+  async renderedVersions(): Promise<undefined> {
+    return undefined;
+  }
+
+  async write(ref: DocumentRef, from: Versions, to: Versions, draftName?: string): Promise<DocumentRef> {
+    const node = isPage(ref) ? this.node(ref) : undefined;
+    const current = node?.document ?? this.siteWide(ref as keyof typeof SITE_WIDE);
+    if (!sameContent(current.draft, from.draft) || !samePublished(current, from)) {
+      throw new ToolError(
+        'CONFLICT',
+        `${ref} changed while it was being edited. Read it again and repeat the change.`,
+      );
+    }
+    if (!node) {
+      this.save(join(this.root, SITE_WIDE[ref as keyof typeof SITE_WIDE]), current, to);
+      return ref;
+    }
+    const name = textOf(readable(to.published)?.['slug'] ?? draftName);
+    if (ref === '/' || name === '' || name === lastSegment(node.path)) {
+      this.save(this.dataFile(node.path), current, to);
+      return ref;
+    }
+    const place = { parent: parentUrl(ref), name };
+    this.pathFor(place);
+    this.save(this.dataFile(node.path), current, to);
+    return this.relocate(node, place);
+  }
+
+  async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
+    const path = this.pathFor(place, 'may hold files');
+    const folder = this.tree.folderOf(path);
+    this.addToOrder(place);
+    makeFolder(folder);
+    const source = filesOf && this.tree.folderOf(this.node(filesOf).path);
+    for (const entry of source ? readdirSync(source, { withFileTypes: true }) : []) {
+      if (!source || !entry.isFile() || entry.name.startsWith('.') || PAGE_FILES.includes(entry.name))
+        continue;
+      writeAtomically(join(folder, entry.name), readFileSync(join(source, entry.name)));
+    }
+    // The data file comes last: until it is there, the folder is no page.
+    this.save(this.dataFile(path), {}, versions);
+    return childUrl(place.parent, place.name);
+  }
+
+  async movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl> {
+    const node = this.node(url);
+    return this.relocate(node, { parent, name: slugOf(lastSegment(node.path)) });
+  }
+
+  async orderChildren(url: PageUrl, names: string[]): Promise<void> {
+    this.tree.changeOrder(this.node(url).path, () => names);
+    dropCache(this.root);
+  }
+
+  async listTrash(): Promise<TrashedPage[]> {
+    return this.tree.childNames(TRASH).flatMap((name) => {
+      const fields = this.tree.documentAt(TRASH + name)?.fields;
+      if (!fields) return [];
+      return {
+        path: TRASH + name,
+        title: textOf(fields['title']),
+        lastModified: textOf(fields[':lastModified']) || undefined,
+      };
+    });
+  }
+
+  async trashPage(url: PageUrl): Promise<void> {
+    const node = this.node(url);
+    const trash = this.tree.folderOf(TRASH);
+    makeFolder(trash);
+    renameSync(
+      this.tree.folderOf(node.path),
+      join(trash, freeName(slugOf(lastSegment(node.path)), readdirSync(trash))),
+    );
+    this.writesDone += 1;
+    this.removeFromOrder(node);
+    dropCache(this.root);
+  }
+
+  async restorePage(trashPath: string, place: Place): Promise<PageUrl> {
+    const path = this.pathFor(place);
+    this.addToOrder(place);
+    renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
+    this.writesDone += 1;
+    dropCache(this.root);
+    return urlAt(place.parent, place.name);
+  }
+
+  async clearCache(): Promise<void> {
+    dropCache(this.root);
+  }
+
+  private node(url: PageUrl): PageNode {
+    const node = this.tree.find(url);
+    if (!node) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
+    return node;
+  }
+
+  private siteWide(ref: keyof typeof SITE_WIDE): Document {
+    const document = this.siteWideFiles.read(join(this.root, SITE_WIDE[ref]));
+    if (document?.published) return document;
+    return documentOf({ draft: document?.draft, published: ref === 'components' ? NO_COMPONENTS : {} });
+  }
+
+  private dataFile(path: string): string {
+    return join(this.tree.folderOf(path), 'data');
+  }
+
+  private save(file: string, from: Versions, to: Versions): void {
+    writeJson(file, dataFileFor(from, to, installedVersion(this.root)));
+    this.writesDone += 1;
+    dropCache(this.root);
+  }
+
+  /** The path for a new page. An interrupted creation may have left its folder, with files but no page. */
+  private pathFor({ parent, name }: Place, leftover?: 'may hold files'): string {
+    const path = `${this.node(parent).path}${name}/`;
+    if (existsSync(leftover ? this.dataFile(path) : this.tree.folderOf(path))) {
+      throw new ToolError('CONFLICT', `${childUrl(parent, name)} is taken. Rename or move that page first.`);
+    }
+    return path;
+  }
+
+  private addToOrder({ parent, name }: Place, after?: string): void {
+    this.tree.changeOrder(this.node(parent).path, (names) => {
+      const others = names.filter((other) => other !== name);
+      if (after === undefined) return [...others, name];
+      return others.flatMap((other) => (other === after ? [other, name] : other));
+    });
+  }
+
+  private removeFromOrder({ url, path }: PageNode): void {
+    this.tree.changeOrder(this.node(parentUrl(url)).path, (names) =>
+      names.filter((name) => name !== lastSegment(path)),
+    );
+  }
+
+  /** Everything before the rename can be done twice, so an interrupted move is finished by repeating it. */
+  private relocate(node: PageNode, place: Place): PageUrl {
+    const url = urlAt(place.parent, place.name);
+    const path = this.pathFor(place);
+    const move: PageMove = { url: [node.url, url], path: [node.path, path] };
+    try {
+      this.rewriteLinks(move);
+      this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
+      renameSync(this.tree.folderOf(node.path), this.tree.folderOf(path));
+    } catch (error) {
+      this.rewriteLinks(reversed(move));
+      throw error;
+    } finally {
+      dropCache(this.root);
+    }
+    this.writesDone += 1;
+    this.removeFromOrder(node);
+    return url;
+  }
+
+  private rewriteLinks(move: PageMove): void {
+    const rewrite = linkRewriter(move);
+    const documents = [
+      ...this.tree.all().map(({ path, document }) => ({ file: this.dataFile(path), document })),
+      ...(['shared', 'components'] as const).map((ref) => ({
+        file: join(this.root, SITE_WIDE[ref]),
+        document: this.siteWide(ref),
+      })),
+    ];
+    for (const { file, document } of documents) {
+      const rewritten = rewriteVersions(document, rewrite);
+      // Following a moved page is no edit, so the time stamps stay.
+      if (rewritten) writeJson(file, { ...rewritten, draft: rewritten.draft ?? [] });
+    }
+  }
+}

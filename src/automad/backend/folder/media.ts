@@ -1,0 +1,113 @@
+import { lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ToolError } from '../../../common/errors.js';
+import { unlessMissing } from '../../../common/files.js';
+import { writeAtomically } from '../../../workspace/atomic-write.js';
+import { type PageUrl, tagsOf } from '../../model/document.js';
+import {
+  extensionOf,
+  LARGEST_MEDIA_BYTES,
+  type MediaFile,
+  type MediaPlace,
+  type MediaStore,
+  PHOTO_TYPES,
+  SHARED_FOLDER,
+  sizeText,
+} from '../media.js';
+import type { FolderStore } from './folder-backend.js';
+import { dropCache, readConfig } from './installation.js';
+
+const DEFAULT_TYPES =
+  'dmg, iso, rar, tar, zip, aiff, m4a, mp3, ogg, wav, ai, dxf, eps, gif, ico, jpg, jpeg, png, psd, svg, tga, ' +
+  'tiff, webp, avi, flv, mov, mp4, mpeg, webm, css, js, md, pdf';
+
+async function dimensionsOf(file: string): Promise<Pick<MediaFile, 'width' | 'height'>> {
+  if (!PHOTO_TYPES.includes(extensionOf(file))) return {};
+  const { imageSizeFromFile } = await import('image-size/fromFile');
+  // A damaged image is still listed, so that it can be deleted.
+  return imageSizeFromFile(file).then(
+    ({ width, height }) => ({ width, height }),
+    () => ({}),
+  );
+}
+
+/** A link may lead anywhere, so nothing is read or written through one. */
+function isPlainFile(file: string): boolean | undefined {
+  return lstatSync(file, { throwIfNoEntry: false })?.isFile();
+}
+
+export class FolderMedia implements MediaStore {
+  constructor(private readonly store: FolderStore) {}
+
+  async allowedTypes(): Promise<string[]> {
+    return tagsOf(readConfig(this.store.root)['AM_ALLOWED_FILE_TYPES'] ?? DEFAULT_TYPES);
+  }
+
+  async list(url?: PageUrl): Promise<MediaFile[]> {
+    const folder = this.folderOf(url);
+    const types = await this.allowedTypes();
+    const files: MediaFile[] = [];
+    for (const name of (unlessMissing(() => readdirSync(join(this.store.root, folder))) ?? []).sort()) {
+      if (name.startsWith('.') || !types.includes(extensionOf(name))) continue;
+      const file = join(this.store.root, folder, name);
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (!stats?.isFile()) continue;
+      const caption = isPlainFile(`${file}.caption`) ? readFileSync(`${file}.caption`, 'utf8') : '';
+      files.push({
+        name,
+        path: folder + name,
+        size: sizeText(stats.size),
+        caption,
+        ...(await dimensionsOf(file)),
+      });
+    }
+    return files;
+  }
+
+  async read({ path }: MediaFile): Promise<Buffer | undefined> {
+    const file = join(this.store.root, path);
+    return isPlainFile(file) && statSync(file).size <= LARGEST_MEDIA_BYTES ? readFileSync(file) : undefined;
+  }
+
+  keepsName(): boolean {
+    return true;
+  }
+
+  async write(place: MediaPlace, bytes: Buffer): Promise<void> {
+    this.put(place, bytes);
+  }
+
+  async setCaption({ url, name }: MediaPlace, caption: string): Promise<void> {
+    const place = { url, name: `${name}.caption` };
+    if (caption === '') this.remove(place);
+    else this.put(place, caption);
+  }
+
+  async delete(place: MediaPlace): Promise<void> {
+    this.remove(place);
+    await this.setCaption(place, '');
+  }
+
+  private folderOf(url: PageUrl | undefined): string {
+    if (url === undefined) return SHARED_FOLDER;
+    const node = this.store.tree.find(url);
+    if (!node) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
+    return `/pages${node.path}`;
+  }
+
+  private fileAt({ url, name }: MediaPlace): string {
+    return join(this.store.root, this.folderOf(url), name);
+  }
+
+  private put(place: MediaPlace, content: Buffer | string): void {
+    if (isPlainFile(this.fileAt(place)) === false)
+      throw new ToolError('CONFLICT', `${place.name} is a link or a folder. Choose another name.`);
+    writeAtomically(this.fileAt(place), content);
+    dropCache(this.store.root);
+  }
+
+  private remove(place: MediaPlace): void {
+    rmSync(this.fileAt(place), { force: true });
+    dropCache(this.store.root);
+  }
+}

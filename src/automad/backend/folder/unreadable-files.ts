@@ -1,0 +1,40 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Findings } from '../../../audit/findings.js';
+import { messageOf } from '../../../common/errors.js';
+import { unlessMissing } from '../../../common/files.js';
+import type { PageTree } from './page-tree.js';
+import type { PageSummary } from '../backend.js';
+
+/** Why PHP cannot read a JSON file. Sitewright can read one with a byte-order mark, but Automad cannot. */
+function problemOf(file: string, isParsed: boolean): string | undefined {
+  if (!unlessMissing(() => statSync(file))?.isFile()) return undefined;
+  const text = readFileSync(file, 'utf8');
+  if (text.startsWith('\uFEFF')) return 'starts with a byte-order mark';
+  try {
+    if (!isParsed) JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return `is not valid JSON (${messageOf(error)})`;
+  }
+}
+
+/** A page whose data file is broken is in no listing, so nothing else would report it. */
+export function findUnreadableFiles(tree: PageTree, pages: PageSummary[], findings: Findings): void {
+  const known = new Set(pages.map(({ path }) => path));
+  const judge = (folder: string, name: 'data' | 'index'): void => {
+    const problem = problemOf(join(tree.folderOf(folder), name), name === 'data' && known.has(folder));
+    if (!problem) return;
+    const effect = name === 'data' ? 'the page and those below it' : 'the order in it';
+    findings.add(
+      { rule: 'site/unreadable-file', message: `The file ${problem}, so Automad ignores ${effect}.` },
+      { file: `pages${folder}${name}` },
+    );
+  };
+  judge('/', 'data');
+  for (const { path } of pages) {
+    const children = tree.childNames(path);
+    if (children.length > 1) judge(path, 'index');
+    for (const child of children) judge(`${path}${child}/`, 'data');
+  }
+}

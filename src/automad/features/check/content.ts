@@ -1,0 +1,128 @@
+import type { Place } from '../../../audit/findings.js';
+import type { Source } from '../../../audit/source-search.js';
+import { isRecord } from '../../../common/records.js';
+import { stringsOf } from '../../content/block-types.js';
+import { dataOf, idOf, isSection, typeOf, walkBlocks } from '../../content/blocks.js';
+import { fieldReferences, markupReferences, type Reference } from '../../content/references.js';
+import type { Version } from '../../backend/rendering.js';
+import { type Document, type Fields, readable, textOf } from '../../model/document.js';
+import type { PageSummary, SiteStore } from '../../backend/backend.js';
+
+/** A field of a page or of the shared data, or a component. */
+export interface Part {
+  place: Place;
+  value: unknown;
+  holdsBlocks: boolean;
+}
+
+export interface CheckedPage {
+  summary: PageSummary;
+  document: Document;
+  /** Of the version that is being checked. */
+  fields: Fields;
+  parts: Part[];
+}
+
+export interface SiteWide {
+  documents: Record<'shared' | 'components', Document>;
+  /** The key of the site's theme. */
+  theme: string;
+  shared: Part[];
+  /** By id. */
+  components: Map<string, Part>;
+}
+
+/** The draft stands in for a published version that a live site does not reveal, or that does not exist. */
+function fieldsOf(document: Document, version: Version): Fields {
+  return (version === 'published' && readable(document.published)) || document.fields;
+}
+
+function partsOf(fields: Fields, owner: Place): Part[] {
+  return Object.entries(fields)
+    .filter(([field]) => !field.startsWith(':'))
+    .map(([field, value]) => ({ place: { ...owner, field }, value, holdsBlocks: field.startsWith('+') }));
+}
+
+export function checkedPage(summary: PageSummary, document: Document, version: Version): CheckedPage {
+  const fields = fieldsOf(document, version);
+  return { summary, document, fields, parts: partsOf(fields, { url: summary.url }) };
+}
+
+export async function readSiteWide(store: SiteStore, version: Version): Promise<SiteWide> {
+  // A fresh read of a live site's shared data would clear its cache.
+  const [shared, components] = await Promise.all([
+    store.read('shared', { recent: true }),
+    store.read('components'),
+  ]);
+  const fields = fieldsOf(shared!, version);
+  const list = [fieldsOf(components!, version)['components']].flat().filter(isRecord);
+  return {
+    documents: { shared: shared!, components: components! },
+    theme: textOf(fields['theme']),
+    shared: partsOf(fields, { document: 'shared' }),
+    components: new Map(
+      list.map(({ id, name, blocks }) => [
+        textOf(id),
+        {
+          place: { document: 'components', component: textOf(name || id) },
+          value: { blocks },
+          holdsBlocks: true,
+        },
+      ]),
+    ),
+  };
+}
+
+/** A page's own parts, then the shared ones that it does not override, then the components that they use. */
+export function partsShownOn(page: CheckedPage, { shared, components }: SiteWide): Part[] {
+  const parts = new Set([...page.parts, ...shared.filter(({ place }) => !(place.field! in page.fields))]);
+  for (const { value, holdsBlocks } of parts) {
+    for (const { block } of holdsBlocks ? walkBlocks(value) : []) {
+      const component = typeOf(block) === 'component' && components.get(textOf(dataOf(block)['id']));
+      if (component) parts.add(component);
+    }
+  }
+  return [...parts];
+}
+
+/** As in the dashboard, the start of a field's name tells what it holds. */
+export function referencesOf({
+  place,
+  value,
+  holdsBlocks,
+}: Part): (Omit<Reference, 'blockId'> & { blockId?: string })[] {
+  if (holdsBlocks) return fieldReferences(value);
+  const [field, text] = [place.field ?? '', textOf(value)];
+  if (field.startsWith('url')) return [{ kind: 'link', target: text }];
+  if (field.startsWith('image') || field === 'openGraphImage') {
+    // A list of patterns may well match nothing.
+    return /^[^*,]+\.\w{3,4}(\?\d+x\d+)?$/.test(text) ? [{ kind: 'image', target: text }] : [];
+  }
+  return field.startsWith('custom') || !/<|\]\(/.test(text) ? [] : markupReferences(text);
+}
+
+/** Enough of what Automad prints for a block to know its elements again. */
+function htmlOf(block: unknown): string {
+  const type = typeOf(block);
+  const data = dataOf(block);
+  const tunes = isRecord(block) && isRecord(block['tunes']) ? block['tunes'] : {};
+  const id = tunes['id'] ? ` id="${textOf(tunes['id'])}"` : '';
+  const links = ['link', 'primaryLink', 'secondaryLink'].flatMap((key) =>
+    data[key] ? `<a href="${textOf(data[key])}">` : [],
+  );
+  const heading = `h${textOf(data['level'])}`;
+  if (type === 'header') return `<${heading}${id}>${textOf(data['text'])}</${heading}>`;
+  if (type === 'code' || type === 'teX') return id;
+  const own = isSection(type) ? [data['title']] : Object.values(data);
+  const image = type === 'image' ? `<am-img-loader src="${textOf(data['url'])}">` : '';
+  const madeId = { callout: `am-callout-${idOf(block)}`, mail: idOf(block) }[type];
+  return [`<div${id}>`, madeId && `id="${madeId}"`, image, ...links, ...own.flatMap(stringsOf)].join('\n');
+}
+
+export function sourcesOf({ place, value, holdsBlocks }: Part): Source[] {
+  if (!holdsBlocks) return typeof value === 'string' ? [{ text: value, place }] : [];
+  return walkBlocks(value).map(({ block, handle }) => ({
+    text: htmlOf(block),
+    place: { ...place, block_id: handle },
+  }));
+}

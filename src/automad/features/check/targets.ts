@@ -1,0 +1,88 @@
+import { posix } from 'node:path';
+import { type Fault, quoted, suggester } from '../../../audit/rules.js';
+import type { Use } from '../../../audit/site-audit.js';
+
+import { sitePath } from './open-view.js';
+import { parentUrl } from '../../model/page-urls.js';
+import type { PageSummary } from '../../backend/backend.js';
+import { mediaFolder, type SiteFiles } from './site-files.js';
+
+/** Automad answers these itself, or writes them when they are first needed. */
+const GENERATED = /^\/((_api|_resize|automad|cache)(\/|$)|(sitemap\.xml|robots\.txt)$)/;
+
+/** Judges what links and images point at. Each target is looked up once. */
+export class Targets {
+  /** Every path that something points at. */
+  readonly used = new Set<string>();
+  private readonly judged = new Map<string, Promise<Fault | undefined>>();
+  private readonly suggest = suggester();
+  private readonly publicUrls: string[];
+  /** The owner of each folder of media; the shared one has none. */
+  private readonly owners: Map<string, PageSummary | undefined>;
+
+  constructor(
+    private readonly pages: Map<string, PageSummary>,
+    private readonly files: SiteFiles,
+    /** The paths of the dashboard and the feed. */
+    private readonly routes: string[],
+  ) {
+    const all = [...pages.values()];
+    this.publicUrls = all.flatMap(({ url, live }) => (live ? url : []));
+    this.owners = new Map([undefined, ...all].map((page) => [mediaFolder(page), page]));
+  }
+
+  /** The path that Automad makes of a stored target. A relative one has none without its page. */
+  pathOf(written: string, use: Use, page: PageSummary | undefined): string | undefined {
+    const { base } = this.files;
+    const target = written.trim();
+    if (/^(#|\?|$)/.test(target) || /@\{|<@/.test(target)) return undefined;
+    let full = target;
+    if (/^\/(?!\/)/.test(target)) full = base + target;
+    else if (!/^([a-z][a-z\d+.-]*:|\/\/)/i.test(target)) {
+      if (!page) return undefined;
+      const isFile = use === 'file' || this.files.isMedia(target.replace(/[?#].*/s, ''));
+      full = `${base}${isFile ? mediaFolder(page) : page.url.replace(/\/?$/, '/')}${target}`;
+    }
+    const url = URL.parse(full, base);
+    return url ? sitePath(base, url) : undefined;
+  }
+
+  judge(path: string, use: Use): Promise<Fault | undefined> {
+    this.used.add(path);
+    const fault = this.judged.get(use + path) ?? this.lookUp(path, use);
+    this.judged.set(use + path, fault);
+    return fault;
+  }
+
+  private async lookUp(path: string, use: Use): Promise<Fault | undefined> {
+    const page = this.pages.get(path);
+    if (page) return page.live ? undefined : this.outOfReach(page);
+    if (GENERATED.test(path) || this.routes.some((route) => `${path}/`.startsWith(`${route}/`)))
+      return undefined;
+    if (await this.files.has(path)) return undefined;
+    const isFile = use === 'file' || this.files.isMedia(path);
+
+    return {
+      rule: use === 'file' ? 'site/missing-file' : 'seo/broken-link',
+      message: `There is no ${isFile ? 'file' : 'page'} at ${quoted(path)}.`,
+      hint: isFile ? await this.similarFile(path) : this.suggest(path, this.publicUrls),
+    };
+  }
+
+  private async similarFile(path: string): Promise<string | undefined> {
+    const folder = `${posix.dirname(path)}/`;
+    if (!this.owners.has(folder)) return undefined;
+    return this.suggest(posix.basename(path), await this.files.mediaOf(this.owners.get(folder)));
+  }
+
+  private outOfReach(page: PageSummary): Fault {
+    const parent = this.pages.get(parentUrl(page.url));
+    const why =
+      page.url !== '/' && parent?.live === false
+        ? 'below a page that is not public'
+        : page.private
+          ? 'private'
+          : 'not published';
+    return { rule: 'site/unpublished-link', message: `Visitors get a 404 at ${page.url}, which is ${why}.` };
+  }
+}

@@ -1,0 +1,139 @@
+import { posix } from 'node:path';
+import { z } from 'zod';
+import type { Plan, Reply, TaskPlan } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import type { AutomadSite } from '../../steps/site.js';
+import {
+  namesIn,
+  SETTINGS,
+  type Settings,
+  type SettingValue,
+  type SiteConfig,
+} from '../../backend/config.js';
+import { type Fields, tagsOf } from '../../model/document.js';
+import { type ConfigStep, differing, overriddenError, pick } from '../../steps/config-step.js';
+import { configStoreOf } from './config-store.js';
+
+const GROUPS = [...new Set(Object.values(SETTINGS).map(({ group }) => group))];
+export const CONFIG_TYPES = [...GROUPS, 'sessionCookieSalt'];
+
+const CONFIRMED: Record<string, (value: SettingValue) => string | false> = {
+  debugEnabled: (on) => on === true && "Debugging logs the server's internals and slows the site.",
+  debugBrowser: (on) =>
+    on === true && "Debugging in the browser can show the server's internals to visitors.",
+  i18nEnabled: () => 'This changes how visitors are routed: with it, each top-level page is a language.',
+};
+
+/** Automad takes "false" for true and any word for 0, so values are typed here. */
+function schemaFor(initial: SettingValue): [z.ZodType<SettingValue>, expected: string] {
+  if (typeof initial === 'boolean') {
+    const word = z.union([z.string(), z.number()]).transform(String).pipe(z.stringbool());
+    return [z.union([z.boolean(), word]), 'true or false'];
+  }
+  if (typeof initial === 'number') {
+    const digits = z.string().regex(/^\d+$/).transform(Number);
+    return [z.union([z.number(), digits]).pipe(z.int32().min(0)), 'a whole number of seconds'];
+  }
+  if (typeof initial === 'string') return [z.string().trim().max(20_000), 'text of up to 20,000 characters'];
+  const fromText = z.string().transform((text) => tagsOf(text.replace(/[[\]"]/g, '')));
+  const names = z.array(z.string().regex(/^\+?[\w.-]+$/)).transform((list) => [...new Set(list)]);
+  return [z.union([z.array(z.string()), fromText]).pipe(names), 'a list of field names, such as ["+main"]'];
+}
+
+/** A language pack by its path or its language. */
+function translationPath(given: string, { translations }: SiteConfig): string {
+  const languageOf = (path: string): string => posix.basename(path, '.json').toLowerCase();
+  const path = ['', 'english'].includes(languageOf(given))
+    ? ''
+    : translations.find((pack) => languageOf(pack) === languageOf(given));
+  if (path !== undefined) return path;
+  const languages = ['english', ...translations.map(languageOf)].join(', ');
+  throw new ToolError('VALIDATION', `The dashboard has no language "${given}". It has: ${languages}.`);
+}
+
+function sentSettings(group: string, payload: Fields, config: SiteConfig): Settings {
+  const names = namesIn(group);
+  const takes = `The payload of ${group} takes ${names.join(', ')}.`;
+  const sent: Settings = {};
+  for (const [name, value] of Object.entries(payload)) {
+    if (value === null) continue;
+    if (!names.includes(name))
+      throw new ToolError('VALIDATION', `No setting "${name}".${didYouMean(name, names)} ${takes}`);
+    if (!(name in config.settings))
+      throw new ToolError('UNSUPPORTED', `This Automad version has no ${name} setting.`);
+    const [schema, expected] = schemaFor(SETTINGS[name]!.initial);
+    const { data } = schema.safeParse(value);
+    if (data === undefined) throw new ToolError('VALIDATION', `${name} must be ${expected}.`);
+    sent[name] = name === 'translation' ? translationPath(String(data), config) : data;
+  }
+  if (Object.keys(sent).length === 0) throw new ToolError('VALIDATION', `Nothing to set. ${takes}`);
+  return sent;
+}
+
+export async function getConfig(site: AutomadSite): Promise<Reply> {
+  const { settings, envKeys } = await configStoreOf(site).read();
+  const { sitename, dashboard } = await site.store.facts({ recent: true });
+  const groups = GROUPS.map((group) => [group, pick(settings, namesIn(group))] as const);
+  return {
+    version: await site.store.version(),
+    sitename,
+    dashboard,
+    envKeys: envKeys.length > 0 ? envKeys : undefined,
+    settings: Object.fromEntries(groups.filter(([, values]) => Object.keys(values).length > 0)),
+  };
+}
+
+function planSignOut(site: AutomadSite): TaskPlan {
+  const config = configStoreOf(site);
+  return {
+    summary: 'Renew the session cookie salt',
+    target: 'sessionCookieSalt',
+    confirm: 'Everyone is signed out of the dashboard.',
+    irreversible: 'Undo cannot sign them in again.',
+    diff: 'AM_SESSION_COOKIE_SALT gets a new random value\n',
+    task: () => config.renewCookieSalt().then(() => ({ ok: true })),
+  };
+}
+
+export async function planSetConfig(
+  { type: group, payload = {} }: { type: string; payload?: Fields },
+  site: AutomadSite,
+): Promise<Plan> {
+  if (group === 'sessionCookieSalt') return planSignOut(site);
+  const config = await configStoreOf(site).read();
+  const sent = sentSettings(group, payload, config);
+  const changed = differing(config.settings, sent);
+  const keys = changed.map((name) => SETTINGS[name]!.key);
+  const overridden = keys.filter((key) => config.overridden?.includes(key));
+  if (overridden.length > 0) throw overriddenError(overridden);
+  const fixed = keys.find((key) => config.envKeys.includes(key));
+  if (fixed)
+    throw new ToolError(
+      'FORBIDDEN',
+      `The site's environment or its .env file sets ${fixed}. Change it there.`,
+    );
+  const step: ConfigStep = {
+    kind: 'config',
+    group,
+    before: pick(config.settings, changed),
+    after: pick(sent, changed),
+  };
+  const reasons = changed.map((name) => CONFIRMED[name]?.(sent[name]!));
+  return {
+    summary: `Set ${Object.keys(sent).join(', ')}`,
+    target: group,
+    confirm: reasons.filter(Boolean).join(' ') || undefined,
+    steps: changed.length > 0 ? [step] : [],
+    reply: () => ({ ok: true, [group]: { ...pick(config.settings, namesIn(group)), ...sent } }),
+  };
+}
+
+export async function planCacheClear({ store }: AutomadSite): Promise<TaskPlan> {
+  return {
+    summary: 'Clear the cache',
+    target: 'cache',
+    diff: 'Cached pages are dropped; content stays as it is\n',
+    task: () => store.clearCache().then(() => ({ ok: true })),
+  };
+}

@@ -1,0 +1,92 @@
+import type { Blobs } from '../../../changes/blobs.js';
+import type { Reply } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import { pageOf } from '../../../common/paging.js';
+import { noSuchPage, pageUrl } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import type { PageUrl } from '../../model/document.js';
+import { extensionOf, type MediaFile, PHOTO_TYPES, SHARED_FOLDER } from '../../backend/media.js';
+import type { FileState } from '../../steps/media-step.js';
+import { mediaStoreOf } from './media-store.js';
+
+/** The files of one page, or the shared ones, as just listed. */
+export interface MediaFolder {
+  /** Undefined for the shared files. */
+  url?: PageUrl;
+  /** From the site's root, with both slashes. */
+  path: string;
+  files: MediaFile[];
+  /** True for a page that visitors cannot reach. */
+  unlisted: boolean;
+}
+
+/** No page can be at /shared, so that URL can name the shared files. */
+export async function openFolder(site: AutomadSite, given: string | undefined): Promise<MediaFolder> {
+  const media = mediaStoreOf(site);
+  const url = pageUrl(given ?? SHARED_FOLDER);
+  if (`${url}/` === SHARED_FOLDER) return { path: SHARED_FOLDER, files: await media.list(), unlisted: false };
+  const page = await site.store.summary(url, { recent: true });
+  if (!page) throw await noSuchPage(site, url);
+  return { url, path: `/pages${page.path}`, files: await media.list(url), unlisted: !page.live };
+}
+
+/** Only listed files are acted on: Automad would delete a page's data file just as readily. */
+export function findFile({ url, files }: MediaFolder, given: string): MediaFile {
+  const wanted = given.trim().normalize();
+  const file = files.find(({ name, path }) => name.normalize() === wanted || path.normalize() === wanted);
+  if (file) return file;
+  const hint = didYouMean(
+    wanted,
+    files.map(({ name }) => name),
+  );
+  const where = url ? `${url} has` : 'The shared files have';
+  throw new ToolError(
+    'NOT_FOUND',
+    `${where} no file ${given.slice(0, 200)}.${hint || (url ? ' List its files.' : ' For a file of a page, pass url.')}`,
+  );
+}
+
+/** The file that a new name would collide with. Some file systems ignore letter case. */
+export function occupantOf({ files }: MediaFolder, name: string): MediaFile | undefined {
+  return files.find((file) => file.name === name) ?? files.find((file) => file.name.toLowerCase() === name);
+}
+
+/** A file's state, with its bytes in the journal if they can be had. */
+export async function keptState(site: AutomadSite, file: MediaFile, blobs: Blobs): Promise<FileState> {
+  const bytes = await mediaStoreOf(site).read(file);
+  return { size: file.size, caption: file.caption, content: bytes && blobs.add(bytes) };
+}
+
+export function whyNoCopy({ name, size }: MediaFile): string {
+  return `No copy of ${name} (${size}) can be made: it is too large or a link, or the site does not serve it as stored.`;
+}
+
+/** Where a file now is, and how content refers to it. */
+export function storedReply({ url, path, unlisted }: MediaFolder, name: string): Reply {
+  const isImage = [...PHOTO_TYPES, 'svg'].includes(extensionOf(name));
+  return {
+    filename: name,
+    path: path + name,
+    markdown: `${isImage ? '![alt text]' : '[link text]'}(${path}${name})`,
+    note: unlisted
+      ? `Visitors cannot reach ${url}, but anyone with this path can download the file.`
+      : undefined,
+  };
+}
+
+export async function listMedia(
+  args: { url?: string; offset?: number; limit?: number },
+  site: AutomadSite,
+): Promise<Reply> {
+  const { path, files } = await openFolder(site, args.url);
+  const rows = files.map(({ name, size, width, height, caption }) => ({
+    basename: name,
+    size,
+    width,
+    height,
+    caption: caption || undefined,
+  }));
+  const { total, items, next } = pageOf(rows, args.offset, args.limit);
+  return { folder: path, total, files: items, next };
+}

@@ -1,0 +1,107 @@
+import { lookup, type LookupAddress } from 'node:dns';
+import { isIP, type LookupFunction } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { ToolError } from '../../../common/errors.js';
+import { download } from '../../backend/download.js';
+
+const MOST_REDIRECTS = 5;
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
+
+export interface DownloadRules {
+  permits: (address: string) => boolean;
+  largestBytes: number;
+  idleMs: number;
+  totalMs: number;
+}
+
+export interface PublicFile {
+  /** Where the redirects ended. */
+  url: URL;
+  bytes: Buffer;
+  contentType?: string;
+}
+
+/** False for loopback, private, link-local and every other special range, also where IPv6 wraps an IPv4 address. */
+export function isPublicAddress(address: string): boolean {
+  const parsed = ipaddr.process(address);
+  if (parsed.kind() === 'ipv4') return parsed.range() === 'unicast';
+  // A network without IPv4 reaches all IPv4 hosts this way.
+  if (parsed.match(NAT64)) return isPublicAddress(parsed.toByteArray().slice(-4).join('.'));
+  return parsed.match(GLOBAL_IPV6) && parsed.range() === 'unicast';
+}
+
+const IMPORT_RULES: DownloadRules = {
+  permits: isPublicAddress,
+  largestBytes: 50 * 1024 * 1024,
+  idleMs: 20_000,
+  totalMs: 120_000,
+};
+
+function notPublic(host: string): ToolError {
+  return new ToolError(
+    'FORBIDDEN',
+    `${host} is not a public address. Save the file in the media folder and upload it with source.path.`,
+  );
+}
+
+/** Checks the very addresses that the socket gets, so a name cannot resolve to another one in between. */
+function checkedLookup({ permits }: DownloadRules): LookupFunction {
+  return (host, options, callback) =>
+    lookup(host, { ...options, all: true }, (error, found: LookupAddress[]) => {
+      if (error) callback(error, []);
+      else if (!found.every(({ address }) => permits(address))) callback(notPublic(host), []);
+      else if (options.all) callback(null, found);
+      else callback(null, found[0]!.address, found[0]!.family);
+    });
+}
+
+function checkedUrl(address: string, base: URL | undefined, rules: DownloadRules): URL {
+  const url = URL.canParse(address, base?.href) ? new URL(address, base) : undefined;
+  if (!url || !['http:', 'https:'].includes(url.protocol) || url.username || url.password) {
+    throw new ToolError(
+      'VALIDATION',
+      `import_url must ${base ? 'redirect to' : 'be'} a full http or https URL without a user name or password.`,
+    );
+  }
+  // Node connects to a literal address without a lookup.
+  const host = url.hostname.replace(/^\[|\]$/g, '');
+  if (isIP(host) && !rules.permits(host)) throw notPublic(host);
+  return url;
+}
+
+/** Downloads a file from the public internet, and from nowhere else. */
+export async function downloadPublic(
+  address: string,
+  cancel: AbortSignal,
+  rules: DownloadRules = IMPORT_RULES,
+): Promise<PublicFile> {
+  const { largestBytes, idleMs, totalMs } = rules;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), totalMs);
+  const options = {
+    largestBytes,
+    idleMs,
+    lookup: checkedLookup(rules),
+    signal: AbortSignal.any([cancel, deadline.signal]),
+  };
+  try {
+    let url = checkedUrl(address.trim(), undefined, rules);
+    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+      const { status, location, bytes, contentType } = await download(url, options);
+      if (bytes) return { url, bytes, contentType };
+      if (!location || status < 300 || status > 399)
+        throw new ToolError(
+          [404, 410].includes(status) ? 'NOT_FOUND' : 'NETWORK',
+          `${url.host} answered HTTP ${status}. Check import_url.`,
+        );
+      url = checkedUrl(location, url, rules);
+    }
+    throw new ToolError(
+      'NETWORK',
+      `import_url redirects more than ${MOST_REDIRECTS} times. Use the file's own URL.`,
+    );
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,93 @@
+import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, parse, posix } from 'node:path';
+import { ToolError } from '../../../common/errors.js';
+import { unlessMissing } from '../../../common/files.js';
+import { Workspace } from '../../../workspace/workspace.js';
+import { type AutomadSite, POLICY_FILE } from '../../steps/site.js';
+import { LARGEST_MEDIA_BYTES, sizeText } from '../../backend/media.js';
+import { lastName, requireAllowedType } from './file-names.js';
+
+export interface UploadSource {
+  path?: string;
+  base64?: string;
+  filename?: string;
+  mimeType?: string;
+}
+
+/** A file on its way to the site. */
+export interface NewFile {
+  bytes: Buffer;
+  /** As it was given, not yet made safe. */
+  name: string;
+  mimeType?: string;
+}
+
+function refuseOversize(bytes: number): void {
+  if (bytes <= LARGEST_MEDIA_BYTES) return;
+  throw new ToolError(
+    'VALIDATION',
+    `The file has ${sizeText(bytes)}; the limit is ${sizeText(LARGEST_MEDIA_BYTES)}. Upload it in the dashboard.`,
+  );
+}
+
+function resolved(path: string): string {
+  return unlessMissing(() => realpathSync.native(path)) ?? path;
+}
+
+function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
+  const workspace = new Workspace(mediaPath ?? process.cwd(), POLICY_FILE);
+  // Editors often start a server in the home or root folder, where everything private would be in reach.
+  const holdsHome = workspace.realName(resolved(homedir())) !== undefined;
+  if (mediaPath === undefined && (holdsHome || workspace.root === parse(workspace.root).root)) {
+    throw new ToolError(
+      'UNSUPPORTED',
+      'Sitewright runs in the home or root folder, and reads no uploads from there. Set AUTOMAD_MEDIA_PATH to the folder that holds them, or send source.base64.',
+    );
+  }
+  return workspace;
+}
+
+function readFromMediaFolder(site: AutomadSite, given: string, allowedTypes: string[]): Buffer {
+  const workspace = mediaWorkspace(site);
+  const path = isAbsolute(given) ? workspace.realName(resolved(given)) : given;
+  if (path === undefined)
+    throw new ToolError(
+      'FORBIDDEN',
+      `${given} is outside the media folder, ${workspace.root}. Copy it there first.`,
+    );
+  const { real } = workspace.locate(path, 'read');
+  // For anything but a file, this throws the error that fits.
+  if (!statSync(real, { throwIfNoEntry: false })?.isFile()) return workspace.read(path);
+  // The file's own type counts, or another filename could publish a config file or a private page's data.
+  requireAllowedType(posix.basename(workspace.realName(real) ?? ''), allowedTypes);
+  refuseOversize(statSync(real).size);
+  return readFileSync(real);
+}
+
+function decodeBase64(given: string): { bytes: Buffer; mimeType?: string } {
+  const [header = '', mimeType] = /^data:([^,;]*)[^,]{0,100};base64,/.exec(given.slice(0, 300)) ?? [];
+  const text = given.slice(header.length);
+  refuseOversize(Buffer.byteLength(text, 'base64'));
+  // Node would skip what is not base64, and the file would be damaged without a word.
+  if (/[^\w+/\s=-]|=\s*[^=\s]/.test(text))
+    throw new ToolError(
+      'VALIDATION',
+      'source.base64 is not base64. Encode the whole file, or send source.path.',
+    );
+  return { bytes: Buffer.from(text, 'base64'), mimeType };
+}
+
+export function readSource(site: AutomadSite, source: UploadSource, allowedTypes: string[]): NewFile {
+  const { path, base64, filename, mimeType } = source;
+  if (path !== undefined && base64 === undefined)
+    return {
+      bytes: readFromMediaFolder(site, path, allowedTypes),
+      name: filename ?? lastName(path),
+      mimeType,
+    };
+  if (path !== undefined || base64 === undefined || filename === undefined)
+    throw new ToolError('VALIDATION', 'source takes either path, or base64 and filename.');
+  const decoded = decodeBase64(base64);
+  return { bytes: decoded.bytes, name: filename, mimeType: mimeType ?? decoded.mimeType };
+}

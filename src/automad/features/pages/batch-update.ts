@@ -1,0 +1,123 @@
+import type { BatchPlan, Planning, Reply, StepResult } from '../../../changes/plan.js';
+import { describeError, ToolError } from '../../../common/errors.js';
+import { editReply, linksFollowing } from '../documents/edit-document.js';
+import { openPage } from '../../steps/open-document.js';
+import { sideEffectsOf } from '../documents/side-effects.js';
+import type { AutomadSite } from '../../steps/site.js';
+import type { DocumentStep } from '../../steps/document-step.js';
+import type { DocumentRef } from '../../model/document.js';
+import { linkRewriter, rewriteVersions } from '../../backend/links.js';
+import { depthOf, isBelow } from '../../model/page-urls.js';
+import { type PageUpdate, pageUpdate, type UpdateArguments } from './update-page.js';
+
+type Item = { url: string } & ({ update: PageUpdate } | { error: unknown });
+
+async function planItems(site: AutomadSite, items: UpdateArguments[], planning: Planning): Promise<Item[]> {
+  // All reads come first, while a live site's cache is warm.
+  const reads = await Promise.allSettled(
+    items.map((item) => openPage(site, item.url, item.expected_revision)),
+  );
+  const seen = new Set<string>();
+  const claimed = new Set<string>();
+  const planned: Item[] = [];
+  for (const [index, item] of items.entries()) {
+    planning.signal.throwIfAborted();
+    const read = reads[index];
+    try {
+      if (read?.status !== 'fulfilled') throw read?.reason;
+      if (seen.has(read.value.ref))
+        throw new ToolError(
+          'VALIDATION',
+          `${read.value.ref} is in the batch twice. Put its changes in one item.`,
+        );
+      seen.add(read.value.ref);
+      const { edit, notes, confirm } = await pageUpdate(site, read.value, item, claimed);
+      const effects = await sideEffectsOf(site, edit.step);
+      const update = { edit, notes: [...notes, ...effects.notes], confirm: confirm ?? effects.confirm };
+      planned.push({ url: read.value.ref, update });
+    } catch (error) {
+      if (['AUTH', 'UNSUPPORTED'].includes(describeError(error).code)) throw error;
+      planned.push({ url: item.url, error });
+    }
+  }
+  return planned;
+}
+
+/** Renames go last, children before parents, and each expects the links as the earlier ones have left them. */
+function orderedSteps(updates: PageUpdate[]): DocumentStep[] {
+  const edits = updates.map(({ edit }) => edit);
+  const renames = edits
+    .filter((edit) => edit.move)
+    .sort((a, b) => depthOf(b.document.ref) - depthOf(a.document.ref));
+  const rewriters = renames.flatMap(({ move }) => (move ? [linkRewriter(move)] : []));
+  const renameSteps = renames.flatMap(({ step }, index) => {
+    if (!step) return [];
+    let { before, after } = step;
+    for (const rewrite of rewriters.slice(0, index)) {
+      before = rewriteVersions(before, rewrite) ?? before;
+      after = rewriteVersions(after, rewrite) ?? after;
+    }
+    return { ...step, before, after };
+  });
+  return [...edits.flatMap(({ step, move }) => (move ? [] : (step ?? []))), ...renameSteps];
+}
+
+function finalUrl(url: DocumentRef, done: DocumentStep[]): DocumentRef {
+  const follow = (at: DocumentRef, { ref, movesTo }: DocumentStep): DocumentRef =>
+    movesTo && (at === ref || isBelow(at, ref)) ? ((movesTo + at.slice(ref.length)) as DocumentRef) : at;
+  return done.reduce(follow, url);
+}
+
+export async function planBatchUpdate(
+  site: AutomadSite,
+  given: UpdateArguments[],
+  planning: Planning,
+): Promise<BatchPlan<DocumentStep>> {
+  const items = await planItems(site, given, planning);
+  const updates = items.flatMap((item) => ('update' in item ? item.update : []));
+  const steps = orderedSteps(updates);
+  const failure = (url: string, error: unknown): Reply => ({ url, ok: false, ...describeError(error) });
+  const refused = items.flatMap((item) => ('error' in item ? failure(item.url, item.error) : []));
+  const links = await linksFollowing(site, ...updates.flatMap(({ edit }) => edit.move ?? []));
+  const retitled = updates.filter((update) => update.confirm).length;
+
+  async function itemReply(item: Item, results: StepResult<DocumentStep>[]): Promise<Reply> {
+    if ('error' in item) return failure(item.url, item.error);
+    const { edit, notes } = item.update;
+    const result = results[steps.findIndex((step) => step.ref === item.url)];
+    if (result instanceof Error) return failure(item.url, result);
+    if (edit.step && !result) return { url: item.url, ok: false, message: 'Cancelled before its turn.' };
+    const done = results.filter(
+      (other): other is DocumentStep => other !== undefined && !(other instanceof Error),
+    );
+    const resultingUrl = finalUrl(edit.document.ref, done);
+    const { published, why } = await editReply(
+      site,
+      { ...edit, document: { ...edit.document, ref: resultingUrl } },
+      result && { ...result, movesTo: resultingUrl },
+    );
+    return {
+      url: item.url,
+      ok: true,
+      resultingUrl,
+      published,
+      why,
+      notes: notes.length > 0 ? notes : undefined,
+    };
+  }
+
+  return {
+    summary: `Update ${steps.length} pages`,
+    target: `${given.length} pages`,
+    confirm:
+      retitled > 0
+        ? `The title, the URL or the visibility of ${retitled} of these pages changes.`
+        : undefined,
+    preview: { refused: refused.length > 0 ? refused : undefined, ...links },
+    steps,
+    async replyPerStep(results) {
+      const replies = await Promise.all(items.map((item) => itemReply(item, results)));
+      return { ok: replies.every((reply) => reply['ok']), results: replies, ...links };
+    },
+  };
+}

@@ -1,0 +1,96 @@
+import type { AtomicPlan } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
+import { visibilityOf } from '../../steps/visibility.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
+import { contentOf, type Fields, revisionOf, textOf, timeStamp } from '../../model/document.js';
+import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
+import { freeName, LONGEST_NAME, slugOf } from '../../model/slug.js';
+import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
+import { usualTemplate } from './templates.js';
+
+export interface CreateArguments extends PageValues {
+  target_url?: string;
+  url?: string;
+  publish?: boolean;
+}
+
+function creationPlan(
+  site: AutomadSite,
+  summary: string,
+  step: CreateStep,
+  notes: string[],
+): AtomicPlan<CreateStep> {
+  const noted = { notes: notes.length > 0 ? notes : undefined };
+  return {
+    summary,
+    target: createdUrl(step),
+    preview: noted,
+    steps: [step],
+    async reply([done = step]) {
+      const url = createdUrl(done);
+      return {
+        ok: true,
+        url,
+        ...(await visibilityOf(site, url, done.versions)),
+        revision: revisionOf(done.versions),
+        ...noted,
+      };
+    },
+  };
+}
+
+export async function planCreate(args: CreateArguments, site: AutomadSite): Promise<AtomicPlan<CreateStep>> {
+  const given = args.target_url ?? args.url;
+  if (given === undefined)
+    throw new ToolError('VALIDATION', 'target_url is required: the parent page, such as / or /blog.');
+  const parent = pageUrl(given);
+  if (!(await site.store.summary(parent, { recent: true }))) throw await noSuchPage(site, parent);
+  const sent = sentFields(args);
+  if (!('title' in sent)) throw new ToolError('VALIDATION', 'title is required.');
+
+  const defaults = { date: timeStamp(), ...(!('template' in sent) && (await usualTemplate(site, parent))) };
+  const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
+  const wanted = textOf(fields['slug']) || slugOf(textOf(fields['title']));
+  const name = freeName(wanted, await site.store.takenNames(parent, { recent: true }));
+  if (name !== wanted) {
+    const clash = `${childUrl(parent, wanted)} is taken`;
+    if (fields['slug']) throw new ToolError('CONFLICT', `${clash}. Choose another slug, such as ${name}.`);
+    notes.push(`${clash}, so this page is at ${childUrl(parent, name)}.`);
+  }
+  if (parent === '/' && (await site.store.facts({ recent: true })).i18n)
+    notes.push('Language routing is on, so a top-level page is a language. Other pages belong below one.');
+  const page = { ...fields, slug: name };
+  const versions = args.publish === false ? { draft: page } : { published: page };
+  const step: CreateStep = { kind: 'page-create', place: { parent, name }, versions, ownDraft: true };
+  return creationPlan(site, `Create ${createdUrl(step)}`, step, notes);
+}
+
+/** The copy is a draft, so that visitors never meet the same page twice by accident. */
+export async function planDuplicate(
+  args: { url: string },
+  site: AutomadSite,
+): Promise<AtomicPlan<CreateStep>> {
+  const source = await openPage(site, args.url);
+  if (source.ref === '/')
+    throw new ToolError(
+      'VALIDATION',
+      'Automad cannot duplicate the home page. Get it and create a page from its fields.',
+    );
+  const parent = parentUrl(source.ref);
+  const folder = slugOf(lastSegment((await site.store.summary(source.ref))?.path ?? source.ref), {
+    longest: LONGEST_NAME - '-copy-99'.length,
+  });
+  const name = freeName(`${folder}-copy`, await site.store.takenNames(parent, { recent: true }));
+  const title = `${textOf(source.fields['title'])} Copy`;
+  const draft: Fields = { ...contentOf(source.fields), title, slug: name };
+  const step: CreateStep = {
+    kind: 'page-create',
+    place: { parent, name },
+    versions: { draft },
+    filesOf: source.ref,
+    ownDraft: !source.foreignDraft,
+  };
+  return creationPlan(site, `Duplicate ${source.ref}`, step, []);
+}

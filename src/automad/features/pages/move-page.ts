@@ -1,0 +1,122 @@
+import type { AtomicPlan } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import { linksFollowing } from '../documents/edit-document.js';
+import { noSuchPage, pageUrl } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { positionOf } from '../../steps/sibling-order.js';
+import type { MoveStep, OrderStep } from '../../steps/tree-steps.js';
+import type { PageUrl } from '../../model/document.js';
+import { pageMove } from '../../backend/linking-documents.js';
+import { isBelow, lastSegment, parentUrl } from '../../model/page-urls.js';
+import type { PageSummary } from '../../backend/backend.js';
+
+export interface MoveArguments {
+  url: string;
+  target_url?: string;
+  layout?: string[];
+  position?: number;
+}
+
+const RECENT = { recent: true };
+
+/** The children's folder names in the wanted order. Those that `layout` leaves out keep theirs, at the end. */
+function wantedOrder(
+  children: PageSummary[],
+  page: PageSummary,
+  { layout, position }: MoveArguments,
+): string[] {
+  const nameOf = (entry: string): string => {
+    const child = children.find(({ url, path }) => [url, path].map(lastSegment).includes(lastSegment(entry)));
+    if (child) return lastSegment(child.path);
+    const urls = children.map(({ url }) => url);
+    throw new ToolError(
+      'VALIDATION',
+      `layout names ${entry}, which would not be a sibling.${didYouMean(entry, urls)}`,
+    );
+  };
+  const order = [
+    ...new Set([...(layout ?? []).map(nameOf), ...children.map((child) => lastSegment(child.path))]),
+  ];
+  const name = lastSegment(page.path);
+  return position === undefined
+    ? order
+    : order.filter((other) => other !== name).toSpliced(position - 1, 0, name);
+}
+
+function orderSteps(
+  parent: PageUrl,
+  children: PageSummary[],
+  page: PageSummary,
+  args: MoveArguments,
+): OrderStep[] {
+  const before = children.map((child) => lastSegment(child.path));
+  const after = wantedOrder(children, page, args);
+  return before.join() === after.join() ? [] : [{ kind: 'page-order', parent, before, after }];
+}
+
+export async function planMove(
+  args: MoveArguments,
+  site: AutomadSite,
+): Promise<AtomicPlan<MoveStep | OrderStep>> {
+  const { store } = site;
+  const url = pageUrl(args.url);
+  if (url === '/') throw new ToolError('VALIDATION', 'The home page cannot be moved.');
+  const page = await store.summary(url);
+  if (!page) throw await noSuchPage(site, url);
+  const parent = args.target_url === undefined ? parentUrl(url) : pageUrl(args.target_url);
+  const target = await store.summary(parent, RECENT);
+  if (!target) throw await noSuchPage(site, parent);
+  if (parent === url || isBelow(parent, url))
+    throw new ToolError('VALIDATION', `${url} cannot move below itself. Choose another target_url.`);
+  const siblings = await store.children(parent, RECENT);
+
+  if (parent === parentUrl(url)) {
+    if (!args.layout && !args.position) {
+      throw new ToolError(
+        'VALIDATION',
+        `${url} is under ${parent} already. Pass another target_url, or position or layout to reorder.`,
+      );
+    }
+    return {
+      summary: `Reorder the pages under ${parent}`,
+      target: url,
+      steps: orderSteps(parent, siblings, page, args),
+      reply: () => ({ ok: true, url }),
+    };
+  }
+
+  const move = await pageMove(store, url, parent);
+  const name = lastSegment(move.path[1]);
+  const arrived = { ...page, path: move.path[1] };
+  const movesTo = move.url[1] as PageUrl;
+  if ((await store.takenNames(parent, RECENT)).includes(name)) {
+    throw new ToolError(
+      'CONFLICT',
+      `The name ${name} is taken or reserved under ${parent}. Update the slug of ${url} first, then move it.`,
+    );
+  }
+  const from = await positionOf(store, url);
+  const step: MoveStep = {
+    kind: 'page-move',
+    url,
+    title: page.title,
+    from,
+    to: { parent, name, next: null },
+    movesTo,
+  };
+  const links = await linksFollowing(site, move);
+  const exposed = target.live && !page.live && !page.private && page.state !== 'unpublished';
+  return {
+    summary: `Move ${url} to ${movesTo}`,
+    target: url,
+    confirm: `Its old URL stops working.${exposed ? ' Its parent hides it now; after the move, visitors can see it.' : ''}`,
+    preview: links,
+    steps: [step, ...orderSteps(parent, [...siblings, arrived], arrived, args)],
+    async reply([done]) {
+      const moved = await store.summary(done?.kind === 'page-move' ? done.movesTo : movesTo, RECENT);
+      const why = target.live ? undefined : `Visitors cannot reach ${parent}.`;
+      return { ok: true, url: moved?.url, published: moved?.live, why, ...links };
+    },
+  };
+}

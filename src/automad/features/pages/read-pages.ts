@@ -1,0 +1,122 @@
+import type { Reply } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import { pageOf } from '../../../common/paging.js';
+import { shownFields, withinLimit } from '../../content/field-values.js';
+import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { type Fields, revisionOf, stateOf, textOf } from '../../model/document.js';
+import { depthOf, isBelow, lastSegment } from '../../model/page-urls.js';
+import type { PageSummary } from '../../backend/backend.js';
+
+export const LIST_STATES = ['published', 'draft', 'unpublished', 'private', 'hidden'] as const;
+const COLUMNS = [
+  'url',
+  'title',
+  'template',
+  'state',
+  'private',
+  'hidden',
+  'tags',
+  'date',
+  'redirect',
+  'theme',
+  'path',
+];
+const USUAL_COLUMNS = COLUMNS.slice(0, -2);
+
+export interface ListArguments {
+  context?: string;
+  depth?: number;
+  tag?: string;
+  state?: (typeof LIST_STATES)[number];
+  fields_csv?: string;
+  limit?: number;
+  offset?: number;
+}
+
+function columnsOf(csv: string | undefined): string[] {
+  const columns =
+    csv
+      ?.split(',')
+      .map((name) => name.trim())
+      .filter(Boolean) ?? USUAL_COLUMNS;
+  const unknown = columns.find((name) => !COLUMNS.includes(name));
+  if (unknown)
+    throw new ToolError(
+      'VALIDATION',
+      `list has no column "${unknown}".${didYouMean(unknown, COLUMNS)} Columns: ${COLUMNS.join(', ')}.`,
+    );
+  return [...new Set(['url', ...columns])];
+}
+
+function hasState(page: PageSummary, state: ListArguments['state']): boolean {
+  if (state === 'private' || state === 'hidden') return page[state];
+  return state === 'draft' ? page.state !== 'published' : state === undefined || page.state === state;
+}
+
+/** What is usual goes unsaid: published, public, not hidden, no tags. */
+function rowOf(page: PageSummary, columns: string[]): Fields {
+  const shown: Fields = {
+    state: page.state !== 'published' && page.state,
+    private: page.private && (page.live ? 'in the draft only' : true),
+    tags: page.tags.length > 0 && page.tags,
+    date: page.date?.replace(/(?<=^\d{4}-\d\d-\d\d)T.*/, ''),
+  };
+  const row: Fields = {};
+  for (const name of columns) {
+    const value = shown[name] ?? page[name as keyof PageSummary];
+    if (value) row[name] = value;
+  }
+  return row;
+}
+
+export async function listPages(args: ListArguments, site: AutomadSite): Promise<Reply> {
+  const columns = columnsOf(args.fields_csv);
+  const root = pageUrl(args.context ?? '/');
+  const all = await site.store.listPages();
+  if (!all.some((page) => page.url === root)) throw await noSuchPage(site, root);
+  const tag = args.tag?.normalize().toLowerCase();
+  const pages = all.filter(
+    (page) =>
+      (isBelow(page.url, root) || (page.url === root && args.context === undefined)) &&
+      depthOf(page.url) - depthOf(root) <= (args.depth ?? Infinity) &&
+      (tag === undefined || page.tags.some((other) => other.normalize().toLowerCase() === tag)) &&
+      hasState(page, args.state),
+  );
+  const { total, items, next } = pageOf(
+    pages.map((page) => rowOf(page, columns)),
+    args.offset,
+    args.limit,
+  );
+  return { total, pages: items, next };
+}
+
+export interface GetArguments {
+  url: string;
+  format?: 'markdown' | 'blocks';
+  field?: string;
+}
+
+export async function getPage(
+  { url, format = 'markdown', field }: GetArguments,
+  site: AutomadSite,
+): Promise<Reply> {
+  const page = await openPage(site, url);
+  const context = { version: await site.store.version() };
+  const omit = ['title', 'template', ...(page.fields['slug'] === lastSegment(page.ref) ? ['slug'] : [])];
+  const names = Object.keys(page.fields).filter((name) => !name.startsWith(':'));
+  if (field !== undefined && !names.includes(field)) {
+    throw new ToolError('NOT_FOUND', `${page.ref} has nothing in ${field}. Its fields: ${names.join(', ')}.`);
+  }
+  return {
+    url: page.ref,
+    title: textOf(page.fields['title']),
+    template: textOf(page.fields['template']),
+    state: stateOf(page),
+    revision: revisionOf(page),
+    ...(field === undefined
+      ? withinLimit(shownFields(page.fields, format, context, omit))
+      : { fields: shownFields({ [field]: page.fields[field] }, format, context) }),
+  };
+}

@@ -1,0 +1,114 @@
+import type { Reply } from '../../../changes/plan.js';
+import { describeError } from '../../../common/errors.js';
+import { firstFew } from '../../../common/paging.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { textOf } from '../../model/document.js';
+import { depthOf, isBelow } from '../../model/page-urls.js';
+import type { PageSummary, SiteFacts } from '../../backend/backend.js';
+
+const MOST_NAMED = 30;
+
+function tagsByUse(pages: PageSummary[]): string[] {
+  const counts = new Map<string, number>();
+  for (const tag of pages.flatMap((page) => page.tags)) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1]).map(([tag]) => tag);
+}
+
+/** Fields that all templates have are named once. */
+async function describeTemplates(site: AutomadSite, facts: SiteFacts, pages: PageSummary[]): Promise<Reply> {
+  const names = facts.themes.find(({ key }) => key === facts.theme)?.templates ?? [];
+  const templates = await Promise.all(
+    names.map(async (name) => {
+      const users = pages.filter(
+        ({ template, theme = facts.theme }) => template === name && theme === facts.theme,
+      );
+      // A live site tells a template's fields only along with a page that uses it.
+      if (users[0] && !site.store.templateFields('', name)) await site.store.read(users[0].url);
+      return { name, pages: users.length, fields: site.store.templateFields('', name) };
+    }),
+  );
+  const known = templates.flatMap(({ fields }) => (fields ? [fields] : []));
+  const common =
+    known.length > 1
+      ? (known[0] ?? []).filter((field) => known.every((fields) => fields.includes(field)))
+      : [];
+  return {
+    fields_of_all_templates: common.join(' ') || undefined,
+    templates: templates.map(({ fields, ...template }) => ({
+      ...template,
+      fields: fields?.filter((field) => !common.includes(field)).join(' ') || undefined,
+    })),
+  };
+}
+
+export async function siteInfo(site: AutomadSite): Promise<Reply> {
+  const [facts, pages] = await Promise.all([site.store.facts(), site.store.listPages()]);
+  const sections = pages.filter((page) => depthOf(page.url) === 1).slice(0, MOST_NAMED + 1);
+  const labelOf = ({ url }: PageSummary): string => {
+    const below = pages.filter((page) => isBelow(page.url, url)).length;
+    return below > 0 ? `${url} (+${below})` : url;
+  };
+  return {
+    sitename: facts.sitename,
+    version: await site.store.version(),
+    source: site.settings.source.type,
+    write_mode: site.settings.writeMode,
+    dashboard: facts.dashboard,
+    pages: pages.length,
+    top_level: sections
+      .slice(0, MOST_NAMED)
+      .map(labelOf)
+      .concat(sections.length > MOST_NAMED ? 'and more' : []),
+    languages: facts.i18n ? sections.map((page) => page.url) : undefined,
+    theme: facts.theme,
+    other_themes: firstFew(facts.themes.map(({ key }) => key).filter((key) => key !== facts.theme)),
+    ...(await describeTemplates(site, facts, pages)),
+    tags: firstFew(tagsByUse(pages)),
+    drafts: firstFew([
+      ...facts.drafts,
+      ...pages.filter((page) => page.state !== 'published').map((page) => page.url),
+    ]),
+  };
+}
+
+/** Why visitors would get an error although the site answers, if they would. */
+async function siteProblem(site: AutomadSite, facts: SiteFacts): Promise<string | undefined> {
+  if (!facts.theme) return 'The shared data names no theme, so every page answers 500. Activate one.';
+  if (facts.themes.length > 0 && !facts.themes.some(({ key }) => key === facts.theme)) {
+    return `The site's theme ${facts.theme} is not installed. Install it or activate another.`;
+  }
+  return textOf((await site.store.read('/'))?.fields['template'])
+    ? undefined
+    : 'The home page has no template. Update it with one.';
+}
+
+/** Failures are part of the answer, not errors. */
+export async function siteHealth(site: AutomadSite): Promise<Reply> {
+  const { store } = site;
+  const started = performance.now();
+  try {
+    const facts = await store.facts();
+    const latencyMs = Math.round(performance.now() - started);
+    const error = await siteProblem(site, facts);
+    return {
+      ok: !error,
+      reachable: true,
+      authenticated: true,
+      latencyMs,
+      version: await store.version(),
+      sitename: facts.sitename,
+      error,
+    };
+  } catch (cause) {
+    const { code, message } = describeError(cause);
+    const reachable = code !== 'NETWORK' && code !== 'NOT_FOUND';
+    return {
+      ok: false,
+      reachable,
+      authenticated: false,
+      latencyMs: Math.round(performance.now() - started),
+      code,
+      error: message,
+    };
+  }
+}

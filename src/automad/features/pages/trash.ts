@@ -1,0 +1,114 @@
+import type { AtomicPlan, Reply } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import { pageOf } from '../../../common/paging.js';
+import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { descendants, type RestoreStep, type TrashStep } from '../../steps/trash-steps.js';
+import { type PageUrl, revisionOf } from '../../model/document.js';
+import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
+import type { TrashedPage } from '../../backend/backend.js';
+import { freeName } from '../../model/slug.js';
+
+export async function planDelete(
+  args: { url: string; expected_revision?: string },
+  site: AutomadSite,
+): Promise<AtomicPlan<TrashStep>> {
+  if (pageUrl(args.url) === '/') throw new ToolError('VALIDATION', 'The home page cannot be deleted.');
+  const [page, summary] = await Promise.all([
+    openPage(site, args.url, args.expected_revision),
+    site.store.summary(pageUrl(args.url)),
+  ]);
+  const url = page.ref;
+  if (!summary) throw await noSuchPage(site, url);
+  const below = await descendants(site.store, url);
+  const position = { parent: parentUrl(url), name: lastSegment(summary.path), next: null };
+  return {
+    summary: below.length > 0 ? `Delete ${url} and the ${below.length} pages below it` : `Delete ${url}`,
+    target: url,
+    steps: [{ kind: 'page-trash', url, title: summary.title, revision: revisionOf(page), below, position }],
+    reply: ([done]) => ({ ok: true, url, trashed: below.length + 1, trash_path: done?.trashPath }),
+  };
+}
+
+/** Automad's trash forgets where a page came from; the journal knows for the pages that we deleted. */
+function originsOf(site: AutomadSite): (page: TrashedPage) => TrashStep | undefined {
+  const { journal } = site.writes;
+  const deletions = [...journal.newestFirst()]
+    .filter(({ action }) => action === 'pages.delete' || action === 'site.undo')
+    .flatMap(({ id }) => journal.steps(id))
+    .flatMap(({ step, status }) =>
+      status === 'done' && step.kind === 'page-trash' ? (step as TrashStep) : [],
+    );
+  return (page) => deletions.find((step) => step.trashPath === page.path && step.title === page.title);
+}
+
+export async function listTrash(
+  args: { offset?: number; limit?: number },
+  site: AutomadSite,
+): Promise<Reply> {
+  const origin = originsOf(site);
+  const rows = (await site.store.listTrash()).map((page) => ({ ...page, was: origin(page)?.url }));
+  const { total, items, next } = pageOf(
+    rows.sort((a, b) => a.path.localeCompare(b.path)),
+    args.offset,
+    args.limit,
+  );
+  return { total, pages: items, next };
+}
+
+/** A private parent may have been all that hid the page. */
+async function exposure(
+  site: AutomadSite,
+  from: PageUrl | undefined,
+  to: PageUrl,
+): Promise<string | undefined> {
+  const isLive = async (url: PageUrl): Promise<boolean> =>
+    (await site.store.summary(url, { recent: true }))?.live === true;
+  if (from === to || !(await isLive(to)) || (from && (await isLive(from)))) return undefined;
+  return `Its former parent ${from ? 'is hidden or gone' : 'is unknown'}. Under ${to}, visitors can see it.`;
+}
+
+export async function planRestore(
+  args: { url: string; target_url?: string },
+  site: AutomadSite,
+): Promise<AtomicPlan<RestoreStep>> {
+  const trash = await site.store.listTrash();
+  const origin = originsOf(site);
+  const page =
+    trash.find(({ path }) => path === args.url) ??
+    trash.find((candidate) => origin(candidate)?.url === args.url);
+  if (!page) {
+    const hint =
+      didYouMean(
+        `/.trash/${lastSegment(args.url)}`,
+        trash.map(({ path }) => path),
+      ) || ' Use a path from trash_list.';
+    throw new ToolError('NOT_FOUND', `${args.url} is not in the trash.${hint}`);
+  }
+  const former = origin(page)?.position;
+  const parent = args.target_url === undefined ? (former?.parent ?? '/') : pageUrl(args.target_url);
+  if (!(await site.store.summary(parent))) {
+    if (args.target_url !== undefined) throw await noSuchPage(site, parent);
+    throw new ToolError(
+      'NOT_FOUND',
+      `Its former parent ${parent} is gone. Restore that first, or pass target_url.`,
+    );
+  }
+  const name = freeName(
+    former?.name ?? lastSegment(page.path),
+    await site.store.takenNames(parent, { recent: true }),
+  );
+  const url = childUrl(parent, name);
+  const position = { parent, name, next: former?.parent === parent ? former.next : null };
+  return {
+    summary: `Restore ${url} from the trash`,
+    target: url,
+    confirm: await exposure(site, former?.parent, parent),
+    steps: [{ kind: 'page-restore', trashPath: page.path, url, title: page.title, position }],
+    async reply([done]) {
+      const restored = await site.store.summary(done?.url ?? url, { recent: true });
+      return { ok: true, url: restored?.url, published: restored?.live };
+    },
+  };
+}

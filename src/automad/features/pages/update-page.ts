@@ -1,0 +1,86 @@
+import type { Plan } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { type DocumentEdit, editDocument, editPlan } from '../documents/edit-document.js';
+import { type OpenDocument, openPage } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
+import { freeName, slugOf } from '../../model/slug.js';
+import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
+
+export interface UpdateArguments extends PageValues {
+  url: string;
+  publish?: boolean;
+  expected_revision?: string;
+}
+
+export interface PageUpdate {
+  edit: DocumentEdit;
+  notes: string[];
+  /** Why the update needs a confirmation. */
+  confirm?: string;
+}
+
+/** As in Automad, a slug made from the title follows the title, and one chosen by hand stays. */
+async function slugAfter(
+  site: AutomadSite,
+  page: OpenDocument<PageUrl>,
+  sent: Fields,
+  fields: Fields,
+  claimed: Set<string>,
+): Promise<string> {
+  const old = textOf(page.fields['slug']);
+  const follows =
+    !('slug' in sent) &&
+    fields['title'] !== page.fields['title'] &&
+    old === slugOf(textOf(page.fields['title']));
+  const wanted = follows ? slugOf(textOf(fields['title'])) : textOf(fields['slug']);
+  if (wanted === old || wanted === lastSegment(page.ref)) return wanted;
+  const parent = parentUrl(page.ref);
+  const claimedHere = [...claimed].filter((url) => parentUrl(url) === parent).map(lastSegment);
+  const taken = (await site.store.takenNames(parent)).filter((name) => name !== lastSegment(page.ref));
+  const slug = freeName(wanted, [...taken, ...claimedHere]);
+  if (slug !== wanted && !follows)
+    throw new ToolError(
+      'CONFLICT',
+      `${childUrl(parent, wanted)} is taken. Choose another slug, such as ${slug}.`,
+    );
+  claimed.add(childUrl(parent, slug));
+  return slug;
+}
+
+/** `claimed` collects the new URLs of a batch, so that two of its pages cannot take the same one. */
+export async function pageUpdate(
+  site: AutomadSite,
+  page: OpenDocument<PageUrl>,
+  args: UpdateArguments,
+  claimed: Set<string> = new Set(),
+): Promise<PageUpdate> {
+  const sent = sentFields(args);
+  if (Object.keys(sent).length === 0)
+    throw new ToolError('VALIDATION', 'Nothing to update. Send fields, title, tags or another value.');
+  if (page.ref === '/' && 'slug' in sent)
+    throw new ToolError('VALIDATION', 'The home page is always at /, so it takes no slug.');
+  const { fields, notes } = await mergePageFields(site, page.fields, sent);
+  if (page.ref !== '/') fields['slug'] = await slugAfter(site, page, sent, fields, claimed);
+  const edit = await editDocument(site, page, fields, args.publish);
+
+  const newUrl =
+    fields['slug'] !== page.fields['slug']
+      ? childUrl(parentUrl(page.ref), textOf(fields['slug']))
+      : undefined;
+  if (newUrl && !edit.move) notes.push(`The page moves to ${newUrl} when it is published.`);
+  const reasons = [
+    fields['title'] !== page.fields['title'] && 'The title changes.',
+    (edit.move ?? newUrl) &&
+      `The page moves to ${edit.move?.url[1] ?? newUrl}, and its old URL stops working.`,
+    newUrl && !('slug' in sent) && `Pass slug "${textOf(page.fields['slug'])}" to keep the URL.`,
+  ];
+  return { edit, notes, confirm: reasons.filter(Boolean).join(' ') || undefined };
+}
+
+export async function planUpdate(args: UpdateArguments, site: AutomadSite): Promise<Plan> {
+  const page = await openPage(site, args.url, args.expected_revision);
+  const { edit, notes, confirm } = await pageUpdate(site, page, args);
+  return editPlan(site, edit, { summary: `Update ${page.ref}`, confirm, notes });
+}

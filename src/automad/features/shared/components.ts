@@ -1,0 +1,156 @@
+import type { Plan, Planning, Reply } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { hashOf } from '../../../common/hash.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import { firstFew, pageOf, REPLY_CHARACTERS } from '../../../common/paging.js';
+import { isRecord } from '../../../common/records.js';
+import { blocksOf } from '../../content/blocks.js';
+import { fieldFromInput, fieldToMarkdown } from '../../content/markdown-field.js';
+import { fieldReferences } from '../../content/references.js';
+import { editDocument, editPlan } from '../documents/edit-document.js';
+import { type OpenDocument, openDocument } from '../../steps/open-document.js';
+import { openDocuments } from '../media/referring-documents.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { type Fields, readable, stateOf, textOf } from '../../model/document.js';
+import type { Format } from './shared-data.js';
+
+interface ComponentArguments {
+  name: string;
+  publish?: boolean;
+}
+
+function componentsIn(fields: Fields | undefined): Fields[] {
+  const list = fields?.['components'];
+  return Array.isArray(list) ? list.filter(isRecord) : [];
+}
+
+function folded(name: unknown): string {
+  return textOf(name).trim().normalize().toLowerCase();
+}
+
+/** By id, or by name in any letter case. */
+function findComponent(components: Fields[], given: string): Fields | undefined {
+  const byId = components.find(({ id }) => id === given);
+  const byName = components.filter(({ name }) => folded(name) === folded(given));
+  if (byId || byName.length < 2) return byId ?? byName[0];
+  const ids = byName.map(({ id }) => textOf(id)).join(', ');
+  throw new ToolError(
+    'VALIDATION',
+    `Several components are named "${given}". Pass one of their ids as name: ${ids}.`,
+  );
+}
+
+function requireComponent(components: Fields[], given: string): Fields {
+  const component = findComponent(components, given);
+  if (component) return component;
+  const hint = didYouMean(
+    given,
+    components.map(({ name }) => textOf(name)),
+  );
+  throw new ToolError(
+    'NOT_FOUND',
+    `No component "${given}".${hint || ' List the components for their names.'}`,
+  );
+}
+
+/** The ids of the components that a block field or a component embeds. */
+function embeddedIn(field: unknown): string[] {
+  return fieldReferences(field).flatMap(({ kind, target }) => (kind === 'component' ? target : []));
+}
+
+/** Automad would render such a component without end. */
+function refuseCycle(components: Fields[], { id, name }: Fields): void {
+  const byId = new Map(components.map((component) => [component['id'], component]));
+  const reached = new Set(embeddedIn(byId.get(id)));
+  for (const next of reached) for (const inner of embeddedIn(byId.get(next))) reached.add(inner);
+  if (reached.has(textOf(id)))
+    throw new ToolError(
+      'VALIDATION',
+      `"${textOf(name)}" would embed itself. Remove that component block from it.`,
+    );
+}
+
+function embeds({ ref, draft, published }: OpenDocument, id: string): boolean {
+  const fields = [draft, readable(published)].flatMap((version) =>
+    ref === 'components' ? componentsIn(version) : Object.values(version ?? {}),
+  );
+  return fields.some((field) => embeddedIn(field).includes(id));
+}
+
+export async function listComponents(
+  { name, format = 'markdown', offset }: { name?: string; format?: Format; offset?: number },
+  site: AutomadSite,
+): Promise<Reply> {
+  const document = await openDocument(site, 'components');
+  const context = { version: await site.store.version() };
+  const all = componentsIn(document.fields);
+  const rows = (name === undefined ? all : [requireComponent(all, name)]).map((component) => {
+    const content =
+      format === 'markdown' ? fieldToMarkdown(component, context) : { blocks: blocksOf(component) };
+    const shown =
+      name !== undefined || JSON.stringify(content).length <= REPLY_CHARACTERS
+        ? { content }
+        : { too_long: 'Pass name to get it whole.' };
+    return { id: component['id'], name: component['name'], ...shown };
+  });
+  const { items, next } = pageOf(rows, offset);
+  return { state: stateOf(document), components: items, next };
+}
+
+export async function planSetComponent(
+  { name, content, new_name, publish }: ComponentArguments & { content?: string; new_name?: string },
+  site: AutomadSite,
+): Promise<Plan> {
+  const document = await openDocument(site, 'components');
+  const all = componentsIn(document.fields);
+  const old = new_name === undefined ? findComponent(all, name) : requireComponent(all, name);
+  if (content === undefined && new_name === undefined)
+    throw new ToolError('VALIDATION', 'Nothing to set. Send content or new_name.');
+  const title = new_name?.trim() ?? textOf(old?.['name'] ?? name.trim());
+  if (title === '' && (!old || new_name)) throw new ToolError('VALIDATION', 'A component needs a name.');
+  if (new_name && all.some((other) => other !== old && folded(other['name']) === folded(new_name)))
+    throw new ToolError('CONFLICT', `A component is named "${title}" already. Choose another new_name.`);
+
+  // Derived and not random, so that a confirmation plans the same id again.
+  const id = textOf(old?.['id']) || hashOf([title, all.map((other) => other['id'])]).slice(0, 12);
+  const context = { version: await site.store.version() };
+  const converted = content === undefined ? undefined : fieldFromInput(title, content, old, context);
+  const component = {
+    ...(old ?? { collapsed: false }),
+    id,
+    name: title,
+    blocks: blocksOf(converted?.field ?? old),
+  };
+  const components = old ? all.map((other) => (other === old ? component : other)) : [...all, component];
+  refuseCycle(components, component);
+  const edit = await editDocument(site, document, { ...document.fields, components }, publish);
+  return editPlan(site, edit, {
+    summary: `${old ? 'Update' : 'Create'} the component "${title}"`,
+    notes: converted?.notes,
+    extra: {
+      id,
+      embed: old ? undefined : `::component ${JSON.stringify({ id })}`,
+    },
+  });
+}
+
+export async function planDeleteComponent(
+  { name, publish }: ComponentArguments,
+  site: AutomadSite,
+  planning: Planning,
+): Promise<Plan> {
+  const document = await openDocument(site, 'components');
+  const all = componentsIn(document.fields);
+  const component = requireComponent(all, name);
+  const users = (await openDocuments(site, planning)).filter((other) =>
+    embeds(other, textOf(component['id'])),
+  );
+  const used_by = firstFew(users.map(({ ref }) => ref));
+  const components = all.filter((other) => other !== component);
+  const edit = await editDocument(site, document, { ...document.fields, components }, publish);
+  return editPlan(site, edit, {
+    summary: `Delete the component "${textOf(component['name'])}"`,
+    confirm: used_by && 'Content still embeds it, and will show nothing in its place.',
+    extra: { used_by },
+  });
+}

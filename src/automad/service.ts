@@ -1,8 +1,0 @@
-import { type Service, SiteService } from '../actions/service.js';
-import type { AutomadSettings } from './settings.js';
-import { AutomadSite } from './site.js';
-import { automadToolkit } from './toolkit.js';
-
-export function openAutomad(settings: AutomadSettings): Service {
-  return new SiteService(automadToolkit, new AutomadSite(settings));
-}

@@ -1,0 +1,147 @@
+import { type BlobId, blobIdOf } from '../../changes/blobs.js';
+import { unifiedDiff } from '../../changes/diff.js';
+import type { StepKind, StepRun, StepState } from '../../changes/plan.js';
+import { ToolError, UncertainError } from '../../common/errors.js';
+import type { AutomadSite } from './site.js';
+import { readBack } from './verification.js';
+import type { MediaFile, MediaPlace } from '../backend/media.js';
+import { mediaStoreOf } from '../features/media/media-store.js';
+
+export interface FileState {
+  size: string;
+  caption: string;
+  /** Absent when the bytes could not be had, and in a step that changes only the caption. */
+  content?: BlobId;
+}
+
+/** Creates, replaces, captions or deletes one media file. */
+export interface MediaStep extends MediaPlace {
+  kind: 'media';
+  /** Null for a file that does not exist. */
+  before: FileState | null;
+  after: FileState | null;
+  /** The name that undo gives a deleted file, on a site that cannot store its old one. */
+  undoName?: string;
+}
+
+export function placeText({ url, name }: MediaPlace): string {
+  return `${name} (${url ?? 'shared'})`;
+}
+
+function writesBytes({ before, after }: MediaStep): boolean {
+  return after !== null && (before === null || before.content !== after.content);
+}
+
+function sameBytes(actual: FileState | null, expected: FileState | null): boolean {
+  if (!actual || !expected) return actual === expected;
+  const comparable = actual.content && expected.content;
+  return actual.size === expected.size && (!comparable || actual.content === expected.content);
+}
+
+function matches(actual: FileState | null, expected: FileState | null): boolean {
+  return sameBytes(actual, expected) && actual?.caption === expected?.caption;
+}
+
+function reversed({ url, name, undoName, before, after }: MediaStep): MediaStep {
+  return { kind: 'media', url, name: undoName ?? name, before: after, after: before };
+}
+
+export function mediaStepKind(site: AutomadSite): StepKind<MediaStep> {
+  async function listed({ url, name }: MediaPlace): Promise<MediaFile | null> {
+    return (await mediaStoreOf(site).list(url)).find((file) => file.name === name) ?? null;
+  }
+
+  async function actualState(step: MediaStep): Promise<FileState | null> {
+    const file = await listed(step);
+    if (!file) return null;
+    // Where the download fails, the size has to do: a doubt that never ends would block all later changes.
+    const compared = step.before?.content ?? step.after?.content;
+    const bytes =
+      compared &&
+      (await mediaStoreOf(site)
+        .read(file)
+        .catch(() => undefined));
+    return { size: file.size, caption: file.caption, content: bytes && blobIdOf(bytes) };
+  }
+
+  /** Only the reverse of a step can be out of reach; planning refuses the rest. */
+  function obstacleTo(step: MediaStep): ToolError | undefined {
+    if (!writesBytes(step)) return undefined;
+    if (!step.after?.content)
+      return new ToolError('UNSUPPORTED', `The journal has no copy of ${placeText(step)}. Upload it again.`);
+    if (mediaStoreOf(site).keepsName(step.name)) return undefined;
+    return new ToolError('UNSUPPORTED', `A live site cannot store the name ${step.name} again.`);
+  }
+
+  async function write(step: MediaStep, run: StepRun<MediaStep>): Promise<void> {
+    const media = mediaStoreOf(site);
+    const { before, after } = step;
+    if (!after) return media.delete(step);
+    if (writesBytes(step) && after.content) {
+      const bytes = run.blobs.get(after.content);
+      await media.write(step, bytes, (sent) => run.progress(sent, bytes.length, `Uploading ${step.name}`));
+    }
+    // A caption can outlive its file, and would otherwise pass to a new one of that name.
+    const caption = before ? before.caption : (await readBack(listed(step)))?.caption;
+    if (caption !== undefined && caption !== after.caption) await media.setCaption(step, after.caption);
+  }
+
+  /** Leaves no damaged or half-made file behind. */
+  async function takeBack(step: MediaStep, run: StepRun<MediaStep>, cause: unknown): Promise<never> {
+    if (cause instanceof UncertainError) throw cause;
+    const actual = await readBack(actualState(step));
+    const back = { ...step, before: actual, after: step.before };
+    if (!matches(actual, step.before) && !obstacleTo(back)) await write(back, run);
+    throw cause;
+  }
+
+  return {
+    async apply(step, run) {
+      const obstacle = obstacleTo(step);
+      if (obstacle) throw obstacle;
+      const current = await listed(step);
+      if (!run.resuming && !matches(current, step.before))
+        throw new ToolError('CONFLICT', `${placeText(step)} changed since it was read. Repeat the call.`);
+      try {
+        await write(step, run);
+      } catch (error) {
+        return takeBack(step, run, error);
+      }
+      const actual = await readBack(actualState(step));
+      if (matches(actual, step.after)) return step;
+      const repair = writesBytes(step)
+        ? " Check that PHP's upload_max_filesize is at least 1M, then try again."
+        : '';
+      const message = `The site reported success, but ${placeText(step)} is not as it should be, so it was left as it was.`;
+      return takeBack(step, run, new ToolError('NETWORK', message + repair));
+    },
+
+    async inspect(step): Promise<StepState> {
+      const obstacle = obstacleTo(step);
+      if (obstacle) throw obstacle;
+      const actual = await actualState(step).catch((error: unknown) => {
+        if (error instanceof ToolError && error.code === 'NOT_FOUND') return undefined;
+        throw error;
+      });
+      if (actual === undefined) return 'changed';
+      // Two files of one size look alike where they cannot be downloaded; writing once more does no harm.
+      if (matches(actual, step.before)) return 'before';
+      if (matches(actual, step.after)) return 'after';
+      return writesBytes(step) && sameBytes(actual, step.after) ? 'partial' : 'changed';
+    },
+
+    invert: reversed,
+    subject: placeText,
+
+    diff(step) {
+      const { before, after } = step;
+      const place = placeText(step);
+      if (!after) return `delete ${place}, ${before?.size}\n`;
+      const bytes = before
+        ? `replace ${place}, ${before.size}, with ${after.size}\n`
+        : `add ${place}, ${after.size}\n`;
+      const [old, next] = [before?.caption, after.caption].map((text) => (text ? `${text}\n` : ''));
+      return (writesBytes(step) ? bytes : '') + unifiedDiff(`caption of ${place}`, old, next).diff;
+    },
+  };
+}

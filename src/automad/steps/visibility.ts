@@ -1,0 +1,77 @@
+import type { AutomadSite } from './site.js';
+import {
+  currentFields,
+  type DocumentRef,
+  isOn,
+  isPage,
+  type PageUrl,
+  readable,
+  sameContent,
+  textOf,
+  type Versions,
+} from '../model/document.js';
+import { ancestorsOf, parentUrl } from '../model/page-urls.js';
+
+export interface Visibility {
+  /** True only when visitors get this content. */
+  published: boolean;
+  why?: string;
+}
+
+async function hidingAncestor(site: AutomadSite, url: PageUrl): Promise<string | undefined> {
+  // A live site's home page is taken to be public, which spares a request for every top-level page.
+  if (url === '/' || (parentUrl(url) === '/' && site.settings.source.type === 'live')) return undefined;
+  if ((await site.store.summary(parentUrl(url), { recent: true }))?.live) return undefined;
+  for (const ancestor of ancestorsOf(url)) {
+    const page = await site.store.summary(ancestor, { recent: true });
+    if (page && !page.live)
+      return `Visitors cannot reach it, because ${ancestor} is ${page.private ? 'private' : 'not published'}.`;
+  }
+  return undefined;
+}
+
+/** Whether visitors get a document's current content. `draftReason` explains a draft. */
+export async function visibilityOf(
+  site: AutomadSite,
+  ref: DocumentRef,
+  versions: Versions,
+  draftReason: string = 'Saved as a draft.',
+): Promise<Visibility> {
+  if (versions.draft) {
+    const stillPublic =
+      isPage(ref) &&
+      isOn(versions.draft['private']) &&
+      (await site.store.summary(ref, { recent: true }))?.live;
+    return {
+      published: false,
+      why: stillPublic ? `${draftReason} Until then the page is still public.` : draftReason,
+    };
+  }
+  if (!isPage(ref)) return { published: true };
+  const why = isOn(readable(versions.published)?.['private'])
+    ? 'The page is private.'
+    : await hidingAncestor(site, ref);
+  return { published: why === undefined, why };
+}
+
+/** Why visitors do not get changed content although it is published: the page sends them elsewhere. */
+export function redirectedAway({
+  before,
+  after,
+}: {
+  before: Versions;
+  after: Versions;
+}): Visibility | undefined {
+  const [old, next] = [currentFields(before), currentFields(after)];
+  const names = Object.keys({ ...old, ...next }).filter((name) => /^(\+|text)/.test(name));
+  if (
+    after.draft ||
+    !next['url'] ||
+    names.every((name) => sameContent({ value: old[name] }, { value: next[name] }))
+  )
+    return undefined;
+  return {
+    published: false,
+    why: `The page redirects to ${textOf(next['url'])}, so visitors do not see its content.`,
+  };
+}

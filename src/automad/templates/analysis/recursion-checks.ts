@@ -1,0 +1,111 @@
+import { type Block, blocksAround, type Call, literalOf, type Node } from '../syntax/nodes.js';
+import { asWarning, excerpt, problem } from '../syntax/problems.js';
+import { findCycles } from './cycles.js';
+import { addTo, isSnippet, type Snippet } from './definitions.js';
+import type { Located } from './findings.js';
+import type { SourceFile } from './sources.js';
+import type { Theme } from './theme.js';
+
+interface IncludeEdge {
+  from: SourceFile;
+  to: SourceFile;
+  offset: number;
+}
+
+function* checkIncludeCycles(theme: Theme): Generator<Located> {
+  const edgesOf = (from: SourceFile, includes: Iterable<[string, number]>): IncludeEdge[] =>
+    [...includes].flatMap(([path, offset]) => {
+      const to = theme.sources.file(path);
+      return to ? { from, to, offset } : [];
+    });
+  const unconditional = (file: SourceFile): IncludeEdge[] =>
+    edgesOf(
+      file,
+      file.template.nodes.flatMap((node): [string, number][] =>
+        node.kind === 'include' && !node.parent ? [[file.resolve(node.path), node.start]] : [],
+      ),
+    );
+  const searches: [IncludeEdge[][], string][] = [
+    [findCycles(theme.ownFiles, unconditional), 'PHP crashes on every page that uses it'],
+    [
+      findCycles(theme.templates, (file) => edgesOf(file, file.scanIncludes())),
+      'the dashboard crashes, as it follows includes even in conditions and comments',
+    ],
+  ];
+  const reported = new Set<SourceFile>();
+  for (const [cycles, effect] of searches) {
+    for (const cycle of cycles) {
+      const last = cycle.at(-1);
+      if (!last || cycle.some(({ from }) => reported.has(from))) continue;
+      reported.add(last.from);
+      const message = `This include leads back to ${theme.relative(last.from.path)}, so ${effect}.`;
+      yield [
+        last.from.path,
+        problem('INCLUDE_CYCLE', last.offset, message, 'Remove it. To recurse, call a snippet.'),
+      ];
+    }
+  }
+}
+
+interface CallEdge {
+  from: Snippet;
+  to: Snippet;
+  call: Call;
+  /** The blocks between the snippet and the call. */
+  within: Block[];
+}
+
+function isPagelistLoop({ keyword, subject }: Block): boolean {
+  return keyword === 'foreach' && subject === 'pagelist';
+}
+
+/** Whether a tag may point the page list at the page being visited by the loop. */
+function movesPagelist(node: Node): boolean {
+  if (node.kind !== 'call') return node.kind === 'include';
+  const name = node.name.toLowerCase();
+  const context = node.options.find(({ key }) => key.text === 'context');
+  if (!context) return name === 'newpagelist';
+  return /^(?:new)?pagelist$/.test(name) && !literalOf(context.value)?.startsWith('/');
+}
+
+function* checkSnippetCycles(theme: Theme): Generator<Located> {
+  const { snippets } = theme.definitions;
+  const all = new Map([...snippets.values()].flat().map((snippet) => [snippet.block, snippet]));
+  const calls = new Map<Snippet, CallEdge[]>();
+  const moving = new Set<Snippet>();
+  for (const node of theme.ownFiles.flatMap((file) => file.template.nodes)) {
+    if (node.kind !== 'call' && node.kind !== 'include') continue;
+    const around = blocksAround(node);
+    const owner = around.find(isSnippet);
+    const from = owner && all.get(owner);
+    if (!from) continue;
+    if (movesPagelist(node)) moving.add(from);
+    if (node.kind !== 'call') continue;
+    // Of a name defined twice, only a call from its own body is sure to reach a given definition.
+    const targets = snippets.get(node.name) ?? [];
+    const to = node.name === owner.subject ? from : targets.length === 1 ? targets[0] : undefined;
+    if (to) addTo(calls, from, { from, to, call: node, within: around.slice(0, around.indexOf(owner)) });
+  }
+  const lastEdges = (follows: (edge: CallEdge) => boolean, counts: (edge: CallEdge) => boolean): CallEdge[] =>
+    findCycles(all.values(), (snippet) => (calls.get(snippet) ?? []).filter(follows)).flatMap(
+      (cycle) => cycle.findLast(counts) ?? [],
+    );
+
+  const isUnconditional = ({ within }: CallEdge): boolean => within.length === 0;
+  for (const { from, call } of lastEdges(isUnconditional, isUnconditional)) {
+    const message = `${excerpt(call.name)} leads back to itself with no condition, so PHP runs out of memory.`;
+    const fix = 'Rename the snippet, or put the call in an if or foreach that ends.';
+    yield [from.file.path, problem('ENDLESS_RECURSION', call.start, message, fix)];
+  }
+  const loops = ({ within }: CallEdge): boolean => within.some(isPagelistLoop);
+  for (const { from, call } of lastEdges((edge) => !moving.has(edge.from), loops)) {
+    const message = `${excerpt(call.name)} recurses over a page list that it never moves; with a fixed context, that never ends.`;
+    const fix = "Start the snippet with <@ newPagelist { type: 'children' } @>.";
+    yield [from.file.path, asWarning(problem('ENDLESS_RECURSION', call.start, message, fix))];
+  }
+}
+
+export function* checkRecursion(theme: Theme): Generator<Located> {
+  yield* checkIncludeCycles(theme);
+  yield* checkSnippetCycles(theme);
+}

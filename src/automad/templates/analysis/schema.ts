@@ -1,0 +1,75 @@
+import type { FieldTexts } from '../syntax/manifest.js';
+import { problem } from '../syntax/problems.js';
+import type { Budget } from './budget.js';
+import { controlOf, optionsOf, typeOf } from './fields.js';
+import { findingsOf, type Located } from './findings.js';
+import { fieldsIn, LIST_ROOM, masksOf } from './inventory.js';
+import { checkDescriptions, listOf } from './manifest-checks.js';
+import type { Scope } from './scope.js';
+import type { Theme } from './theme.js';
+
+/** A mask names what its form hides, so a field in the page mask is edited as shared data. */
+function scopeName(hiddenFromPage: boolean, hiddenFromShared: boolean): string {
+  if (hiddenFromPage) return hiddenFromShared ? 'hidden' : 'shared';
+  return hiddenFromShared ? 'page' : 'unmasked';
+}
+
+function sectionsOf({ labels, options, tooltips }: FieldTexts): object {
+  const sections = Object.entries({ labels, options, tooltips }).filter(([, texts]) => texts.size > 0);
+  return Object.fromEntries(sections.map(([name, texts]) => [name, Object.fromEntries<unknown>(texts)]));
+}
+
+function* warningsOf(theme: Theme, names: string[]): Generator<Located> {
+  yield* checkDescriptions(theme);
+  const unprefixed = names.filter((name) => !typeOf(name));
+  if (unprefixed.length === 0) return;
+  const message = `Without a type prefix, these are plain text: ${listOf(unprefixed)}.`;
+  yield [`${theme.key}/`, problem('UNKNOWN_FIELD_PREFIX', undefined, message, 'None needed.')];
+}
+
+/** The fields as the dashboard offers them. */
+export function schemaOf(theme: Theme, scope: Scope, budget: Budget): object {
+  const manifest = theme.manifest.value;
+  const [pageMask, sharedMask] = [new Set(manifest.masks.page), new Set(manifest.masks.shared)];
+  const order = new Map(manifest.fieldOrder.map((name, index) => [name, index]));
+  const fields = fieldsIn(theme, scope).map(([name, source]) => {
+    const type = typeOf(name) ?? 'text';
+    const control = controlOf(name);
+    return {
+      name,
+      type,
+      control: control === type ? undefined : control,
+      scope: scopeName(pageMask.has(name), sharedMask.has(name)),
+      source,
+      label: manifest.labels.get(name),
+      options: optionsOf(name, manifest),
+      tooltip: manifest.tooltips.get(name),
+      order: order.get(name),
+    };
+  });
+  const warnings = findingsOf(
+    warningsOf(
+      theme,
+      fields.map(({ name }) => name),
+    ),
+    theme,
+  );
+  const translations = [...theme.translations].filter(([locale]) => scope(`i18n/${locale}.json`));
+  const blocks = [...theme.paths].filter((path) => /^blocks\/.*\.php$/.test(path));
+  return {
+    templates: budget.list(
+      'templates',
+      theme.templates.map(({ path }) => theme.relative(path)),
+      LIST_ROOM,
+    ),
+    blocks: budget.list('blocks', blocks, LIST_ROOM),
+    masks: masksOf(theme, budget),
+    locales: budget.list('locales', [...theme.translations.keys()], LIST_ROOM),
+    warnings: budget.list('warnings', warnings, 2 * LIST_ROOM),
+    fields: budget.list('fields', fields),
+    translations: budget.record(
+      'translations',
+      translations.map(([locale, { value }]) => [locale, sectionsOf(value)]),
+    ),
+  };
+}

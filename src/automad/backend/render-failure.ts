@@ -1,5 +1,5 @@
 import { decodeHTML } from 'entities/decode';
-import type { HttpReply } from './api/http-client.js';
+import type { HttpReply } from '../../common/http.js';
 
 const LONGEST_MESSAGE = 300;
 

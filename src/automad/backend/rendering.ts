@@ -1,5 +1,5 @@
 import type { Served } from '../../audit/screenshot.js';
-import type { HttpReply } from './api/http-client.js';
+import type { HttpReply } from '../../common/http.js';
 
 export type Version = 'draft' | 'published';
 

@@ -1,6 +1,6 @@
 import { ToolError, UncertainError, UnreachableError } from '../../../common/errors.js';
+import type { HttpReply } from '../../../common/http.js';
 import { isRecord } from '../../../common/records.js';
-import type { HttpReply } from './http-client.js';
 
 /** Every reply of Automad's API. */
 export interface Envelope {

@@ -1,68 +1,72 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errnoOf, messageOf, UnreachableError, UncertainError } from '../../../common/errors.js';
+import { ToolError, UnreachableError, UncertainError } from '../../../common/errors.js';
+import {
+  download,
+  followRedirects,
+  type HttpBody,
+  HttpError,
+  type HttpOptions,
+  type HttpResponse,
+  isTooLarge,
+  request,
+} from '../../../common/http.js';
 import { log } from '../../../common/log.js';
 import { keepSecret } from '../../../common/secrets.js';
+import type { LiveSource } from '../../model/settings.js';
 
 const ATTEMPTS = 4;
 const FIRST_BACKOFF_MS = 150;
 const LONGEST_WAIT_MS = 10_000;
-/** The request never left this machine, or never reached a server. */
-const NOT_SENT =
-  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|TLS/;
+const CONNECT_MS = 10_000;
+const VISIT_MS = 20_000;
 
 export interface HttpRequest {
   url: string;
   /** Without one, the request is a GET. */
-  body?: URLSearchParams | FormData | Blob;
+  body?: HttpBody;
   /** A write is never sent twice, unless the server says that it did not run. */
   writes?: boolean;
   /** Leaves the session's cookies out. */
   anonymous?: boolean;
 }
 
-export interface HttpReply {
-  status: number;
-  text: string;
-  location?: string;
-  retryAfterMs?: number;
-}
-
-function retryAfterMs(header: string | null): number | undefined {
-  if (header === null) return undefined;
+function retryAfterMs(header: string | undefined): number | undefined {
+  if (header === undefined) return undefined;
   const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }
 
-/** Requests to one site, with its cookies, a timeout that covers the body, and retries where they are safe. */
+/** Every request to one site, with its cookies, a timeout that covers the body, and retries where they are safe. */
 export class HttpClient {
   private readonly cookies = new Map<string, string>();
 
-  constructor(private readonly timeoutMs: number) {}
+  constructor(private readonly source: Pick<LiveSource, 'url' | 'timeoutMs'>) {}
 
-  async send(request: HttpRequest): Promise<HttpReply> {
+  async send(wanted: HttpRequest): Promise<HttpResponse> {
     for (let attempt = 1; ; attempt++) {
       const backoff = FIRST_BACKOFF_MS * 2 ** (attempt - 1);
-      let reply: HttpReply;
+      let reply: HttpResponse;
       try {
-        reply = await this.sendOnce(request);
+        reply = await this.sendOnce(wanted);
       } catch (error) {
-        const timedOut = error instanceof Error && error.name === 'TimeoutError';
-        const cause = error instanceof Error ? (error.cause ?? error) : error;
-        const notSent = NOT_SENT.test(errnoOf(cause) ?? '');
+        if (!(error instanceof HttpError)) throw error;
+        const timedOut = error.reason === 'deadline';
         const problem = timedOut
-          ? `gave no full reply within ${this.timeoutMs} ms`
-          : `could not be reached (${errnoOf(cause) ?? messageOf(cause)})`;
-        const message = `${new URL(request.url).origin} ${problem}.`;
-        if (request.writes && !notSent) throw new UncertainError(message);
-        if (timedOut || notSent || attempt === ATTEMPTS)
+          ? `gave no full reply within ${this.source.timeoutMs} ms`
+          : `could not be reached (${error.message})`;
+        const message = `${new URL(wanted.url).origin} ${problem}.`;
+        if (wanted.writes && error.connected) throw new UncertainError(message);
+        // A dropped connection may be a hiccup. A refused one, or a bad name or certificate, will stay so.
+        const dropped = !timedOut && (error.connected || error.message === 'ECONNRESET');
+        if (!dropped || attempt === ATTEMPTS)
           throw new UnreachableError('NETWORK', `${message} Check AUTOMAD_URL and that the site is up.`);
         await sleep(backoff);
         continue;
       }
       // Automad's own 429 is a locked account, which no wait of ours outlasts.
-      const throttled = reply.status === 429 && !request.url.endsWith('/session/login');
+      const throttled = reply.status === 429 && !wanted.url.endsWith('/session/login');
       if (!throttled && ![502, 503, 504].includes(reply.status)) return reply;
-      const wait = reply.retryAfterMs ?? backoff;
+      const wait = retryAfterMs(reply.headers['retry-after']) ?? backoff;
       const giveUp = attempt === ATTEMPTS || wait > LONGEST_WAIT_MS;
       if (throttled && giveUp) {
         throw new UnreachableError(
@@ -71,7 +75,7 @@ export class HttpClient {
         );
       }
       if (!giveUp) await sleep(wait);
-      if (!throttled && request.writes) throw new UncertainError(`The site answered ${reply.status}.`);
+      if (!throttled && wanted.writes) throw new UncertainError(`The site answered ${reply.status}.`);
       if (giveUp)
         throw new UnreachableError(
           'NETWORK',
@@ -80,30 +84,63 @@ export class HttpClient {
     }
   }
 
+  /** A visitor's request, which follows redirects as long as they stay on its origin. */
+  async visit(start: URL, method: 'GET' | 'HEAD', signal: AbortSignal): Promise<HttpResponse> {
+    const options = { method, signal, deadline: Date.now() + VISIT_MS };
+    try {
+      return await followRedirects(
+        start,
+        (url) => this.exchange(url, true, options),
+        ({ location }) => {
+          const next = location ? new URL(location) : undefined;
+          return next?.origin === start.origin ? next : undefined;
+        },
+      );
+    } catch (error) {
+      if (!(error instanceof HttpError)) throw error;
+      throw new ToolError(
+        'NETWORK',
+        `${start.href} gave no reply. Check that the site is up, and try again.`,
+      );
+    }
+  }
+
+  /** A file as a visitor gets it. Undefined when the site does not serve it, or it is too large. */
+  async download(url: URL, largestBytes: number): Promise<Buffer | undefined> {
+    try {
+      const options = { headers: this.credentials(url, true), largestBytes, idleMs: this.source.timeoutMs };
+      const { status, bytes } = await download(url, options);
+      return status === 200 ? bytes : undefined;
+    } catch (error) {
+      if (isTooLarge(error)) return undefined;
+      throw error;
+    }
+  }
+
   forgetCookies(): void {
     this.cookies.clear();
   }
 
-  private async sendOnce({ url, body, anonymous }: HttpRequest): Promise<HttpReply> {
+  /** The headers that say who is asking. They go to the configured origin alone. */
+  private credentials(url: URL, anonymous: boolean): Record<string, string> {
+    if (url.origin !== new URL(this.source.url).origin) return {};
     const cookie = anonymous ? '' : [...this.cookies].map((pair) => pair.join('=')).join('; ');
-    const response = await fetch(url, {
-      method: body ? 'POST' : 'GET',
-      body,
-      headers: cookie ? { cookie } : {},
-      // A redirect could carry the password to another host.
-      redirect: 'manual',
-      signal: AbortSignal.timeout(this.timeoutMs),
-    });
-    if (!anonymous) response.headers.getSetCookie().forEach((header) => this.keepCookie(header));
-    const text = await response.text();
-    log('debug', `${body ? 'POST' : 'GET'} ${new URL(url).pathname} ${response.status}`);
-    const location = response.headers.get('location');
-    return {
-      status: response.status,
-      text,
-      location: location ? new URL(location, url).href : undefined,
-      retryAfterMs: retryAfterMs(response.headers.get('retry-after')),
-    };
+    return cookie ? { cookie } : {};
+  }
+
+  private exchange(url: URL, anonymous: boolean, options: HttpOptions): Promise<HttpResponse> {
+    // A site with several languages picks one by this header.
+    const headers = { 'accept-language': '*', ...this.credentials(url, anonymous) };
+    return request(url, { ...options, headers, compressed: true, connectMs: CONNECT_MS });
+  }
+
+  /** Follows no redirect, which could carry the password to another host. */
+  private async sendOnce({ url, body, anonymous = false }: HttpRequest): Promise<HttpResponse> {
+    const deadline = Date.now() + this.source.timeoutMs;
+    const response = await this.exchange(new URL(url), anonymous, { body, deadline });
+    if (!anonymous) response.headers['set-cookie']?.forEach((header) => this.keepCookie(header));
+    log('debug', `${body ? 'POST' : 'GET'} ${response.url.pathname} ${response.status}`);
+    return response;
   }
 
   private keepCookie(header: string): void {

@@ -1,8 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { ToolError } from '../../../common/errors.js';
-import type { LiveSource } from '../../model/settings.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
-import { download } from '../download.js';
 import {
   extensionOf,
   LARGEST_MEDIA_BYTES,
@@ -40,10 +38,7 @@ function mediaFileOf(row: Fields): MediaFile {
  * for moving and importing go unused, and so does renaming: they rewrite the wrong references, and fetch any address.
  */
 export class ApiMedia implements MediaStore {
-  constructor(
-    private readonly store: ApiStore,
-    private readonly source: LiveSource,
-  ) {}
+  constructor(private readonly store: ApiStore) {}
 
   async allowedTypes(): Promise<string[]> {
     return Object.values((await this.store.state.get({ recent: true }))['allowedFileTypes'] as string[]);
@@ -67,17 +62,9 @@ export class ApiMedia implements MediaStore {
     const root = siteRootOf((await this.store.session.signedIn()).base);
     // The query gets past a cache in front of the site.
     const url = new URL(`${root}${path.split('/').map(encodeURIComponent).join('/')}?${randomUUID()}`);
-    try {
-      const { bytes } = await download(url, {
-        largestBytes: LARGEST_MEDIA_BYTES,
-        idleMs: this.source.timeoutMs,
-      });
-      // Another size is an error page, or an image that a proxy has compressed.
-      return bytes && sizeText(bytes.length) === size ? bytes : undefined;
-    } catch (error) {
-      if (error instanceof ToolError && error.code === 'VALIDATION') return undefined;
-      throw error;
-    }
+    const bytes = await this.store.session.download(url, LARGEST_MEDIA_BYTES);
+    // Another size is an error page, or an image that a proxy has compressed.
+    return bytes && sizeText(bytes.length) === size ? bytes : undefined;
   }
 
   keepsName(name: string): boolean {

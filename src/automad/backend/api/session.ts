@@ -1,7 +1,9 @@
+import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
+import type { HttpReply, HttpResponse } from '../../../common/http.js';
 import type { LiveSource } from '../../model/settings.js';
 import { checkEnvelope, type Envelope, isSignedOut, notAutomad, parseEnvelope } from './envelope.js';
-import { HttpClient, type HttpReply, type HttpRequest } from './http-client.js';
+import { HttpClient, type HttpRequest } from './http-client.js';
 import { RejectedLogin } from './rejected-login.js';
 import { RequestGate } from './request-gate.js';
 import { type SignedIn, SignIn } from './sign-in.js';
@@ -27,7 +29,7 @@ export class ApiSession {
   private current?: Promise<SignedIn>;
 
   constructor(source: LiveSource, stateFolder: string) {
-    this.http = new HttpClient(source.timeoutMs);
+    this.http = new HttpClient(source);
     this.signIn = new SignIn(source, this.http, new RejectedLogin(source, stateFolder));
   }
 
@@ -62,6 +64,16 @@ export class ApiSession {
   async get(path: string, anonymous: boolean): Promise<HttpReply> {
     const { base } = await this.signedIn();
     return this.gate.pass(false, () => this.http.send({ url: base + path, anonymous }));
+  }
+
+  /** A visitor's request, which follows redirects as long as they stay on its origin. */
+  visit(url: URL, method: 'GET' | 'HEAD', call: Call): Promise<HttpResponse> {
+    return this.http.visit(url, method, call.signal);
+  }
+
+  /** A file's exact bytes. Undefined when the site does not serve it, or it is too large. */
+  download(url: URL, largestBytes: number): Promise<Buffer | undefined> {
+    return this.http.download(url, largestBytes);
   }
 
   private post(route: string, body: Body | FormData, writes: boolean): Promise<Envelope> {

@@ -1,4 +1,5 @@
 import { ToolError, UnreachableError } from '../../../common/errors.js';
+import { followRedirects } from '../../../common/http.js';
 import { keepSecret } from '../../../common/secrets.js';
 import type { LiveSource } from '../../model/settings.js';
 import { textOf } from '../../model/document.js';
@@ -6,8 +7,6 @@ import { siteRootOf } from '../../model/page-urls.js';
 import { checkEnvelope, dataOf, type Envelope, notAutomad, parseEnvelope } from './envelope.js';
 import type { HttpClient } from './http-client.js';
 import type { RejectedLogin } from './rejected-login.js';
-
-const MOST_REDIRECTS = 5;
 
 /** How to talk to one site, as the site itself reports it. */
 export interface Endpoint {
@@ -144,13 +143,12 @@ export class SignIn {
   }
 
   private async dashboardPage({ dashboard }: Endpoint, name: string): Promise<{ url: string; csrf: string }> {
-    let url = `${dashboard}/${name}`;
-    let reply = await this.http.send({ url });
-    for (let hops = 0; reply.location && hops < MOST_REDIRECTS; hops++) {
+    const reply = await followRedirects(
+      new URL(`${dashboard}/${name}`),
+      (url) => this.http.send({ url: url.href }),
       // Behind a proxy, Automad may name another scheme or host; the cookie goes to the configured one only.
-      url = new URL(dashboard).origin + new URL(reply.location).pathname;
-      reply = await this.http.send({ url });
-    }
+      ({ url, location }) => (location ? new URL(url.origin + new URL(location).pathname) : undefined),
+    );
     const csrf = /<meta name="csrf" content="([^"]+)"/.exec(reply.text)?.[1];
     if (!csrf) {
       throw new UnreachableError(
@@ -159,6 +157,6 @@ export class SignIn {
       );
     }
     keepSecret(csrf);
-    return { url, csrf };
+    return { url: reply.url.href, csrf };
   }
 }

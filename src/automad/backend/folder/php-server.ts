@@ -1,12 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { get, type IncomingMessage } from 'node:http';
 import { type AddressInfo, createServer } from 'node:net';
-import { text } from 'node:stream/consumers';
 import { ToolError } from '../../../common/errors.js';
+import { type HttpReply, request } from '../../../common/http.js';
 import { endProcessTree, startProcess } from '../../../workspace/child-process.js';
-import type { HttpReply } from '../api/http-client.js';
 
 const PATIENCE_MS = 60_000;
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'all_proxy', 'HTTPS_PROXY', 'ALL_PROXY'];
@@ -97,15 +95,13 @@ export class PhpServer {
 
   /** Rejects when PHP crashes or hangs. */
   async get(path: string, headers: Record<string, string>, signal: AbortSignal): Promise<HttpReply> {
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const all = { ...headers, 'x-preview-token': this.token };
-      const request = get(
-        { host: '127.0.0.1', port: this.port, path, headers: all, signal, timeout: PATIENCE_MS },
-        resolve,
-      );
-      request.on('error', reject).once('timeout', () => request.destroy());
+    const response = await request(new URL(`http://127.0.0.1:${this.port}${path}`), {
+      headers: { ...headers, 'x-preview-token': this.token },
+      signal,
+      idleMs: PATIENCE_MS,
     });
-    return { status: response.statusCode!, location: response.headers.location, text: await text(response) };
+    // The location stays as written: a relative one refers to the site, not to this port.
+    return { status: response.status, location: response.headers.location, text: response.text };
   }
 
   end(): void {

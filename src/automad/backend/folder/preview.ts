@@ -19,7 +19,7 @@ import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { findProgram } from '../../../workspace/find-program.js';
-import type { HttpReply } from '../api/http-client.js';
+import type { HttpReply } from '../../../common/http.js';
 import { textOf } from '../../model/document.js';
 import { readConfig } from './installation.js';
 import { PhpServer } from './php-server.js';

@@ -6,7 +6,7 @@ import { ToolError } from '../../../common/errors.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import type { HttpReply } from '../../backend/api/http-client.js';
+import type { HttpReply } from '../../../common/http.js';
 import type { PageSummary } from '../../backend/backend.js';
 import { type Failure, failureOf } from '../../backend/render-failure.js';
 import { openView, sitePath, usualVersion } from './open-view.js';

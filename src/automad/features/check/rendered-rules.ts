@@ -6,7 +6,7 @@ import { failureOf } from '../../backend/render-failure.js';
 import { sitePath } from './open-view.js';
 import type { View } from '../../backend/rendering.js';
 
-import type { HttpReply } from '../../backend/api/http-client.js';
+import type { HttpReply } from '../../../common/http.js';
 import type { CheckedPage } from './content.js';
 import { fetchAhead } from './fetch-ahead.js';
 import type { Locator } from './locator.js';

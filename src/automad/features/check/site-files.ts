@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Call } from '../../../common/call.js';
 import { unlessMissing } from '../../../common/files.js';
 import { mediaStoreOf } from '../media/media-store.js';
-import { liveBase, visit } from '../../backend/api/rendering.js';
+import { liveBase } from '../../backend/api/rendering.js';
 import { previewOrigin } from '../../backend/folder/preview.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { ApiStore } from '../../backend/api/api-backend.js';
@@ -38,7 +38,7 @@ export async function siteFiles(site: AutomadSite, call: Call): Promise<SiteFile
       isMedia,
       async has(path) {
         const url = new URL(base + path.split('/').map(encodeURIComponent).join('/'));
-        return ![404, 410].includes((await visit(url, 'HEAD', call)).status);
+        return ![404, 410].includes((await store.session.visit(url, 'HEAD', call)).status);
       },
       // For a page that has gone, Automad lists the shared files. The media store spends a request to rule that out.
       async mediaOf(page) {

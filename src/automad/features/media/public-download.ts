@@ -2,9 +2,15 @@ import { lookup, type LookupAddress } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { ToolError } from '../../../common/errors.js';
-import { download } from '../../backend/download.js';
+import {
+  download,
+  followRedirects,
+  type HttpResponse,
+  isTooLarge,
+  MOST_REDIRECTS,
+} from '../../../common/http.js';
+import { sizeText } from '../../backend/media.js';
 
-const MOST_REDIRECTS = 5;
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
 
@@ -70,6 +76,10 @@ function checkedUrl(address: string, base: URL | undefined, rules: DownloadRules
   return url;
 }
 
+function redirectOf({ status, headers }: HttpResponse): string | undefined {
+  return status >= 300 && status < 400 ? headers.location : undefined;
+}
+
 /** Downloads a file from the public internet, and from nowhere else. */
 export async function downloadPublic(
   address: string,
@@ -77,31 +87,37 @@ export async function downloadPublic(
   rules: DownloadRules = IMPORT_RULES,
 ): Promise<PublicFile> {
   const { largestBytes, idleMs, totalMs } = rules;
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), totalMs);
   const options = {
     largestBytes,
     idleMs,
+    deadline: Date.now() + totalMs,
     lookup: checkedLookup(rules),
-    signal: AbortSignal.any([cancel, deadline.signal]),
+    signal: cancel,
   };
-  try {
-    let url = checkedUrl(address.trim(), undefined, rules);
-    for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-      const { status, location, bytes, contentType } = await download(url, options);
-      if (bytes) return { url, bytes, contentType };
-      if (!location || status < 300 || status > 399)
+  const response = await followRedirects(
+    checkedUrl(address.trim(), undefined, rules),
+    (url) =>
+      download(url, options).catch((error: unknown) => {
+        if (!isTooLarge(error)) throw error;
         throw new ToolError(
-          [404, 410].includes(status) ? 'NOT_FOUND' : 'NETWORK',
-          `${url.host} answered HTTP ${status}. Check import_url.`,
+          'VALIDATION',
+          `The file at ${url.host} is larger than the limit of ${sizeText(largestBytes)}.`,
         );
-      url = checkedUrl(location, url, rules);
-    }
+      }),
+    (hop) => {
+      const target = redirectOf(hop);
+      return target ? checkedUrl(target, hop.url, rules) : undefined;
+    },
+  );
+  const { url, status, bytes, headers } = response;
+  if (status === 200) return { url, bytes, contentType: headers['content-type'] };
+  if (redirectOf(response))
     throw new ToolError(
       'NETWORK',
       `import_url redirects more than ${MOST_REDIRECTS} times. Use the file's own URL.`,
     );
-  } finally {
-    clearTimeout(timer);
-  }
+  throw new ToolError(
+    [404, 410].includes(status) ? 'NOT_FOUND' : 'NETWORK',
+    `${url.host} answered HTTP ${status}. Check import_url.`,
+  );
 }

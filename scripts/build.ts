@@ -1,5 +1,5 @@
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { build, type BuildOptions } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { catalogOf } from '../src/actions/catalog.js';
 import { automadToolkit } from '../src/automad/tools/toolkit.js';
@@ -11,16 +11,6 @@ import { precompiledSdk, precompileSdk } from './precompile-sdk.js';
 /** Bundled CommonJS libraries expect these names, which ES modules lack. */
 const COMMONJS_NAMES =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.filename;";
-
-/** esbuild cannot tell which parts of zod's `z` export are used, and would bundle all, with every locale. */
-const usedPartsOfZod: Plugin = {
-  name: 'used-parts-of-zod',
-  setup: (bundler) =>
-    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace("import { z } from 'zod'", "import * as z from 'zod'"),
-      loader: 'ts',
-    })),
-};
 
 const COMMON: BuildOptions = {
   bundle: true,
@@ -40,7 +30,7 @@ const { metafile } = await build({
   splitting: true,
   format: 'esm',
   external: Object.keys(optionalDependencies),
-  plugins: [usedPartsOfZod, precompiledSdk],
+  plugins: [precompiledSdk],
   metafile: true,
   banner: { js: COMMONJS_NAMES },
 });

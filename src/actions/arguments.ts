@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { ToolError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';

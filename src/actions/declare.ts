@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Plan, Planning, Reply } from '../changes/plan.js';
 import type { Call } from '../common/call.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The part of JSON Schema that every client accepts, and our own mark for strings that may be empty. */
 export interface JsonSchema {

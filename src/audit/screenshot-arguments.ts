@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const screenshotArguments = {
   device: z.enum(['desktop', 'mobile']).optional().describe('Default desktop'),

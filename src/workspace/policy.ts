@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { didYouMean } from '../common/near-matches.js';

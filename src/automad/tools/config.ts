@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { CONFIG_TYPES, getConfig, planCacheClear, planSetConfig } from '../features/config/config-actions.js';
 import { type AutomadSite, readAction, writeAction } from '../steps/site.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
 import { type AutomadSite, readAction } from '../steps/site.js';

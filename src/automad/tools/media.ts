@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { planImport, planUpload } from '../features/media/add-file.js';
 import { planCaption, planDelete, planMove, planRename } from '../features/media/change-file.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Arguments that several actions of automad_pages share. */
 export const url = z.string().describe('Page URL, such as /blog/post');

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Action, textOrEmpty } from '../../actions/declare.js';
 import { planEdit } from '../features/pages/edit-page.js';
 import { type AutomadSite, writeAction } from '../steps/site.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Action } from '../../actions/declare.js';
 import { screenshotArguments } from '../../audit/screenshot-arguments.js';
 import type { Reply } from '../../changes/plan.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { planDiscard, planPublish } from '../features/documents/draft-plans.js';
 import { openPage } from '../steps/open-document.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const paging = {
   limit: z.number().int().min(1).optional().describe('Most rows'),

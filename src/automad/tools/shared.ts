@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { listComponents, planDeleteComponent, planSetComponent } from '../features/shared/components.js';
 import {

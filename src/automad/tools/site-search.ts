@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Action, textOrEmpty } from '../../actions/declare.js';
 import { findInSite } from '../features/search/find-in-site.js';
 import { planReplace } from '../features/search/replace-in-site.js';

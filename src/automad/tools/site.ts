@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { listChanges, planUndo } from '../../changes/undo.js';
 import { siteHealth, siteInfo } from '../features/pages/site-overview.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Action } from '../../actions/declare.js';
 import { type AutomadSite, readAction } from '../steps/site.js';
 import { themeReport, themeSchema } from '../templates/analysis/index.js';

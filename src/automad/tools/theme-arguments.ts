@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Arguments that several actions of automad_theme share. */
 export const theme = z.string().describe('Theme folder: name or vendor/name');

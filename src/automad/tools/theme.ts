@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
 import { planActivate } from '../features/themes/activate.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Tool } from '../../actions/declare.js';
 import { screenshotArguments } from '../../audit/screenshot-arguments.js';
 import { type KrateProject, readAction, writeAction } from '../project.js';

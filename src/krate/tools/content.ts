@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
 import { FileChanges } from '../../changes/file-steps.js';
 import type { Reply } from '../../changes/plan.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { FileChanges } from '../../changes/file-steps.js';
 import { decodeText } from '../../workspace/text-file.js';
 import { type KrateProject, writeAction } from '../project.js';

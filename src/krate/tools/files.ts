@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { z } from 'zod';
+import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
 import { unifiedDiff } from '../../changes/diff.js';
 import { diffOfFile, FileChanges } from '../../changes/file-steps.js';

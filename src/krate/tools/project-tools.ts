@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listChanges, planUndo } from '../../changes/undo.js';
 import { ToolError } from '../../common/errors.js';
 import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';

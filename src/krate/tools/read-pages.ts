@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { type KrateProject, readAction } from '../project.js';

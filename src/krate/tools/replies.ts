@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { FileChanges } from '../../changes/file-steps.js';
 import type { AtomicPlan, Reply } from '../../changes/plan.js';
 import { firstFew, pageOf, REPLY_CHARACTERS, type Slice } from '../../common/paging.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { FileChanges } from '../../changes/file-steps.js';
 import type { Call } from '../../common/call.js';
 import { describeError, ToolError } from '../../common/errors.js';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
 import { ToolError } from '../../common/errors.js';
 import { unlessMissing } from '../../common/files.js';

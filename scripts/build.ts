@@ -1,45 +1,38 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { build, type BuildOptions } from 'esbuild';
+import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { catalogOf } from '../src/actions/catalog.js';
 import { automadToolkit } from '../src/automad/tools/toolkit.js';
 import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
 import { licenceNotices } from './licences.js';
-import { precompiledSdk, precompileSdk } from './precompile-sdk.js';
 
 /** Bundled CommonJS libraries expect these names, which ES modules lack. */
 const COMMONJS_NAMES =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.filename;";
 
-const COMMON: BuildOptions = {
-  bundle: true,
-  minify: true,
-  platform: 'node',
-  target: 'node20.19',
-  logLevel: 'warning',
-};
-
 const { optionalDependencies = {} } = manifest as { optionalDependencies?: Record<string, string> };
 
 rmSync(packagePath('dist'), { recursive: true, force: true });
 const { metafile } = await build({
-  ...COMMON,
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  // Under "browser" the SDK picks its small schema validator in place of Ajv, which is a tenth of start-up.
+  // "node" and "module" still hold, so a package that lists "node" first keeps that build.
+  conditions: ['browser', 'module'],
+  target: 'node20.19',
+  logLevel: 'warning',
   entryPoints: { main: packagePath('src/cli/main.ts') },
   outdir: packagePath('dist/chunks'),
   splitting: true,
   format: 'esm',
   external: Object.keys(optionalDependencies),
-  plugins: [precompiledSdk],
   metafile: true,
   banner: { js: COMMONJS_NAMES },
 });
-const sdkInputs = await precompileSdk(COMMON);
 writeFileSync(packagePath('dist/cli.js'), "#!/usr/bin/env node\nimport './chunks/main.js';\n");
 chmodSync(packagePath('dist/cli.js'), 0o755);
 writeFileSync(packagePath('dist/automad.json'), JSON.stringify(catalogOf(automadToolkit)));
 writeFileSync(packagePath('dist/krate.json'), JSON.stringify(catalogOf(krateToolkit)));
-writeFileSync(
-  packagePath('dist/THIRD-PARTY-NOTICES.txt'),
-  licenceNotices([...Object.keys(metafile.inputs), ...sdkInputs]),
-);
+writeFileSync(packagePath('dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(Object.keys(metafile.inputs)));

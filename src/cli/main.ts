@@ -32,8 +32,6 @@ async function main(): Promise<ExitCode> {
   }
 }
 
-// zod would compile each schema at its first use, which costs more at start-up than it saves later.
-Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
 // A reader that has seen enough, as `head` does, is no failure.
 process.stdout.on('error', () => {});
 const exitCode = await main();

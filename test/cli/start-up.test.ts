@@ -1,5 +1,7 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
+import { packagePath } from '../../src/common/package.js';
 import { agentFor, liveSite } from '../protocol/connect.js';
 import { fixtureSite } from '../support/fixture-site.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -17,6 +19,15 @@ it('prints its version and its help, whatever the settings', async () => {
   });
   const help = await sitewright(['call', '--help'], { env });
   for (const word of ['call', 'check', 'doctor', 'setup', '--http']) expect(help.stdout).toContain(word);
+});
+
+it.each([
+  ['Ajv', 'must NOT have additional properties'],
+  [`zod's locales, which "import { z }" brings in`, 'Eingabe: erwartet'],
+])('does not bundle %s', (_name, trace) => {
+  const chunks = readdirSync(packagePath('dist/chunks'));
+  expect(chunks).toContain('main.js');
+  expect(chunks.filter((name) => readFileSync(packagePath('dist/chunks', name)).includes(trace))).toEqual([]);
 });
 
 it.each<[string, Record<string, string>, string[]?]>([

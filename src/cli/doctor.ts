@@ -4,7 +4,7 @@ import type { AutomadSettings } from '../automad/model/settings.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
 import { UNATTENDED } from '../common/call.js';
 import { describeError, type ErrorCode, messageOf } from '../common/errors.js';
-import type { KrateSettings } from '../krate/settings.js';
+import type { KrateSettings } from '../krate/project/settings.js';
 import { findProgram } from '../workspace/find-program.js';
 import { type CommandLine, EXIT, type ExitCode } from './command-line.js';
 import { openService } from './open-site.js';
@@ -94,7 +94,7 @@ async function automadChecks(settings: Settings & AutomadSettings): Promise<Chec
 }
 
 async function krateChecks(settings: KrateSettings): Promise<Check[]> {
-  const { KrateProject } = await import('../krate/project.js');
+  const { KrateProject } = await import('../krate/project/project.js');
   const project = new KrateProject(settings);
   const { binary, root } = settings;
   const site = await project.routes().then(

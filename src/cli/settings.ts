@@ -7,7 +7,7 @@ import { siteStateFolder } from '../changes/state-folder.js';
 import { WRITE_MODES } from '../changes/write-mode.js';
 import { LOG_LEVELS, setLogLevel } from '../common/log.js';
 import { keepSecret } from '../common/secrets.js';
-import type { KrateSettings } from '../krate/settings.js';
+import type { KrateSettings } from '../krate/project/settings.js';
 import { refuse } from './command-line.js';
 
 export type Settings = ({ kind: 'automad' } & AutomadSettings) | ({ kind: 'krate' } & KrateSettings);

@@ -1,6 +1,6 @@
 import type { Completer, Prompt } from '../actions/declare.js';
 import { collectionsOf, findCollection, listEntries } from './content/collections.js';
-import type { KrateProject } from './project.js';
+import type { KrateProject } from './project/project.js';
 import { completeRoutes } from './resources.js';
 import { PAGE_TEMPLATES } from './tools/templates.js';
 

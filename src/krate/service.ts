@@ -1,7 +1,7 @@
 import { type Service, SiteService, type ToolCall, type ToolOutcome } from '../actions/service.js';
 import type { Call } from '../common/call.js';
-import { KrateProject } from './project.js';
-import type { KrateSettings } from './settings.js';
+import { KrateProject } from './project/project.js';
+import type { KrateSettings } from './project/settings.js';
 import { krateToolkit } from './toolkit.js';
 
 /** The system's own errors name absolute paths, which no reply may hold. */

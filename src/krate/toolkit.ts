@@ -1,6 +1,6 @@
 import type { Toolkit } from '../actions/declare.js';
-import { auditTools } from './audit/tools.js';
-import type { KrateProject } from './project.js';
+import { auditTools } from './tools/audit.js';
+import type { KrateProject } from './project/project.js';
 import { kratePrompts } from './prompts.js';
 import { krateResources } from './resources.js';
 import { createContentTool, editContentTool, readContentTool } from './tools/content.js';

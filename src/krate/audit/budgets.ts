@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Outline } from '../../audit/outline.js';
 import type { Fault } from '../../audit/rules.js';
-import type { KrateConfig } from '../project/config.js';
+import type { KrateConfig } from '../config/config.js';
 import type { Output } from './output.js';
 import { budgetOf } from './policy.js';
 

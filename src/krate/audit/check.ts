@@ -8,8 +8,8 @@ import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
 
 import { isRecord } from '../../common/records.js';
-import type { KrateProject } from '../project.js';
-import type { KrateConfig } from '../project/config.js';
+import type { KrateProject } from '../project/project.js';
+import type { KrateConfig } from '../config/config.js';
 import type { Diagnostic } from '../project/diagnostics.js';
 import { cleanRoute, fits, noSuchRoute, paramsOf, type Route } from '../project/routes.js';
 import { Budgets } from './budgets.js';

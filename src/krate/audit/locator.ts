@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { Place } from '../../audit/findings.js';
 import type { Fault } from '../../audit/rules.js';
 import { findInSources, type Source } from '../../audit/source-search.js';
-import type { KrateProject } from '../project.js';
-import type { KrateConfig } from '../project/config.js';
+import type { KrateProject } from '../project/project.js';
+import type { KrateConfig } from '../config/config.js';
 import { Dependencies } from '../project/dependencies.js';
 import { PAGE_FILE, type Route } from '../project/routes.js';
 

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { pathBelow, withoutTrailingSlash } from '../../audit/paths.js';
 import { ToolError } from '../../common/errors.js';
 import { isRecord } from '../../common/records.js';
-import type { KrateProject } from '../project.js';
-import type { KrateConfig } from '../project/config.js';
+import type { KrateProject } from '../project/project.js';
+import type { KrateConfig } from '../config/config.js';
 
 /** The built site, as a web server would offer it. */
 export class Output {

@@ -1,7 +1,7 @@
 import type { Policy } from '../../audit/findings.js';
 import type { Severity } from '../../audit/rules.js';
 import { isRecord } from '../../common/records.js';
-import type { KrateConfig } from '../project/config.js';
+import type { KrateConfig } from '../config/config.js';
 
 /** `true`, like a value that is computed, leaves the choice to the next setting. */
 function levelIn(value: unknown): Severity | 'off' | undefined {

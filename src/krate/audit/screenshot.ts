@@ -3,7 +3,7 @@ import { contentTypeOf } from '../../audit/content-types.js';
 import { type ScreenshotOptions, type Served, takeScreenshot } from '../../audit/screenshot.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
-import type { KrateProject } from '../project.js';
+import type { KrateProject } from '../project/project.js';
 import { findRoute, noSuchRoute } from '../project/routes.js';
 import { Output } from './output.js';
 

@@ -3,7 +3,7 @@ import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { isRecord } from '../../common/records.js';
 import type { Located, Workspace } from '../../workspace/workspace.js';
-import { folderOf, type KrateConfig } from '../project/config.js';
+import { folderOf, type KrateConfig } from '../config/config.js';
 import { COMPUTED, computedPaths, UNKNOWN_KEYS } from '../source/static-value.js';
 import { DOCS_FIELDS, type Fields, fieldsOf } from './schema.js';
 

@@ -1,7 +1,6 @@
 import type { FileChanges } from '../../changes/file-steps.js';
 import { ToolError } from '../../common/errors.js';
-import type { KrateProject } from '../project.js';
-import { type Collection, collectionsOf, ENTRY_FILE } from './collections.js';
+import type { Collection } from './collections.js';
 import { type Frontmatter, readFrontmatter } from './frontmatter.js';
 import { misspeltKeys, schemaViolations } from './schema.js';
 
@@ -44,20 +43,4 @@ export function passEntryGate(
     changes.warnings.push(
       `The config computes a part of the schema of ${collection.name}, which only a build can check.`,
     );
-}
-
-/** The gate for tools that write any file: it applies when the path lies in a collection. */
-export async function passEntryGateAt(
-  project: KrateProject,
-  changes: FileChanges,
-  path: string,
-  before: string | undefined,
-  after: string,
-): Promise<void> {
-  const config = ENTRY_FILE.test(path) ? await project.configIfValid() : undefined;
-  if (!config) return;
-  const { workspace } = project;
-  const { path: name } = workspace.locate(path, 'write');
-  const collection = collectionsOf(workspace, config).find(({ dir }) => dir && name.startsWith(`${dir}/`));
-  if (collection) passEntryGate(changes, collection, before, after, true);
 }

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { isRecord } from '../../common/records.js';
-import { withoutSecrets } from '../project/secrets.js';
+import { withoutSecrets } from '../config/secrets.js';
 import { UNKNOWN_KEYS } from '../source/static-value.js';
 
 export interface Field {

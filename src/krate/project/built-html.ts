@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { collectionsOf } from '../content/collections.js';
-import type { KrateProject } from '../project.js';
+import type { KrateProject } from './project.js';
 import { Dependencies } from './dependencies.js';
 import { ERROR_PAGE, type Route } from './routes.js';
 

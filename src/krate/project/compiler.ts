@@ -4,10 +4,10 @@ import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
 import { runProcess } from '../../workspace/child-process.js';
 import { findProgram } from '../../workspace/find-program.js';
-import type { KrateProject } from '../project.js';
+import type { KrateProject } from './project.js';
 import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
-import { installedCore } from './installed-core.js';
-import { keepEnvSecrets } from './secrets.js';
+import { installedCore } from '../config/installed-core.js';
+import { keepEnvSecrets } from '../config/secrets.js';
 
 const KEPT_CHARACTERS = 4 * 1024 * 1024;
 const SHOWN_CHARACTERS = 3000;

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { collectionsOf, listEntries } from '../content/collections.js';
-import type { KrateProject } from '../project.js';
+import type { KrateProject } from './project.js';
 import { canImport, likelyImports } from '../source/imports.js';
 import { ModuleResolver } from '../source/module-resolver.js';
-import type { KrateConfig } from './config.js';
+import type { KrateConfig } from '../config/config.js';
 
 const WRAPPERS = ['_layout', '_template', 'template'];
 

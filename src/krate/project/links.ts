@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { escapeRegExp } from '../../common/find-replace.js';
 import { isRecord } from '../../common/records.js';
 import { collectionsOf, ENTRY_FILE, type PlacedCollection } from '../content/collections.js';
-import type { KrateProject } from '../project.js';
-import type { KrateConfig } from './config.js';
+import type { KrateProject } from './project.js';
+import type { KrateConfig } from '../config/config.js';
 import { paramsOf, routeOf, sourceRoutes } from './routes.js';
 
 const MAY_LINK = /\.([cm]?[jt]sx?|mdx?|css|html|json|webmanifest)$/;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { isRecord } from '../../common/records.js';
-import type { KrateProject } from '../project.js';
+import type { KrateProject } from './project.js';
 
 export const MODES = ['ssg', 'ssr', 'isr', 'streaming'] as const;
 export type Mode = (typeof MODES)[number];

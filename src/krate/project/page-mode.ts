@@ -1,7 +1,7 @@
 import { isRecord } from '../../common/records.js';
 import { StaticModule } from '../source/static-value.js';
 import { parseIfValid, SCRIPT_FILE } from '../source/syntax.js';
-import type { KrateConfig } from './config.js';
+import type { KrateConfig } from '../config/config.js';
 import type { Mode } from './manifest.js';
 
 const DECLARES_SETTINGS = /\bexport\s+const\s+(config|revalidate|dynamic|dynamicParams)\b/;

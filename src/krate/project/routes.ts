@@ -3,8 +3,8 @@ import { join, posix } from 'node:path';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { docsFolder, listEntries } from '../content/collections.js';
-import type { KrateProject } from '../project.js';
-import { computedNote, type KrateConfig } from './config.js';
+import type { KrateProject } from './project.js';
+import { computedNote, type KrateConfig } from '../config/config.js';
 import { type BuiltPage, canonicalRoute } from './manifest.js';
 
 const PAGE_EXTENSIONS = ['.tsx', '.ts', '.jsx', '.js', '.md', '.mdx'];

@@ -18,7 +18,8 @@ import { faultsOf, passEntryGate } from '../content/entry-gate.js';
 import { withFrontmatter } from '../content/frontmatter-edit.js';
 import { looksLikeFrontmatter, readFrontmatter } from '../content/frontmatter.js';
 import { shownFields } from '../content/schema.js';
-import { type KrateProject, readAction, writeAction } from '../project.js';
+import type { KrateProject } from '../project/project.js';
+import { readAction, writeAction } from './declare.js';
 import { filePlan, fitted, pageOfRows, type Window, windowArguments } from './replies.js';
 import { chooseMode, editArguments, replaced } from './targets.js';
 

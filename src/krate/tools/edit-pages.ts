@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { FileChanges } from '../../changes/file-steps.js';
 import { decodeText } from '../../workspace/text-file.js';
-import { type KrateProject, writeAction } from '../project.js';
+import type { KrateProject } from '../project/project.js';
+import { writeAction } from './declare.js';
 import { findRoute } from '../project/routes.js';
 import { filePlan } from './replies.js';
 import {

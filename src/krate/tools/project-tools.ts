@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { listChanges, planUndo } from '../../changes/undo.js';
 import { ToolError } from '../../common/errors.js';
 import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
-import { readAction, writeAction } from '../project.js';
+import { readAction, writeAction } from './declare.js';
 import type { CompilerRun } from '../project/compiler.js';
 import { windowArguments } from './replies.js';
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import type { Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
-import { type KrateProject, readAction } from '../project.js';
+import type { KrateProject } from '../project/project.js';
+import { readAction } from './declare.js';
 import { modified } from '../project/built-html.js';
-import { computedNote } from '../project/config.js';
+import { computedNote } from '../config/config.js';
 import { pageModeOf } from '../project/page-mode.js';
 import { listRoutes, paramsOf, type Route, routeOf } from '../project/routes.js';
 import { fitted, pageOfRows, type Window, windowArguments } from './replies.js';

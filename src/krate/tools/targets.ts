@@ -8,8 +8,8 @@ import { findAndReplace } from '../../common/find-replace.js';
 import { didYouMeanFile } from '../../workspace/near-files.js';
 import type { Access } from '../../workspace/policy.js';
 import { decodeText } from '../../workspace/text-file.js';
-import type { KrateProject } from '../project.js';
-import { computedNote, type KrateConfig } from '../project/config.js';
+import type { KrateProject } from '../project/project.js';
+import { computedNote, type KrateConfig } from '../config/config.js';
 import {
   cleanRoute,
   ERROR_PAGE,

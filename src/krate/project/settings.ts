@@ -1,4 +1,4 @@
-import type { WriteMode } from '../changes/write-mode.js';
+import type { WriteMode } from '../../changes/write-mode.js';
 
 export interface KrateSettings {
   root: string;

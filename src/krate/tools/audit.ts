@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import type { Tool } from '../../actions/declare.js';
 import { screenshotArguments } from '../../audit/screenshot-arguments.js';
-import { type KrateProject, readAction, writeAction } from '../project.js';
-import { windowArguments } from '../tools/replies.js';
+import type { KrateProject } from '../project/project.js';
+import { readAction, writeAction } from './declare.js';
+import { windowArguments } from './replies.js';
 
 export const auditTools: Tool<KrateProject>[] = [
   writeAction({
@@ -14,7 +15,7 @@ export const auditTools: Tool<KrateProject>[] = [
       summary: 'Check the site',
       target: '.',
       diff: '',
-      task: async (call) => (await import('./check.js')).checkProject(args, project, call),
+      task: async (call) => (await import('../audit/check.js')).checkProject(args, project, call),
     }),
   }),
   readAction({
@@ -26,6 +27,6 @@ export const auditTools: Tool<KrateProject>[] = [
       offset: windowArguments('pixels').offset,
     },
     run: async (args, project, call) =>
-      (await import('./screenshot.js')).routeScreenshot(args, project, call),
+      (await import('../audit/screenshot.js')).routeScreenshot(args, project, call),
   }),
 ];

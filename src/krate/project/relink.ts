@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { isBinary } from '../../workspace/text-file.js';
-import type { KrateProject } from '../project.js';
-import { canImport, type Import, importsOf, likelyImports } from './imports.js';
-import { type Alias, ModuleResolver } from './module-resolver.js';
+import type { KrateProject } from './project.js';
+import { canImport, type Import, importsOf, likelyImports } from '../source/imports.js';
+import { type Alias, ModuleResolver } from '../source/module-resolver.js';
 
 interface Importer {
   path: string;

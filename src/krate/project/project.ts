@@ -1,18 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { declarersFor } from '../actions/declare.js';
-import type { OpenSite } from '../actions/service.js';
-import { fileStepKind } from '../changes/file-steps.js';
-import { WritePath } from '../changes/write-path.js';
-import type { Call } from '../common/call.js';
-import { escapeRegExp } from '../common/find-replace.js';
-import { KnowledgeBase } from '../knowledge/knowledge-base.js';
-import { type ListedFile, type ListOptions, Workspace } from '../workspace/workspace.js';
-import { type BuiltHtml, builtHtml, whyBuildIsStale } from './project/built-html.js';
-import { Compiler, type CompilerRun } from './project/compiler.js';
-import { ConfigReader, type KrateConfig } from './project/config.js';
-import { type Manifest, readManifest } from './project/manifest.js';
-import { listRoutes, type Route } from './project/routes.js';
+import type { OpenSite } from '../../actions/service.js';
+import { fileStepKind } from '../../changes/file-steps.js';
+import { WritePath } from '../../changes/write-path.js';
+import type { Call } from '../../common/call.js';
+import { escapeRegExp } from '../../common/find-replace.js';
+import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
+import { type ListedFile, type ListOptions, Workspace } from '../../workspace/workspace.js';
+import { type BuiltHtml, builtHtml, whyBuildIsStale } from './built-html.js';
+import { Compiler, type CompilerRun } from './compiler.js';
+import { ConfigReader, type KrateConfig } from '../config/config.js';
+import { type Manifest, readManifest } from './manifest.js';
+import { listRoutes, type Route } from './routes.js';
 import type { KrateSettings } from './settings.js';
 
 /** Most count only at the root, because a page folder may well be called "build". */
@@ -104,5 +103,3 @@ export class KrateProject implements OpenSite {
     await Promise.allSettled(this.closers.map((closer) => closer()));
   }
 }
-
-export const { readAction, writeAction } = declarersFor<KrateProject>();

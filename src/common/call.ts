@@ -1,7 +1,7 @@
 /** What a long-running piece of work needs from the call that started it. */
 export interface Call {
   signal: AbortSignal;
-  /** `done` must grow from one report to the next. */
+  /** Each phase of the work counts from its own start. A `done` that has not grown begins the next phase. */
   progress(done: number, total?: number, message?: string): void;
 }
 

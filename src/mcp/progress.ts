@@ -10,12 +10,12 @@ function reporterFor({ mcpReq }: ServerContext): Call['progress'] {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return () => {};
   let earlierPhases = 0;
-  let last = { done: 0, ended: false };
+  let lastDone = 0;
   let sent = { progress: -1, time: 0 };
   return (done, total, message) => {
-    // Planning and applying each count from the start, but the protocol wants progress to grow.
-    if (done < last.done || (done === last.done && last.ended)) earlierPhases += last.done;
-    last = { done, ended: done === total };
+    // Each phase counts from its own start, but the protocol wants progress to grow.
+    if (done <= lastDone) earlierPhases += lastDone;
+    lastDone = done;
     const progress = earlierPhases + done;
     if (progress <= sent.progress || (done !== total && Date.now() - sent.time < INTERVAL_MS)) return;
     sent = { progress, time: Date.now() };

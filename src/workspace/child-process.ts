@@ -82,9 +82,6 @@ class BoundedOutput {
   }
 }
 
-/** Progress must grow through a call, also when the call runs several programs in turn. */
-const ticks = new WeakMap<Call, number>();
-
 /** Runs a program to its end. A failing exit is a result; a missing program or a cancel is thrown. */
 export async function runProcess(
   command: string,
@@ -100,10 +97,9 @@ export async function runProcess(
     stderr: new BoundedOutput(keptCharacters / 2),
   };
   let lastLine = command;
+  let ticks = 0;
   const report = (): void => {
-    const tick = (ticks.get(call) ?? 0) + 1;
-    ticks.set(call, tick);
-    call.progress(tick, undefined, redact(stripVTControlCharacters(lastLine)).slice(0, 200));
+    call.progress(++ticks, undefined, redact(stripVTControlCharacters(lastLine)).slice(0, 200));
   };
   for (const name of ['stdout', 'stderr'] as const) {
     child[name]?.setEncoding('utf8').on('data', (chunk: string) => {

@@ -126,12 +126,7 @@ async function auditPages(
 
 export async function checkProject(args: CheckArguments, project: KrateProject, call: Call): Promise<Reply> {
   const only = args.route && cleanRoute(args.route).normalize();
-  // Progress has to grow through the whole call, so the pages count on from the build.
-  let ticks = 0;
-  const failures = await refreshBuild(project, {
-    ...call,
-    progress: (done, total, message) => call.progress((ticks = done), total, message),
-  });
+  const failures = await refreshBuild(project, call);
   const config = await project.config();
   const findings = new Findings(policyOf(config));
   for (const { message, hint, file, line, column } of failures)
@@ -139,10 +134,7 @@ export async function checkProject(args: CheckArguments, project: KrateProject, 
   const { pages, skipped } =
     failures.length > 0
       ? { pages: 0, skipped: ['No other rule ran, because the build failed.'] }
-      : await auditPages(project, only, findings, {
-          ...call,
-          progress: (done, total = done, message) => call.progress(ticks + done, ticks + total, message),
-        });
+      : await auditPages(project, only, findings, call);
   const report = findings.report(args);
   const notes = [...skipped, ...unfollowed(config)];
   return {

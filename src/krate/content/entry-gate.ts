@@ -1,4 +1,3 @@
-import type { FileChanges } from '../../changes/file-steps.js';
 import { ToolError } from '../../common/errors.js';
 import type { Collection } from './collections.js';
 import { type Frontmatter, readFrontmatter } from './frontmatter.js';
@@ -21,26 +20,29 @@ export function faultsOf({ data, problems }: Frontmatter, { fields }: Collection
  * stay so, and with `lenient` the schema's violations too: such a file can be repaired step by step.
  */
 export function passEntryGate(
-  changes: FileChanges,
   collection: Collection,
   before: string | undefined,
   after: string,
-  lenient: boolean = false,
+  lenient: boolean,
 ): void {
   const [old, next] = [readFrontmatter(before ?? ''), readFrontmatter(after)];
   const tolerated = lenient && before !== undefined ? schemaViolations(collection.fields, old.data) : [];
   const violates = schemaViolations(collection.fields, next.data).some(
     (violation) => !tolerated.includes(violation),
   );
-  const faults = faultsOf(next, collection);
   if (violates || next.problems.length > old.problems.length)
     throw new ToolError(
       'VALIDATION',
-      `Not written, because it would not be a valid entry of ${collection.name}. ${faults.join(' ')}`,
+      `Not written, because it would not be a valid entry of ${collection.name}. ${faultsOf(next, collection).join(' ')}`,
     );
-  changes.warnings.push(...faults);
-  if (collection.partlyKnown)
-    changes.warnings.push(
-      `The config computes a part of the schema of ${collection.name}, which only a build can check.`,
-    );
+}
+
+/** What to say of an entry that is written all the same. */
+export function entryWarnings(collection: Collection, text: string): string[] {
+  const faults = faultsOf(readFrontmatter(text), collection);
+  if (!collection.partlyKnown) return faults;
+  return [
+    ...faults,
+    `The config computes a part of the schema of ${collection.name}, which only a build can check.`,
+  ];
 }

@@ -29,3 +29,18 @@ export function nameOf(key: Node): string | undefined {
   if (key.type === 'Identifier') return key.name;
   return key.type === 'StringLiteral' || key.type === 'NumericLiteral' ? String(key.value) : undefined;
 }
+
+/** Whether a module exports a value as its default. A type does not count. */
+export function hasDefaultExport({ program }: File): boolean {
+  return program.body.some((statement) => {
+    if (statement.type === 'ExportDefaultDeclaration') return !isType(statement.declaration);
+    if (statement.type !== 'ExportNamedDeclaration' || isType(statement)) return false;
+    return statement.specifiers.some(
+      (specifier) => !isType(specifier) && nameOf(specifier.exported) === 'default',
+    );
+  });
+}
+
+function isType(node: Node): boolean {
+  return node.type === 'TSInterfaceDeclaration' || ('exportKind' in node && node.exportKind === 'type');
+}

@@ -14,7 +14,7 @@ import {
   listEntries,
   type PlacedCollection,
 } from '../content/collections.js';
-import { faultsOf, passEntryGate } from '../content/entry-gate.js';
+import { faultsOf } from '../content/entry-gate.js';
 import { withFrontmatter } from '../content/frontmatter-edit.js';
 import { looksLikeFrontmatter, readFrontmatter } from '../content/frontmatter.js';
 import { shownFields } from '../content/schema.js';
@@ -142,7 +142,6 @@ export async function planEntry(
   const path = posix.join(collection.dir, `${slug}${given.endsWith('.mdx') ? '.mdx' : '.md'}`);
   const text = withFrontmatter('', data, spaced(body, Object.keys(data).length > 0 ? '\n' : ''));
   await changes.create(path, text);
-  passEntryGate(changes, collection, undefined, text);
   return path;
 }
 
@@ -175,6 +174,7 @@ export const editContentTool = writeAction({
   description:
     'Edit an entry in one of three ways: data and/or body, find and replace, or content. The result is checked against the schema.',
   effect: 'edit',
+  gates: 'valid-entries',
   input: {
     collection: collectionArgument,
     slug: slugArgument,
@@ -201,7 +201,6 @@ export const editContentTool = writeAction({
           : withFrontmatter(before, data, newBody);
     const changes = new FileChanges(project.workspace, blobs);
     await changes.write(path, text);
-    passEntryGate(changes, collection, before, text);
     return filePlan(changes, `Update ${path}`, path);
   },
 });

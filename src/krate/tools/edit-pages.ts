@@ -15,7 +15,6 @@ import {
   pageArguments,
   replaced,
 } from './targets.js';
-import { passPlaceGates } from './write-gates.js';
 
 /** Whole new content may create its file. */
 async function pathToReplace(project: KrateProject, given: string): Promise<string> {
@@ -44,7 +43,6 @@ export const editPageTool = writeAction({
     const { text, count } = whole ? { text: args.content!, count: undefined } : replaced(before!, path, args);
     const changes = new FileChanges(workspace, blobs);
     await changes.write(path, text);
-    await passPlaceGates(project, changes, path, before, text);
     return filePlan(changes, `${bytes ? 'Update' : 'Create'} ${path}`, path, { replacements: count });
   },
 });

@@ -7,9 +7,7 @@ import { diffOfFile, FileChanges } from '../../changes/file-steps.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { firstFew, pageOf } from '../../common/paging.js';
-import { passParseGate } from '../../workspace/parse-gate.js';
 import { literalGroups } from '../../workspace/policy.js';
-import { checkSyntax } from '../../workspace/syntax-checks.js';
 import { decodeText, isBinary } from '../../workspace/text-file.js';
 import type { KrateProject } from '../project/project.js';
 import { readAction, writeAction } from './declare.js';
@@ -17,7 +15,6 @@ import { linkersOf } from '../project/links.js';
 import { ImportIndex } from '../project/relink.js';
 import { filePlan, stretchOf, windowArguments } from './replies.js';
 import { existingFile, newTarget } from './targets.js';
-import { passPlaceGates } from './write-gates.js';
 
 const LANGUAGES: [RegExp, string][] = [
   [/^[cm]?ts$/, 'typescript'],
@@ -114,7 +111,6 @@ export const createFileTool = writeAction({
     const path = await newTarget(project, args.path);
     const changes = new FileChanges(project.workspace, blobs);
     await changes.create(path, args.content);
-    await passPlaceGates(project, changes, path, undefined, args.content);
     return filePlan(changes, `Create ${path}`, path);
   },
 });
@@ -136,20 +132,6 @@ export const deleteFileTool = writeAction({
   },
 });
 
-/** A new extension or folder can bring rules that the file was not held to before. */
-async function passGatesAfterMove(
-  project: KrateProject,
-  changes: FileChanges,
-  from: string,
-  to: string,
-  text: string,
-): Promise<void> {
-  if (posix.extname(from) !== posix.extname(to) && (await checkSyntax(from, text)).length === 0)
-    await passParseGate(to, undefined, text);
-  const sameFolder = posix.dirname(from) === posix.dirname(to) && posix.extname(from) === posix.extname(to);
-  await passPlaceGates(project, changes, to, sameFolder ? text : undefined, text);
-}
-
 export const moveFileTool = writeAction({
   name: 'move_file',
   description:
@@ -164,7 +146,6 @@ export const moveFileTool = writeAction({
     const [to, from] = changes.steps.map(({ path }) => path) as [string, string];
     const bytes = workspace.read(from);
     const text = isBinary(bytes) ? undefined : decodeText(bytes, from);
-    if (text !== undefined) await passGatesAfterMove(project, changes, from, to, text);
     const relinked = await (await ImportIndex.of(project)).relink(from, to, text);
     for (const [path, newText] of relinked) await changes.write(path, newText);
 

@@ -85,6 +85,8 @@ export const undoTool = writeAction({
   name: 'undo',
   description: 'Take back a change, unless its files have changed since.',
   effect: 'destructive',
+  // The way back must stay open, also to a state that was broken.
+  gates: 'warn-only',
   input: { change_id: z.string().optional().describe('Default: the latest') },
   plan: ({ change_id: id }, project) => planUndo(project.writes, id),
 });

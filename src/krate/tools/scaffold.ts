@@ -23,7 +23,6 @@ import {
   staticPage,
   TIERS,
 } from './templates.js';
-import { passPlaceGates } from './write-gates.js';
 
 /** Krate takes these for its own components, whatever a file imports. */
 const BUILT_IN_COMPONENTS = ['Head', 'Link', 'Script', 'Style', 'Icon', 'Image'];
@@ -135,9 +134,7 @@ export const createPageTool = writeAction({
         return listPage(name, title, collection(), posix.join(config.basePath, base ?? route, '/'));
       },
     };
-    const source = args.content ?? sources[template]();
-    await changes.create(path, source);
-    await passPlaceGates(project, changes, path, undefined, source);
+    await changes.create(path, args.content ?? sources[template]());
     if (entry) {
       const { slug, body, ...data } = entry.data;
       await planEntry(project, changes, collection(), slug, data, body);

@@ -7,7 +7,19 @@ import { serveOnStdio } from '../mcp/stdio.js';
 import { type CommandLine, EXIT, type ExitCode, refuse } from './command-line.js';
 import { readHttpSettings } from './http-settings.js';
 import { openAndRecover, stopSignal } from './open-site.js';
-import { readSettings } from './settings.js';
+import { readSettings, type Settings } from './settings.js';
+
+/** Opens the site on first use, or at once if a change was interrupted. */
+export function servedSite(settings: Settings): ServedSite & { close(): Promise<void> } {
+  let opened: Promise<Service> | undefined;
+  const service = (): Promise<Service> => (opened ??= openAndRecover(settings));
+  if (hasChangeInFlight(settings.stateFolder)) void service();
+  return {
+    catalog: JSON.parse(readFileSync(packagePath('dist', `${settings.kind}.json`), 'utf8')),
+    service,
+    close: async () => (await opened)?.close(),
+  };
+}
 
 export async function run({ dir, options }: CommandLine): Promise<ExitCode> {
   const settings = readSettings(process.env, dir);
@@ -15,14 +27,9 @@ export async function run({ dir, options }: CommandLine): Promise<ExitCode> {
   if (!http && (options.host || options['allowed-hosts']))
     refuse('--host and --allowed-hosts need --http PORT.');
 
-  let opened: Promise<Service> | undefined;
-  const site: ServedSite = {
-    catalog: JSON.parse(readFileSync(packagePath('dist', `${settings.kind}.json`), 'utf8')),
-    service: () => (opened ??= openAndRecover(settings)),
-  };
-  if (hasChangeInFlight(settings.stateFolder)) void site.service();
+  const site = servedSite(settings);
   if (http) await (await import('../mcp/http.js')).serveOnHttp(site, http, stopSignal());
   else await serveOnStdio(site, stopSignal());
-  await (await opened)?.close();
+  await site.close();
   return EXIT.ok;
 }

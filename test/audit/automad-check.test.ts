@@ -7,8 +7,8 @@ import { copyInstall, newestInstall, realInstalls, serveAutomad } from '../suppo
 import { scratchFolder } from '../support/scratch.js';
 import { block, faultySite, page, PHOTO, PLANTED, soundSite, template, text } from './faulty-site.js';
 
-async function agentOn(dir: string) {
-  const agent = await startAgent({ dir });
+async function agentOn(dir: string, options = {}) {
+  const agent = await startAgent({ dir, ...options });
   onTestFinished(() => agent.close());
   return agent;
 }
@@ -237,7 +237,7 @@ describe.skipIf(!newestInstall)('with rendering', () => {
   });
 
   test('can be cancelled, and runs again afterwards', async () => {
-    const agent = await agentOn(largeSite());
+    const agent = await agentOn(largeSite(), { ownProcess: true });
     const cancel = new AbortController();
     const onprogress = ({ message }: any) => message === 'Rendering pages' && cancel.abort();
     await expect(agent.call('site.check', {}, { signal: cancel.signal, onprogress })).rejects.toThrow();

@@ -11,7 +11,7 @@ describe('the journal', () => {
   it('is shared by two servers, which lose no update and undo each other', async () => {
     const [dir, env] = [fixtureSite(), { SITEWRIGHT_STATE_DIR: scratchFolder() }];
     const start = snapshotOf(dir);
-    const agents = [await startAgent({ dir, env }), await startAgent({ dir, env })];
+    const agents = [await startAgent({ dir, env }), await startAgent({ dir, env, ownProcess: true })];
     const names = Array.from({ length: 20 }, (_unused, index) => `field${index}`);
     const replies = await Promise.all(
       names.map((name, index) =>

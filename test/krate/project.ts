@@ -1,8 +1,7 @@
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { afterAll } from 'vitest';
-import { type Agent, startAgent } from '../support/agent.js';
+import { startAgent } from '../support/agent.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 export const STAND_IN = fileURLToPath(new URL('stand-in-krate.mjs', import.meta.url));
@@ -17,12 +16,8 @@ if (process.env.KRATE_BINARY) compilers.push(['the real Krate', { KRATE_BINARY: 
 
 export const page = (text: string) => `export default function Page() {\n  return <h1>${text}</h1>;\n}\n`;
 
-const agents: Agent[] = [];
-afterAll(() => Promise.all(agents.map((agent) => agent.close())));
-
 export async function serve(root: string, env: Record<string, string> = {}) {
   const agent = await startAgent({ dir: root, env });
-  agents.push(agent);
   return {
     ...agent,
     root,

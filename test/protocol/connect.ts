@@ -38,7 +38,7 @@ export async function httpClient(url: string, options: ClientOptions, token = TO
   return client;
 }
 
-/** An agent on stdio that ends with the test. */
+/** An agent that ends with the test. */
 export async function agentFor(options: AgentOptions) {
   const agent = await startAgent(options);
   onTestFinished(() => agent.close());
@@ -48,7 +48,7 @@ export async function agentFor(options: AgentOptions) {
 export async function connect(route: { transport: string; version: string }, options: AgentOptions = {}) {
   const client = speaking(route.version, options.client);
   return route.transport === 'stdio'
-    ? (await agentFor({ ...options, client })).client
+    ? (await agentFor({ ...options, client, ownProcess: true })).client
     : httpClient((await startHttp(options)).url, client);
 }
 

@@ -15,8 +15,8 @@ const withTemplate = (name: string, line: string) => ({
   ...page(name, [], { template: name }),
 });
 
-async function agentOn(dir: string, env: Record<string, string> = {}) {
-  const agent = await startAgent({ dir, env });
+async function agentOn(dir: string, env: Record<string, string> = {}, ownProcess = false) {
+  const agent = await startAgent({ dir, env, ownProcess });
   onTestFinished(() => agent.close());
   return agent;
 }
@@ -165,7 +165,7 @@ describe.skipIf(!newestInstall)('the preview', () => {
   });
 
   test.skipIf(process.platform === 'win32')('ends when the server is killed outright', async () => {
-    const agent = await agentOn(install(portPage));
+    const agent = await agentOn(install(portPage), {}, true);
     const origin = await originOf(agent);
     process.kill(agent.pid, 'SIGKILL');
     await vi.waitFor(() => expect(fetch(origin)).rejects.toThrow(), 10_000);

@@ -1,33 +1,52 @@
-import { fileURLToPath } from 'node:url';
 import { Client, type ClientOptions } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { scratchFolder } from './scratch.js';
+import { canShareProcess, serverInProcess } from './server-in-process.js';
+import { serverProcess } from './server-process.js';
 
-export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export { CLI } from './server-process.js';
 
 export interface AgentOptions {
   dir?: string;
   cwd?: string;
   env?: Record<string, string>;
   client?: ClientOptions;
+  /**
+   * Runs the built bundle in a process of its own: for `pid`, `stderr`, a rival on the site's lock, or what
+   * is redacted. A `cwd`, or a variable in `env` that acts on the whole process, implies it.
+   */
+  ownProcess?: boolean;
 }
 
 export type Agent = Awaited<ReturnType<typeof startAgent>>;
 
-/** A real MCP client on the built server, with a journal of its own unless `env` names one. */
-export async function startAgent({ dir, cwd, env = {}, client: clientOptions }: AgentOptions = {}) {
+const closers = new Set<() => Promise<void>>();
+
+export async function closeOpenAgents() {
+  await Promise.all([...closers].map((close) => close()));
+}
+
+/** A real MCP client on the shipped server, with a journal of its own unless `env` names one. */
+export async function startAgent({
+  dir,
+  cwd,
+  env = {},
+  client: clientOptions,
+  ownProcess,
+}: AgentOptions = {}) {
   const stateDir = env.SITEWRIGHT_STATE_DIR ?? scratchFolder();
-  const transport = new StdioClientTransport({
-    command: process.execPath,
-    args: dir ? [CLI, dir] : [CLI],
-    cwd: cwd ?? scratchFolder(),
-    env: { TMPDIR: process.env.TMPDIR ?? '', SITEWRIGHT_STATE_DIR: stateDir, ...env },
-    stderr: 'pipe',
-  });
-  let stderr = '';
-  transport.stderr?.on('data', (chunk) => (stderr += chunk));
+  const settings = { SITEWRIGHT_STATE_DIR: stateDir, ...env };
+  const server =
+    ownProcess || cwd || !canShareProcess(env)
+      ? serverProcess(settings, dir, cwd)
+      : serverInProcess(settings, dir);
   const client = new Client({ name: 'test', version: '1' }, clientOptions);
-  await client.connect(transport);
+  const close = async () => {
+    if (!closers.delete(close)) return;
+    await client.close();
+    await server.close();
+  };
+  closers.add(close);
+  await client.connect(server.transport);
 
   /** `name` is a tool, or "pages.get" for an action of an Automad tool. */
   const raw = (name: string, args: object = {}, options?: any): Promise<any> => {
@@ -61,8 +80,8 @@ export async function startAgent({ dir, cwd, env = {}, client: clientOptions }: 
     fail,
     confirm,
     stateDir,
-    pid: transport.pid!,
-    stderr: () => stderr,
-    close: () => client.close(),
+    pid: server.pid()!,
+    stderr: server.stderr,
+    close,
   };
 }

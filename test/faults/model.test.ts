@@ -95,7 +95,7 @@ describe.each([realTargets.at(-1) ?? standInTargets[0]!])(
           for (const next of moves) {
             const urls = asSeen(folder)
               .map((page) => page.url)
-              .filter((url) => url !== 'shared');
+              .filter((url) => url.startsWith('/'));
             if ((await both(...callFor(next, urls))).change_id) changes += 1;
           }
           expect(changes).toBeGreaterThan(LENGTH / 3);

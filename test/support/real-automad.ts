@@ -4,11 +4,11 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { cacheFolders } from '../../src/automad/backend/folder/installation.js';
+import { PASSWORD, USER } from './account.js';
 import { listen } from './loopback.js';
 import { scratchFolder } from './scratch.js';
 
-export const USER = 'editor';
-export const PASSWORD = 'Test-Pass#2027';
+export { PASSWORD, USER };
 
 export interface Install {
   root: string;

@@ -1,9 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { imageSize } from 'image-size';
-import { readConfig } from '../../../src/automad/backend/folder/installation.js';
-import { sizeText } from '../../../src/automad/backend/media.js';
-import { writeFiles } from '../scratch.js';
+import { readConfig, writeConfig } from './config-files.js';
 import type { Disk } from './disk.js';
 import { pageRoutes, type Routes } from './page-routes.js';
 
@@ -27,6 +25,11 @@ const isAllowed = (name: string) =>
   name.includes('.') && TYPES.includes(name.split('.').at(-1)!.toLowerCase());
 const isPhoto = (name: string) => /\.(jpe?g|png|gif|webp)$/.test(name);
 const cleaned = (name: string) => name.toLowerCase().replace(/[^a-z0-9.]+/g, '-');
+
+/** Automad goes to the next unit only above 1024. */
+function sizeText(size: number, [unit, ...larger] = ['B', 'KB', 'MB', 'GB']): string {
+  return size > 1024 ? sizeText(size / 1024, larger) : `${Number(size.toFixed(2))} ${unit}`;
+}
 
 /** As in Automad, an unknown page means the shared folder. */
 function folderOf(disk: Disk, url: string) {
@@ -124,8 +127,7 @@ export const fileRoutes: Routes = {
     return { error: '' };
   },
   'config/update': (body, disk) => {
-    const json = JSON.stringify({ ...readConfig(disk.root), ...configGroups[body.type]?.(body) });
-    writeFiles(disk.root, { 'config/config.php': `<?php return <<< 'JSON'\n${json}\nJSON;\n` });
+    writeConfig(disk.root, { ...readConfig(disk.root), ...configGroups[body.type]?.(body) });
     return {};
   },
 };

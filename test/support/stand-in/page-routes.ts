@@ -1,8 +1,13 @@
 import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { slugOf } from '../../../src/automad/model/slug.js';
-import { findThemes } from '../../../src/automad/templates/theme-finder.js';
-import { type DataFile, type Disk, isEmpty } from './disk.js';
+import { blockHtml, markdown } from './block-html.js';
+import { asText, type DataFile, isEmpty, now } from './data-file.js';
+import type { Disk } from './disk.js';
+import { updateLinks } from './link-updates.js';
+import { capitalised, foldersIn, type Page } from './page-tree.js';
+import { quoted, search, searchIndex } from './search-index.js';
+import { folderSlug, nextSlug, urlSlug } from './slug.js';
+import { themesOf } from './themes.js';
 
 export type Routes = Record<string, (body: any, disk: Disk, signedIn: boolean) => object>;
 
@@ -24,48 +29,29 @@ const redirectTo = (disk: Disk, path: string) => ({
   redirect: `page?url=${encodeURIComponent(disk.urlOf(path) ?? '')}`,
 });
 const parentOf = (path: string) => dirname(path).replace(/\/?$/, '/');
-const nextSlug = (oldTitle: string, title: string, slug = '') =>
-  slugOf(slug === '' || slug === slugOf(oldTitle) ? title : slug);
 const templateOf = (id = '') => ({
   template: basename(id),
   ...(dirname(id) !== '.' && { theme: dirname(id) }),
 });
 
-/** With Automad's fault: a draft that was never published gains an empty published version. */
-function relocate(disk: Disk, page: any, parent: string, name: string) {
+function relocate(disk: Disk, page: Page, parent: string, name: string) {
   const path = disk.move(page.path, parent, name);
   if (path === page.path) return path;
   if (parent === parentOf(page.path)) {
-    disk.reorder(parent, (names) =>
+    disk.tree.changeOrder(parent, (names) =>
       names.map((other) => (other === basename(page.path) ? basename(path) : other)),
     );
   } else {
     disk.append(path);
     disk.remove(page.path);
   }
-  // Automad sees links in text only, and not one that a bracket closes.
-  const link = new RegExp(`(?<=["(\\s])${page.url}(?=["/,?#\\s]|$)`, 'g');
-  const newUrl = disk.urlOf(path)!;
-  const rewrite = (state: any) =>
-    JSON.parse(
-      JSON.stringify(state, (key, value) => (key.startsWith('text') ? value.replace(link, newUrl) : value)),
-    );
-  const follow = (state: any) =>
-    isEmpty(state) ? [] : { ...rewrite({ ...state, url: undefined }), url: state.url };
-  for (const file of [disk.shared('data'), ...disk.tree.all().map((node) => disk.data(node.path))]) {
-    if (JSON.stringify(follow(file.current)) === JSON.stringify({ ...file.current, url: file.current.url }))
-      continue;
-    file.put({ draft: follow(file.raw.draft), published: follow(file.raw.published) });
-  }
+  updateLinks(disk, page, path);
   return path;
 }
 
-function searchable(fields: any): [string, string][] {
-  const strings = (value: any): string[] =>
-    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings);
-  return Object.entries(fields)
-    .filter(([name]) => !/^(:|tags$|url$|date|checkbox)/.test(name))
-    .map(([name, value]) => [name, strings(value).join(' ')]);
+function rendered(name: string, value: any, components: any[]) {
+  if (name.startsWith('+')) return blockHtml(value?.blocks, components);
+  return name.startsWith('text') ? markdown(asText(value)) : asText(value);
 }
 
 const publicationState = (file: DataFile) => ({
@@ -83,16 +69,12 @@ function siteWideRoutes(controller: string, name: 'data' | 'components'): Routes
 export const pageRoutes: Routes = {
   'app/update-state': (_body, disk) => {
     const shared = disk.shared('data').current;
-    const themes = findThemes(join(disk.root, 'packages')).map(({ key, templates }) => [
-      key,
-      { templates: templates.map((name) => `/srv/packages/${key}/${name}.php`) },
-    ]);
     return {
       data: {
         contentFields: ['+main', '+footer', 'textTeaser'],
         sitename: shared.sitename,
         mainTheme: shared.theme,
-        themes: Object.fromEntries(themes),
+        themes: themesOf(disk.root),
         sharedPublicationState: shared[':publicationState'],
         componentsPublicationState: disk.shared('components').current?.[':publicationState'],
       },
@@ -100,21 +82,16 @@ export const pageRoutes: Routes = {
   },
   'public/pagelist': ({ fields, match }, disk, signedIn) => {
     const only = match && /\\Q(.*)\\E/.exec(JSON.parse(match)[':origUrl'])?.[1];
-    const view = (file: DataFile) => (signedIn ? file.current : file.raw.published);
+    const view = (file: DataFile) => (signedIn ? file.current : file.published);
     const shared = view(disk.shared('data'));
+    const components = view(disk.shared('components'))?.components;
     const rows = disk.tree
-      .all()
-      .filter((node) => (signedIn || node.live) && (!only || node.url === only))
-      .map((node) => {
-        const page = { ...shared, url: node.url, ':path': node.path, ...view(disk.data(node.path)) };
-        const text = (value: any) =>
-          value?.blocks
-            ?.map((block: any) => `<p>${block.data.text ?? block.data.primaryLink}</p>`)
-            .join('') ?? (value === true ? '1' : value || '');
-        return [
-          node.url,
-          Object.fromEntries(fields.split(',').map((name: string) => [name, text(page[name])])),
-        ];
+      .all(signedIn ? 'editor' : 'visitor')
+      .filter(({ url }) => !only || url === only)
+      .map((page) => {
+        const values = { ...shared, ...page.fields };
+        const row = fields.split(',').map((name: string) => [name, rendered(name, values[name], components)]);
+        return [page.url, Object.fromEntries(row)];
       });
     return { data: Object.fromEntries(rows) };
   },
@@ -122,13 +99,14 @@ export const pageRoutes: Routes = {
     const page = disk.page(url);
     if (!page) return { code: 404 };
     const file = disk.data(page.path);
+    const { current } = file;
     if (isEmpty(data)) {
       const shared = disk.shared('data').current;
       const template = join(
         disk.root,
         'packages',
-        file.current.theme ?? shared.theme ?? '',
-        `${file.current.template}.php`,
+        current.theme ?? shared.theme ?? '',
+        `${current.template}.php`,
       );
       const source = existsSync(template) ? readFileSync(template, 'utf8') : '';
       const names = [
@@ -137,30 +115,40 @@ export const pageRoutes: Routes = {
           .map((found) => found[1]!)
           .filter((name) => name !== 'sitename'),
       ];
-      const unused = Object.entries(file.current).filter(([name]) => !names.includes(name));
+      const unused = Object.entries(current).filter(([name]) => !names.includes(name));
       return {
         data: {
           url,
-          fields: Object.fromEntries(names.map((name) => [name, file.current[name] ?? ''])),
+          fields: Object.fromEntries(names.map((name) => [name, current[name] ?? ''])),
           unused: Object.fromEntries(unused),
           shared,
         },
       };
     }
     if (!data.title) return { error: 'Title missing!' };
-    const slug = url === '/' ? data.slug : nextSlug(file.current.title, data.title, data.slug);
-    file.saveDraft({ ...data, ...templateOf(theme_template), private: Boolean(data.private), slug });
+    file.saveDraft({
+      ...data,
+      ...templateOf(theme_template),
+      private: Boolean(data.private),
+      ':created': current[':created'] ?? now(),
+      ':lastModified': now(),
+      slug: page.fields.url === '/' ? (data.slug ?? '') : nextSlug(page.fields.title, data.title, data.slug),
+    });
     return {};
   },
   'page/add': ({ targetPage, title, theme_template, private: isPrivate }, disk) => {
     const parent = disk.page(targetPage);
     if (!parent) return { error: 'Please select a page as destination!' };
-    const path = disk.freePath(parent.path, slugOf(title));
+    const wanted = parent.path + folderSlug(title);
+    const suffix = disk.freeSuffix(wanted);
+    const [path, date] = [`${wanted}${suffix}/`, now()];
     disk.data(path).saveDraft({
-      title,
+      title: title + capitalised(suffix),
       private: Boolean(isPrivate),
       slug: basename(path),
-      date: new Date().toISOString(),
+      date,
+      ':created': date,
+      ':lastModified': date,
       ...templateOf(theme_template),
     });
     disk.append(path);
@@ -169,11 +157,13 @@ export const pageRoutes: Routes = {
   'page/publish': ({ url }, disk) => {
     const page = disk.page(url);
     if (!page) return NOT_FOUND;
-    const { title, slug } = disk.data(page.path).current;
+    const { title, slug } = page.fields;
     disk.data(page.path).publish();
     if (url === '/') return { success: 'Published' };
     const path = relocate(disk, page, parentOf(page.path), nextSlug(title, title, slug));
-    disk.data(path).publish({ slug: basename(path) });
+    if (path === page.path && slug === basename(path)) return { success: 'Published' };
+    const file = disk.data(path);
+    file.save({ published: { ...file.published, slug: basename(path) } });
     return { success: 'Published', ...redirectTo(disk, path) };
   },
   'page/get-publication-state': ({ url }, disk) =>
@@ -187,21 +177,21 @@ export const pageRoutes: Routes = {
       : NOT_FOUND;
   },
   'page/update-index': ({ parentPath, layout }, disk) => (
-    disk.reorder(parentPath, () => JSON.parse(layout)),
+    disk.tree.changeOrder(parentPath, () => JSON.parse(layout)),
     { data: { index: JSON.parse(layout) } }
   ),
   'page/duplicate': ({ url }, disk) => {
     const from = disk.page(url)!.path;
-    const path = disk.freePath(parentOf(from), `${basename(from)}-copy`);
+    const suffix = `-copy${disk.freeSuffix(`${from.slice(0, -1)}-copy`)}`;
+    const path = `${from.slice(0, -1)}${suffix}/`;
     mkdirSync(disk.tree.folderOf(path));
     for (const entry of readdirSync(disk.tree.folderOf(from), { withFileTypes: true })) {
       if (entry.isFile())
         copyFileSync(join(disk.tree.folderOf(from), entry.name), join(disk.tree.folderOf(path), entry.name));
     }
     const { current } = disk.data(path);
-    disk
-      .data(path)
-      .saveDraft({ ...current, title: `${current.title} Copy`, slug: slugOf(`${current.title} Copy`) });
+    const title = current.title + capitalised(suffix);
+    disk.data(path).saveDraft({ ...current, title, slug: urlSlug(title) });
     disk.append(path);
     return redirectTo(disk, path);
   },
@@ -212,24 +202,23 @@ export const pageRoutes: Routes = {
     disk.move(page.path, '/.trash/', basename(page.path));
     return { success: 'Deleted' };
   },
-  'page-trash/list': (_body, disk) => ({
-    data: disk.tree
-      .childNames('/.trash/')
-      .map((name) => ({ path: `/.trash/${name}`, title: disk.data(`/.trash/${name}`).current.title })),
-  }),
-  'page-trash/restore': ({ path }, disk) => redirectTo(disk, disk.move(path, '/', basename(path))),
-  'search/search-replace': ({ searchValue }, disk) => {
-    const pattern = new RegExp(searchValue, 'gi');
-    const results = disk.tree.all().map(({ url, path, document }) => ({
-      url,
-      path,
-      fieldResultsArray: searchable(document.fields).flatMap(([field, text]) => {
-        const matches = text.match(pattern);
-        return matches ? { field, matches, context: text.replace(pattern, '<mark>$&</mark>') } : [];
-      }),
-    }));
-    return { data: results.filter((result) => result.fieldResultsArray.length > 0) };
+  'page-trash/list': (_body, disk) => {
+    const trash = disk.tree.folderOf('/.trash');
+    const paths = existsSync(trash) ? foldersIn(trash).map((name) => `/.trash/${name}`) : [];
+    const pages = paths.flatMap((path) => disk.tree.load({ url: path, path }, 'editor') ?? []);
+    const shared = disk.shared('data').current;
+    return {
+      data: pages.map(({ path, fields }) => ({
+        title: fields.title,
+        lastModified: fields[':lastModified'] ?? shared[':lastModified'] ?? '',
+        path,
+      })),
+    };
   },
+  'page-trash/restore': ({ path }, disk) => redirectTo(disk, disk.move(path, '/', basename(path))),
+  'search/search-replace': ({ searchValue, isRegex, isCaseSensitive }, disk) => ({
+    data: search(searchIndex(disk), isRegex ? searchValue : quoted(searchValue), isCaseSensitive),
+  }),
   'shared/data': ({ data }, disk) =>
     isEmpty(data)
       ? { data: { fields: disk.shared('data').current, unused: [] } }

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { TOTP } from 'otpauth';
+import { PASSWORD, USER } from '../account.js';
 import { listen } from '../loopback.js';
-import { PASSWORD, USER } from '../real-automad.js';
 import { Disk } from './disk.js';
 import { fileRoutes } from './file-routes.js';
 import { pageRoutes, RESERVED } from './page-routes.js';

@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { SlowFilesFirst } from './test/support/slow-files-first.js';
 
 export default defineConfig({
   test: {
@@ -7,7 +8,9 @@ export default defineConfig({
     setupFiles: ['test/support/seed.ts', 'test/support/close-agents.ts'],
     // Loading the server's source again for each file would take longer than most files' tests.
     isolate: false,
-    maxWorkers: 2,
+    // One more than two cores can keep busy, since some tests wait for time-outs.
+    maxWorkers: 3,
+    sequence: { sequencer: SlowFilesFirst },
     reporters: ['dot'],
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -63,7 +63,7 @@ async function run(root: string, [name, args]: [string, object], env: Record<str
 describe.skipIf(process.platform === 'win32')('kill -9', () => {
   let kills = 0;
 
-  it.each(CHANGES)(
+  it.concurrent.each(CHANGES)(
     'at every write of %s leaves it done or not done (%#)',
     { timeout: 600_000 },
     async (...change) => {

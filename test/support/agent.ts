@@ -12,7 +12,8 @@ export interface AgentOptions {
   client?: ClientOptions;
   /**
    * Runs the built bundle in a process of its own: for `pid`, `stderr`, a rival on the site's lock, or what
-   * is redacted. A `cwd`, or a variable in `env` that acts on the whole process, implies it.
+   * is redacted. A `cwd`, or a variable in `env` that acts on the whole process, implies it, and so
+   * does TEST_BUNDLE=1 for a whole run.
    */
   ownProcess?: boolean;
 }
@@ -36,7 +37,7 @@ export async function startAgent({
   const stateDir = env.SITEWRIGHT_STATE_DIR ?? scratchFolder();
   const settings = { SITEWRIGHT_STATE_DIR: stateDir, ...env };
   const server =
-    ownProcess || cwd || !canShareProcess(env)
+    ownProcess || process.env.TEST_BUNDLE || cwd || !canShareProcess(env)
       ? serverProcess(settings, dir, cwd)
       : serverInProcess(settings, dir);
   const client = new Client({ name: 'test', version: '1' }, clientOptions);

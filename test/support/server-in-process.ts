@@ -18,7 +18,7 @@ function sendingJson(transport: InMemoryTransport) {
 
 /** The handler that the command serves, from source and without a process to start. */
 export function serverInProcess(env: Record<string, string>, dir?: string) {
-  const site = servedSite(readSettings({ LOG_LEVEL: 'error', ...env }, dir));
+  const site = servedSite(readSettings({ LOG_LEVEL: process.env.LOG_LEVEL ?? 'silent', ...env }, dir));
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const serving = serveStdio(() => createServer(site, 'stdio'), { transport: sendingJson(serverSide) });
   return {

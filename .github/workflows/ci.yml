@@ -23,6 +23,9 @@ jobs:
           node-version: ${{ matrix.node }}
           cache: npm
       - run: .ci/run
+        env:
+          # Fails the run, where a developer's would skip the tests on real Automad.
+          AUTOMAD_TEST_REQUIRED: '1'
 
   conformance:
     runs-on: ubuntu-latest

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { copyExampleSite } from '../../scripts/example-site.js';
 import { startAgent } from '../support/agent.js';
 import { addManyPages, publishedFile } from '../support/fixture-site.js';
-import { copyInstall, newestInstall, realInstalls, serveAutomad } from '../support/real-automad.js';
+import { copyInstall, installsOrMissing, newestInstall, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder } from '../support/scratch.js';
 import { block, faultySite, page, PHOTO, PLANTED, soundSite, template, text } from './faulty-site.js';
 
@@ -170,7 +170,7 @@ describe('without Automad', () => {
   });
 });
 
-describe.each(realInstalls)('on Automad $version', (install) => {
+describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (install) => {
   test('finds every planted fault of a folder, once, where it is fixed', async () => {
     const report = await (await agentOn(copyInstall(install, faultySite()))).call('site.check');
     expectExactly(report.findings, Object.entries(PLANTED));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { fixtureSite } from '../support/fixture-site.js';
 import { listen } from '../support/loopback.js';
-import { copyInstall, realInstalls, serveAutomad } from '../support/real-automad.js';
+import { copyInstall, installsOrMissing, newestInstall, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder } from '../support/scratch.js';
 import { serveStandIn, type StandInOptions } from '../support/stand-in/server.js';
 import { krateProject, ON_TERMINAL, type ShellOptions, sitewright } from './shell.js';
@@ -64,14 +64,22 @@ it('warns of an untested version', async () => {
   expect(await doctor({ env })).toMatchObject({ code: 0, version: like(/^warning: .*beta\.73 is untested/) });
 });
 
-it.for(realInstalls)('signs in to Automad $version, and notices a wrong password', async (install) => {
-  const automad = await serveAutomad(copyInstall(install, fixtureSite()));
-  const { env } = automad;
-  onTestFinished(() => automad.close());
+it.skipIf(!newestInstall).for(installsOrMissing)(
+  'signs in to Automad $version, and notices a wrong password',
+  async (install) => {
+    const automad = await serveAutomad(copyInstall(install, fixtureSite()));
+    const { env } = automad;
+    onTestFinished(() => automad.close());
 
-  expect(await doctor({ env })).toMatchObject({ code: 0, version: expect.stringContaining(install.version) });
-  expect((await doctor({ env: { ...env, AUTOMAD_PASS: 'Wrong#1' } })).login).toContain('rejected the login');
-});
+    expect(await doctor({ env })).toMatchObject({
+      code: 0,
+      version: expect.stringContaining(install.version),
+    });
+    expect((await doctor({ env: { ...env, AUTOMAD_PASS: 'Wrong#1' } })).login).toContain(
+      'rejected the login',
+    );
+  },
+);
 
 it('names missing programs, which are no failure', async () => {
   const env = { PATH: scratchFolder() };

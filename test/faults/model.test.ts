@@ -59,14 +59,16 @@ const asSeen = (root: string) =>
       : page,
   );
 
-describe.each([realTargets.at(-1) ?? standInTargets[0]!])(
+describe.each([standInTargets[0]!, ...realTargets.slice(-1)])(
   'random sequences on a folder and on $name',
   (target) => {
-    it.each(
-      fc
-        .sample(fc.array(move, { minLength: LENGTH, maxLength: LENGTH }), SEQUENCES)
-        .map((moves) => [moves] as const),
-    )(
+    it
+      .skipIf(target.missing)
+      .each(
+        fc
+          .sample(fc.array(move, { minLength: LENGTH, maxLength: LENGTH }), SEQUENCES)
+          .map((moves) => [moves] as const),
+      )(
       'give the same site, and undoing them all gives the first (%#)',
       { timeout: 600_000 },
       async (moves) => {

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { copyExampleSite } from '../../scripts/example-site.js';
 import { KnowledgeBase } from '../../src/knowledge/knowledge-base.js';
 import { type Agent, startAgent } from '../support/agent.js';
-import { copyInstall, realInstalls, type RunningAutomad, serveAutomad } from '../support/real-automad.js';
+import { copyInstall, installsOrMissing, newestInstall, type RunningAutomad, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 const THEME = 'acme/journal';
@@ -64,7 +64,7 @@ describe('the validator', () => {
   });
 });
 
-describe.each(realInstalls)('Automad $version', (install) => {
+describe.skipIf(!newestInstall).each(installsOrMissing)('Automad $version', (install) => {
   let site: RunningAutomad;
   beforeAll(async () => {
     const root = copyInstall(install, copyExampleSite(scratchFolder()));

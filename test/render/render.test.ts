@@ -5,7 +5,7 @@ import { cacheFolders } from '../../src/automad/backend/folder/installation.js';
 import { block, page, PHOTO, soundSite, template } from '../audit/faulty-site.js';
 import { type Agent, startAgent } from '../support/agent.js';
 import { listen } from '../support/loopback.js';
-import { copyInstall, newestInstall, realInstalls } from '../support/real-automad.js';
+import { copyInstall, installsOrMissing, newestInstall } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { folderTarget, realTargets, useSite } from '../support/sites.js';
 
@@ -27,7 +27,7 @@ function snapshot(root: string) {
   );
 }
 
-describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (target) => {
+describe.skipIf(!newestInstall).each([folderTarget, ...realTargets])('$name', (target) => {
   const context = useSite(target);
 
   test('gives the draft or the published version, without dashboard markup', async () => {
@@ -77,7 +77,7 @@ describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (tar
   });
 });
 
-describe.each(realInstalls)('the preview on Automad $version', (install) => {
+describe.skipIf(!newestInstall).each(installsOrMissing)('the preview on Automad $version', (install) => {
   test('writes nothing into the site or its cache, calls no other host, and works read-only', async () => {
     let requests = 0;
     const other = await listen((_request, response) => response.end(String(++requests)));

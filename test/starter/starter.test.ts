@@ -8,7 +8,13 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { copyExampleSite } from '../../scripts/example-site.js';
 import { packagePath } from '../../src/common/package.js';
 import { startAgent } from '../support/agent.js';
-import { copyInstall, realInstalls, type RunningAutomad, serveAutomad } from '../support/real-automad.js';
+import {
+  copyInstall,
+  installsOrMissing,
+  newestInstall,
+  type RunningAutomad,
+  serveAutomad,
+} from '../support/real-automad.js';
 import { writeFiles } from '../support/scratch.js';
 
 const STARTER = packagePath('starter');
@@ -31,7 +37,7 @@ it('passes validation without a finding', async () => {
   expect(reply.findings).toEqual([]);
 });
 
-describe.each(realInstalls)('on Automad $version', (install) => {
+describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (install) => {
   let site: RunningAutomad;
   beforeAll(async () => {
     site = await serveAutomad(copyInstall(install));

@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import { realInstalls, whyNoRealAutomad } from './real-automad.js';
 
 export default function setup() {
+  if (process.env.AUTOMAD_TEST_REQUIRED && realInstalls.length === 0)
+    throw new Error(`AUTOMAD_TEST_REQUIRED is set, but ${whyNoRealAutomad}.`);
   execFileSync(process.execPath, ['--import', 'tsx', 'scripts/build.ts'], { stdio: 'inherit' });
   console.log(
     realInstalls.length > 0

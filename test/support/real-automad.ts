@@ -34,6 +34,10 @@ function findInstalls(): Install[] {
 /** Oldest first. Empty when there is none, or no PHP to run one. */
 export const realInstalls: Install[] = hasPhp ? findInstalls() : [];
 export const newestInstall: Install | undefined = realInstalls.at(-1);
+/** For `each`, which would drop a test with no install to run on: this leaves one to report as skipped. */
+export const installsOrMissing: Install[] = newestInstall
+  ? realInstalls
+  : [{ root: '', version: '(missing)' }];
 export const whyNoRealAutomad = hasPhp
   ? `${installsFolder} holds no install`
   : 'PHP with curl and gd is missing';

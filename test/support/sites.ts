@@ -5,7 +5,7 @@ import { dropCache } from '../../src/automad/backend/folder/installation.js';
 import { type Agent, type AgentOptions, startAgent } from './agent.js';
 import { fixtureSite } from './fixture-site.js';
 import { startProxy } from './proxy.js';
-import { copyInstall, type Install, newestInstall, realInstalls, serveAutomad } from './real-automad.js';
+import { copyInstall, type Install, installsOrMissing, newestInstall, serveAutomad } from './real-automad.js';
 import { serveStandIn } from './stand-in/server.js';
 
 export interface Target {
@@ -14,6 +14,8 @@ export interface Target {
   /** The Automad that serves the site, and so what `visit` shows. */
   install?: Install;
   standInBeta?: number;
+  /** Holds the place of real Automad where there is none. `useSite` skips its tests. */
+  missing?: boolean;
 }
 
 export const folderTarget: Target = { name: 'folder', store: 'folder', install: newestInstall };
@@ -22,10 +24,11 @@ export const standInTargets: Target[] = [44, 73].map((beta) => ({
   store: 'api',
   standInBeta: beta,
 }));
-export const realTargets: Target[] = realInstalls.map((install) => ({
+export const realTargets: Target[] = installsOrMissing.map((install) => ({
   name: `Automad ${install.version}`,
   store: 'api',
   install,
+  missing: !newestInstall,
 }));
 export const allTargets = [folderTarget, ...standInTargets, ...realTargets];
 
@@ -33,6 +36,7 @@ export type TestSite = Awaited<ReturnType<typeof startSite>>;
 
 /** The fixture site on one target. Requests to a live one pass a proxy. */
 export async function startSite(target: Target, content = fixtureSite()) {
+  if (target.missing) throw new Error('There is no real Automad. Skip this test if target.missing.');
   const root = target.install ? copyInstall(target.install, content) : fixtureSite();
   const automad = target.install && (await serveAutomad(root));
   const standIn = target.standInBeta ? await serveStandIn(root, { beta: target.standInBeta }) : undefined;
@@ -102,6 +106,10 @@ export async function startSite(target: Target, content = fixtureSite()) {
 /** Inside a `describe`: gives each test fresh content and a fresh server on one shared site. */
 export function useSite(target: Target, options: AgentOptions = {}, content?: () => string) {
   const context = {} as { site: TestSite; agent: Agent };
+  if (target.missing) {
+    beforeEach(({ skip }) => skip());
+    return context;
+  }
   beforeAll(async () => {
     context.site = await startSite(target, content?.());
   });

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Agent, startAgent } from '../support/agent.js';
-import { realInstalls, type RunningAutomad } from '../support/real-automad.js';
+import { installsOrMissing, newestInstall, type RunningAutomad } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { type Files, htmlPage, serveSite, themeFiles } from './support.js';
 
@@ -80,7 +80,7 @@ describe('generate', () => {
   });
 });
 
-describe.each(realInstalls)('generated parts on Automad $version', (install) => {
+describe.skipIf(!newestInstall).each(installsOrMissing)('generated parts on Automad $version', (install) => {
   let site: RunningAutomad;
   const posts = Array.from({ length: 12 }, (_, index) => [
     `/blog/post-${index + 1}`,

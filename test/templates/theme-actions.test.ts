@@ -6,7 +6,7 @@ import { MOST_THEME_FILES } from '../../src/automad/templates/syntax/limits.js';
 import { packagePath } from '../../src/common/package.js';
 import { Workspace } from '../../src/workspace/workspace.js';
 import { type Agent, startAgent } from '../support/agent.js';
-import { newestInstall, realInstalls, type RunningAutomad } from '../support/real-automad.js';
+import { installsOrMissing, newestInstall, type RunningAutomad } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { type Files, htmlPage, serveSite, themeFiles, under } from './support.js';
 
@@ -235,11 +235,17 @@ describe('validate', () => {
     expect((await agent.call('theme.validate', { theme: 'starter' })).findings).toEqual([]);
   });
 
-  it.each(realInstalls)('has no error or warning for Standard Lite of $version', async (install) => {
-    const theme = `lite-${install.version}`;
-    cpSync(join(install.root, 'packages/automad/standard-lite'), join(root, theme), { recursive: true });
-    expect((await agent.call('theme.validate', { theme })).summary).toMatchObject({ errors: 0, warnings: 0 });
-  });
+  it.skipIf(!newestInstall).each(installsOrMissing)(
+    'has no error or warning for Standard Lite of $version',
+    async (install) => {
+      const theme = `lite-${install.version}`;
+      cpSync(join(install.root, 'packages/automad/standard-lite'), join(root, theme), { recursive: true });
+      expect((await agent.call('theme.validate', { theme })).summary).toMatchObject({
+        errors: 0,
+        warnings: 0,
+      });
+    },
+  );
 });
 
 describe('large themes', () => {

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import type { Agent } from '../support/agent.js';
 import { paragraphs } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
@@ -18,15 +18,17 @@ describe.each(allTargets)('themes on $name', (target) => {
   const toOther = { theme: 'test/other', template: 'page' };
 
   beforeAll(async () => {
+    if (target.missing) return undefined;
     site = await startSite(target);
+    return () => site.close();
   });
-  beforeEach(async () => {
+  beforeEach(async ({ skip }) => {
+    skip(Boolean(target.missing));
     rmSync(join(site.root, 'packages/test'), { recursive: true });
     site.reset();
     agent = await site.startAgent({ env: { AUTOMAD_THEMES_PATH: join(site.root, 'packages') } });
+    return () => agent.close();
   });
-  afterEach(() => agent.close());
-  afterAll(() => site.close());
 
   it('keeps the theme.json of the theme in use', async () => {
     const manifest = { theme: 'test/plain', path: 'theme.json' };

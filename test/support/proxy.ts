@@ -40,7 +40,15 @@ export async function startProxy(siteUrl: string, latencyMs = 0) {
           .on('error', reject)
           .end(bytes);
       });
-    const exchange = { route, body: bytes.toString(), response, forward };
+    const exchange = {
+      route,
+      // Only on demand, as an upload is megabytes of text that few faults look at.
+      get body() {
+        return bytes.toString();
+      },
+      response,
+      forward,
+    };
     try {
       if (latencyMs) await sleep(latencyMs);
       const fault = faults.find(({ matches, times }) => times > 0 && matches(exchange));

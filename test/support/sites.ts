@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { dropCache } from '../../src/automad/backend/folder/installation.js';
 import { type Agent, type AgentOptions, startAgent } from './agent.js';
-import { fixtureSite } from './fixture-site.js';
+import { fixtureSite, THEME_FILES } from './fixture-site.js';
 import { startProxy } from './proxy.js';
 import { copyInstall, type Install, installsOrMissing, newestInstall, serveAutomad } from './real-automad.js';
+import { scratchFolder } from './scratch.js';
 import { serveStandIn } from './stand-in/server.js';
 
 export interface Target {
@@ -37,7 +38,7 @@ export type TestSite = Awaited<ReturnType<typeof startSite>>;
 /** The fixture site on one target. Requests to a live one pass a proxy. */
 export async function startSite(target: Target, content = fixtureSite()) {
   if (target.missing) throw new Error('There is no real Automad. Skip this test if target.missing.');
-  const root = target.install ? copyInstall(target.install, content) : fixtureSite();
+  const root = target.install ? copyInstall(target.install, content) : scratchFolder(THEME_FILES);
   const automad = target.install && (await serveAutomad(root));
   const standIn = target.standInBeta ? await serveStandIn(root, { beta: target.standInBeta }) : undefined;
   const server = automad ?? standIn;
@@ -110,11 +111,13 @@ export function useSite(target: Target, options: AgentOptions = {}, content?: ()
     beforeEach(({ skip }) => skip());
     return context;
   }
+  let isUsed = false;
   beforeAll(async () => {
     context.site = await startSite(target, content?.());
   });
   beforeEach(async () => {
-    context.site.reset();
+    if (isUsed) context.site.reset();
+    isUsed = true;
     context.agent = await context.site.startAgent(options);
   });
   afterEach(() => context.agent.close());

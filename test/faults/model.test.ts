@@ -59,14 +59,16 @@ const asSeen = (root: string) =>
       : page,
   );
 
-describe.each([realTargets.at(-1) ?? standInTargets[0]!])(
+describe.each([standInTargets[0]!, ...realTargets.slice(-1)])(
   'random sequences on a folder and on $name',
   (target) => {
-    it.each(
-      fc
-        .sample(fc.array(move, { minLength: LENGTH, maxLength: LENGTH }), SEQUENCES)
-        .map((moves) => [moves] as const),
-    )(
+    it
+      .skipIf(target.missing)
+      .each(
+        fc
+          .sample(fc.array(move, { minLength: LENGTH, maxLength: LENGTH }), SEQUENCES)
+          .map((moves) => [moves] as const),
+      )(
       'give the same site, and undoing them all gives the first (%#)',
       { timeout: 600_000 },
       async (moves) => {
@@ -95,7 +97,7 @@ describe.each([realTargets.at(-1) ?? standInTargets[0]!])(
           for (const next of moves) {
             const urls = asSeen(folder)
               .map((page) => page.url)
-              .filter((url) => url !== 'shared');
+              .filter((url) => url.startsWith('/'));
             if ((await both(...callFor(next, urls))).change_id) changes += 1;
           }
           expect(changes).toBeGreaterThan(LENGTH / 3);

@@ -5,7 +5,7 @@ import { cacheFolders } from '../../src/automad/backend/folder/installation.js';
 import { block, page, PHOTO, soundSite, template } from '../audit/faulty-site.js';
 import { type Agent, startAgent } from '../support/agent.js';
 import { listen } from '../support/loopback.js';
-import { copyInstall, newestInstall, realInstalls } from '../support/real-automad.js';
+import { copyInstall, installsOrMissing, newestInstall } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { folderTarget, realTargets, useSite } from '../support/sites.js';
 
@@ -15,8 +15,8 @@ const withTemplate = (name: string, line: string) => ({
   ...page(name, [], { template: name }),
 });
 
-async function agentOn(dir: string, env: Record<string, string> = {}) {
-  const agent = await startAgent({ dir, env });
+async function agentOn(dir: string, env: Record<string, string> = {}, ownProcess = false) {
+  const agent = await startAgent({ dir, env, ownProcess });
   onTestFinished(() => agent.close());
   return agent;
 }
@@ -27,7 +27,7 @@ function snapshot(root: string) {
   );
 }
 
-describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (target) => {
+describe.skipIf(!newestInstall).each([folderTarget, ...realTargets])('$name', (target) => {
   const context = useSite(target);
 
   test('gives the draft or the published version, without dashboard markup', async () => {
@@ -77,7 +77,7 @@ describe.each(newestInstall ? [folderTarget, ...realTargets] : [])('$name', (tar
   });
 });
 
-describe.each(realInstalls)('the preview on Automad $version', (install) => {
+describe.skipIf(!newestInstall).each(installsOrMissing)('the preview on Automad $version', (install) => {
   test('writes nothing into the site or its cache, calls no other host, and works read-only', async () => {
     let requests = 0;
     const other = await listen((_request, response) => response.end(String(++requests)));
@@ -165,7 +165,7 @@ describe.skipIf(!newestInstall)('the preview', () => {
   });
 
   test.skipIf(process.platform === 'win32')('ends when the server is killed outright', async () => {
-    const agent = await agentOn(install(portPage));
+    const agent = await agentOn(install(portPage), {}, true);
     const origin = await originOf(agent);
     process.kill(agent.pid, 'SIGKILL');
     await vi.waitFor(() => expect(fetch(origin)).rejects.toThrow(), 10_000);

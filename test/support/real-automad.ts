@@ -4,11 +4,11 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { cacheFolders } from '../../src/automad/backend/folder/installation.js';
+import { PASSWORD, USER } from './account.js';
 import { listen } from './loopback.js';
 import { scratchFolder } from './scratch.js';
 
-export const USER = 'editor';
-export const PASSWORD = 'Test-Pass#2027';
+export { PASSWORD, USER };
 
 export interface Install {
   root: string;
@@ -34,6 +34,10 @@ function findInstalls(): Install[] {
 /** Oldest first. Empty when there is none, or no PHP to run one. */
 export const realInstalls: Install[] = hasPhp ? findInstalls() : [];
 export const newestInstall: Install | undefined = realInstalls.at(-1);
+/** For `each`, which would drop a test with no install to run on: this leaves one to report as skipped. */
+export const installsOrMissing: Install[] = newestInstall
+  ? realInstalls
+  : [{ root: '', version: '(missing)' }];
 export const whyNoRealAutomad = hasPhp
   ? `${installsFolder} holds no install`
   : 'PHP with curl and gd is missing';

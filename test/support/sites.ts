@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
 import { dropCache } from '../../src/automad/backend/folder/installation.js';
 import { type Agent, type AgentOptions, startAgent } from './agent.js';
-import { fixtureSite } from './fixture-site.js';
+import { fixtureSite, THEME_FILES } from './fixture-site.js';
 import { startProxy } from './proxy.js';
-import { copyInstall, type Install, newestInstall, realInstalls, serveAutomad } from './real-automad.js';
+import { copyInstall, type Install, installsOrMissing, newestInstall, serveAutomad } from './real-automad.js';
+import { scratchFolder } from './scratch.js';
 import { serveStandIn } from './stand-in/server.js';
 
 export interface Target {
@@ -14,6 +15,8 @@ export interface Target {
   /** The Automad that serves the site, and so what `visit` shows. */
   install?: Install;
   standInBeta?: number;
+  /** Holds the place of real Automad where there is none. `useSite` skips its tests. */
+  missing?: boolean;
 }
 
 export const folderTarget: Target = { name: 'folder', store: 'folder', install: newestInstall };
@@ -22,10 +25,11 @@ export const standInTargets: Target[] = [44, 73].map((beta) => ({
   store: 'api',
   standInBeta: beta,
 }));
-export const realTargets: Target[] = realInstalls.map((install) => ({
+export const realTargets: Target[] = installsOrMissing.map((install) => ({
   name: `Automad ${install.version}`,
   store: 'api',
   install,
+  missing: !newestInstall,
 }));
 export const allTargets = [folderTarget, ...standInTargets, ...realTargets];
 
@@ -33,7 +37,8 @@ export type TestSite = Awaited<ReturnType<typeof startSite>>;
 
 /** The fixture site on one target. Requests to a live one pass a proxy. */
 export async function startSite(target: Target, content = fixtureSite()) {
-  const root = target.install ? copyInstall(target.install, content) : fixtureSite();
+  if (target.missing) throw new Error('There is no real Automad. Skip this test if target.missing.');
+  const root = target.install ? copyInstall(target.install, content) : scratchFolder(THEME_FILES);
   const automad = target.install && (await serveAutomad(root));
   const standIn = target.standInBeta ? await serveStandIn(root, { beta: target.standInBeta }) : undefined;
   const server = automad ?? standIn;
@@ -102,11 +107,17 @@ export async function startSite(target: Target, content = fixtureSite()) {
 /** Inside a `describe`: gives each test fresh content and a fresh server on one shared site. */
 export function useSite(target: Target, options: AgentOptions = {}, content?: () => string) {
   const context = {} as { site: TestSite; agent: Agent };
+  if (target.missing) {
+    beforeEach(({ skip }) => skip());
+    return context;
+  }
+  let isUsed = false;
   beforeAll(async () => {
     context.site = await startSite(target, content?.());
   });
   beforeEach(async () => {
-    context.site.reset();
+    if (isUsed) context.site.reset();
+    isUsed = true;
     context.agent = await context.site.startAgent(options);
   });
   afterEach(() => context.agent.close());

@@ -19,8 +19,8 @@ const { metafile } = await build({
   minify: true,
   platform: 'node',
   // Under "browser" the SDK picks its small schema validator in place of Ajv, which is a tenth of start-up.
-  // "node" and "module" still hold, so a package that lists "node" first keeps that build.
-  conditions: ['browser', 'module'],
+  // With "worker", other packages pick a build that needs no DOM.
+  conditions: ['worker', 'browser', 'module'],
   target: 'node20.19',
   logLevel: 'warning',
   entryPoints: { main: packagePath('src/cli/main.ts') },

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Plan, Planning, Reply } from '../changes/plan.js';
+import type { Plan, Planning, Purpose } from '../changes/plan.js';
 import type { Call } from '../common/call.js';
 
 /**
- * `additive` only adds. `edit` overwrites, but runs at once unless its plan asks for a confirmation.
+ * `additive` only adds. `edit` overwrites, but runs at once unless its steps call for a confirmation.
  * `destructive` is always confirmed. `build` runs tools that rewrite generated output and no source.
  */
 export type WriteEffect = 'additive' | 'edit' | 'destructive' | 'build';
@@ -11,7 +11,7 @@ export type Effect = 'read' | WriteEffect;
 
 export class ImageResult {
   constructor(
-    readonly about: Reply,
+    readonly about: object,
     readonly image: { base64: string; mimeType: string },
   ) {}
 }
@@ -28,7 +28,7 @@ interface Declared<Input extends z.ZodRawShape> {
 
 export interface ReadAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> extends Declared<Input> {
   effect: 'read';
-  run(args: Args<Input>, site: Site, call: Call): Result | Promise<Result>;
+  run(args: Args<Input>, site: Site, call: Call & Pick<Purpose, 'caller'>): Result | Promise<Result>;
 }
 
 export interface WriteAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> extends Declared<Input> {

@@ -1,3 +1,5 @@
+import type { Purpose } from '../changes/plan.js';
+import type { WriteOutcome } from '../changes/replies.js';
 import type { WritePath } from '../changes/write-path.js';
 import type { Call } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
@@ -7,15 +9,15 @@ import { type ArgumentParser, argumentParser } from './arguments.js';
 import { type Action, type Completer, ImageResult, type Toolkit } from './declare.js';
 
 export interface ToolCall extends Call {
-  /** Who is asking. A confirmation works for that caller alone. */
+  /** The person who is asking. */
   caller: string;
+  /** Tells that person's clients apart: a confirmation works for one alone. */
+  client?: string;
   /** True when the person has agreed in advance, as with `--yes`. */
   agreed?: boolean;
 }
 
-export type ToolOutcome =
-  | { state: 'done'; reply: object; image?: ImageResult['image'] }
-  | { state: 'pending'; reply: object; token: string; question: string };
+export type ToolOutcome = WriteOutcome | { state: 'done'; reply: object; image: ImageResult['image'] };
 
 /** An opened site, of whichever kind. */
 export interface OpenSite {
@@ -52,6 +54,8 @@ export class SiteService<Site extends OpenSite> implements Service {
   constructor(
     private readonly toolkit: Toolkit<Site>,
     private readonly site: Site,
+    /** The site as one call meets it. */
+    private readonly siteFor: (purpose: Purpose) => Site = () => site,
   ) {
     this.writes = site.writes;
   }
@@ -112,9 +116,11 @@ export class SiteService<Site extends OpenSite> implements Service {
     call: ToolCall,
   ): Promise<ToolOutcome> {
     const { dry_run: dryRun, confirm_token: token, apply, ...args } = this.parse(label, action, given);
-    if (action.effect === 'read') return outcomeOf(await action.run(args, this.site, call));
+    const { caller, client } = call;
+    const reading = this.siteFor({ caller, writing: false });
+    if (action.effect === 'read') return outcomeOf(await action.run(args, reading, call));
     if (action.withoutArgument && args[action.withoutArgument.name] === undefined) {
-      return outcomeOf(await action.withoutArgument.run(args, this.site, call));
+      return outcomeOf(await action.withoutArgument.run(args, reading, call));
     }
     const byApply = this.toolkit.approval === 'apply';
     const unasked = action.effect === 'destructive' ? 'always' : 'if-planned';
@@ -122,12 +128,13 @@ export class SiteService<Site extends OpenSite> implements Service {
       {
         action: label,
         args,
-        caller: call.caller,
+        caller,
+        client: `${caller} ${client}`,
         dryRun: byApply ? action.effect !== 'build' && apply !== true : dryRun === true,
         confirmation: byApply || call.agreed ? 'given' : unasked,
         token: token as string | undefined,
         echoDiff: byApply,
-        plan: (planning) => action.plan(args, this.site, planning),
+        plan: (planning) => action.plan(args, this.siteFor(planning), planning),
       },
       call,
     );

@@ -12,8 +12,13 @@ export function blobIdOf(content: string | Uint8Array): BlobId {
   return `blob:${sha256(content)}`;
 }
 
-export function blobIdsIn(json: string): BlobId[] {
-  return [...new Set(json.match(/blob:[0-9a-f]{64}/g) as BlobId[] | null)];
+export function blobIdsIn(value: unknown): BlobId[] {
+  return [...new Set(JSON.stringify(value).match(/blob:[0-9a-f]{64}/g) as BlobId[] | null)];
+}
+
+/** The files that these steps replace or delete, without which they cannot be undone. */
+export function blobsForUndo(steps: object[]): BlobId[] {
+  return blobIdsIn(steps.map((step) => 'before' in step && step.before));
 }
 
 export function blobFileName(id: BlobId): string {
@@ -36,6 +41,18 @@ export class Blobs {
     const content = this.added.get(id) ?? unlessMissing(() => readFileSync(this.fileOf(id)));
     if (!content) throw new ToolError('NOT_FOUND', 'The journal no longer holds the files of this change.');
     return content;
+  }
+
+  has(id: BlobId): boolean {
+    return this.added.has(id) || existsSync(this.fileOf(id));
+  }
+
+  /** The bytes that `persist` would add to the journal. */
+  newBytes(): number {
+    return [...this.added].reduce(
+      (sum, [id, { length }]) => sum + (existsSync(this.fileOf(id)) ? 0 : length),
+      0,
+    );
   }
 
   persist(): void {

@@ -3,9 +3,9 @@ import { ToolError } from '../common/errors.js';
 
 const LIFETIME_MS = 5 * 60 * 1000;
 
-/** What a token is good for: who asked, with which arguments, and the change that they were shown. */
+/** What a token is good for: which client asked, with which arguments, and the change that they were shown. */
 export interface Binding {
-  caller: string;
+  client: string;
   request: string;
   change: string;
 }
@@ -29,10 +29,10 @@ export class Confirmations {
   }
 
   /** Uses up a token, and returns the fingerprint of the change that it confirms. */
-  redeem(token: string, caller: string, request: string): string {
+  redeem(token: string, client: string, request: string): string {
     this.dropExpired();
     const issued = this.open.get(token);
-    if (issued?.caller !== caller) {
+    if (issued?.client !== client) {
       throw new ToolError(
         'FORBIDDEN',
         'This confirm_token is unknown, used or expired. Call again without it for a new preview.',

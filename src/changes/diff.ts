@@ -4,6 +4,9 @@ const CONTEXT_LINES = 2;
 /** The search for a minimal diff is quadratic in this; past it, the text is shown as replaced whole. */
 const MOST_CHANGED_LINES = 2000;
 
+/** One thing that a step changes: a text, whose undefined side does not exist, or an event told in a line. */
+export type Difference = { path: string; before?: string; after?: string } | { event: string };
+
 export interface TextDiff {
   diff: string;
   added: number;
@@ -61,6 +64,12 @@ export function unifiedDiff(path: string, before: string | undefined, after: str
     added: lines.filter((line) => line.startsWith('+')).length,
     removed: lines.filter((line) => line.startsWith('-')).length,
   };
+}
+
+export function diffText(differences: Difference[]): string {
+  return differences
+    .map((one) => ('event' in one ? `${one.event}\n` : unifiedDiff(one.path, one.before, one.after).diff))
+    .join('');
 }
 
 /** Cuts a diff that is too long for a reply, and says how much is missing. */

@@ -42,10 +42,14 @@ export class Executor {
     const results: StepResult<Step>[] = [];
     // Stopping an all-or-nothing change halfway would be a change of its own, so only a batch heeds a cancel.
     const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;
+    let leader = 0;
+    let trusted = plannedAt !== undefined;
     for (const [index, { step, status }] of steps.entries()) {
-      if (this.change.independent && call.signal.aborted) break;
+      if (!step.follows) leader = index;
+      if (this.change.independent && call.signal.aborted && !step.follows) break;
+      if (step.follows && results[leader] instanceof Error) continue;
       const stale = kindOf(this.kinds, step).writesBlindly && Date.now() - (plannedAt ?? 0) > FRESH_MS;
-      const distrust = plannedAt === undefined || stale === true;
+      const distrust = !trusted || stale === true;
       try {
         results[index] =
           status === 'done' ? step : await this.runStep(index, { step, status }, stepCall, distrust);
@@ -53,6 +57,8 @@ export class Executor {
         if (error instanceof OutcomeUnknown) throw error;
         results[index] = error instanceof Error ? error : new Error(String(error));
         if (!this.change.independent) return this.revertAndThrow(results, error);
+        // Later steps may have been planned on the result of this one.
+        trusted = false;
       }
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
     }
@@ -84,7 +90,7 @@ export class Executor {
   /** Undoing an undo puts the first change back in force. */
   private markUndone(undone: Change): void {
     this.journal.save({ ...undone, undoneBy: this.change.id });
-    const redone = undone.undoes && this.journal.find(undone.undoes);
+    const redone = !this.change.inPart && undone.undoes && this.journal.find(undone.undoes);
     if (redone) this.journal.save({ ...redone, undoneBy: undefined });
   }
 

@@ -8,7 +8,7 @@ import type { SyntaxCheck } from '../workspace/syntax-checks.js';
 import { decodeText, encodeLike, isBinary } from '../workspace/text-file.js';
 import { LARGEST_FILE_BYTES, type Workspace } from '../workspace/workspace.js';
 import { type BlobId, blobIdOf, type Blobs } from './blobs.js';
-import { unifiedDiff } from './diff.js';
+import type { Difference } from './diff.js';
 import type { StepKind, StepState } from './plan.js';
 
 /** Creates, replaces or deletes one file of a workspace. */
@@ -47,12 +47,16 @@ function removeEmptyFolders(workspace: Workspace, path: string, outermost: strin
   }
 }
 
-export function diffOfFile({ path, before, after }: FileStep, blobs: Blobs): string {
+export function diffOfFile({ path, before, after }: FileStep, blobs: Blobs): Difference[] {
   const [old, next] = [before, after].map((id) => (id ? blobs.get(id) : undefined));
   if ([old, next].some((bytes) => bytes && isBinary(bytes))) {
-    return `Binary file ${path}: ${old?.length ?? 'no'} bytes before, ${next?.length ?? 'no'} bytes after\n`;
+    return [
+      {
+        event: `Binary file ${path}: ${old?.length ?? 'no'} bytes before, ${next?.length ?? 'no'} bytes after`,
+      },
+    ];
   }
-  return unifiedDiff(path, old?.toString(), next?.toString()).diff;
+  return [{ path, before: old?.toString(), after: next?.toString() }];
 }
 
 /** `workspace` is a function because a site may have none. */
@@ -84,6 +88,9 @@ export function fileStepKind(workspace: () => Workspace): StepKind<FileStep> {
     invert: (step) => ({ ...step, before: step.after, after: step.before }),
     subject: (step) => step.path,
     diff: diffOfFile,
+    keepContent({ path, before }, blobs) {
+      if (before) blobs.add(workspace().read(path));
+    },
   };
 }
 

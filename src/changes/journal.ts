@@ -8,15 +8,18 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { LOCAL_CALLER } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { writeAtomically } from '../workspace/atomic-write.js';
-import { type BlobId, blobFileName, blobIdsIn, Blobs } from './blobs.js';
+import { blobFileName, type BlobId, blobIdsIn, Blobs, blobsForUndo } from './blobs.js';
+import { type Eviction, evictionFor } from './file-budget.js';
 import type { Step } from './plan.js';
 import { inFlightFile } from './state-folder.js';
 
-export const JOURNAL_FORMAT = 1;
-const KEPT = { changes: 1000, bytes: 512 * 1024 * 1024 };
+export const JOURNAL_FORMAT = 2;
+/** Files have a budget of their own, so that a few videos cannot push out months of edits. */
+const KEPT = { changes: 1000, stepBytes: 512 * 1024 * 1024, fileBytes: 512 * 1024 * 1024 };
 const PRUNE_EVERY_CHANGES = 50;
 const PRUNE_EVERY_BYTES = 16 * 1024 * 1024;
 const PRIVATE = { mode: 0o600 };
@@ -30,13 +33,23 @@ export interface Change {
   action: string;
   summary: string;
   status: ChangeStatus;
+  caller: string;
   /** True when the steps stand alone, as in a batch. */
   independent?: boolean;
   irreversible?: string;
   undoes?: string;
+  /** True for an undo that had to leave some of the steps in force. */
+  inPart?: boolean;
   undoneBy?: string;
+  /** True once an undo has found nothing of it left to take back. */
+  spent?: boolean;
   blobs: BlobId[];
+  /** Those of `blobs` that an undo needs. */
+  blobsForUndo: BlobId[];
 }
+
+/** Brings a step of an older format up to date. */
+export type StepUpgrade = (step: Step, format: number) => Step;
 
 export type StepStatus = 'planned' | 'started' | 'done' | 'failed' | 'reverted';
 
@@ -54,6 +67,7 @@ export class Journal {
 
   constructor(
     readonly folder: string,
+    private readonly upgrade: StepUpgrade = (step) => step,
     private readonly kept: typeof KEPT = KEPT,
   ) {
     this.changesFolder = join(folder, 'changes');
@@ -64,9 +78,19 @@ export class Journal {
     return new Blobs(this.blobsFolder);
   }
 
+  /** What has to go so that the files of a new change fit. */
+  evictionFor(steps: Step[], blobs: Blobs): Eviction {
+    const incoming = { ids: blobIdsIn(steps), bytes: blobs.newBytes() };
+    return evictionFor(incoming, this.blobsFolder, this.kept.fileBytes, () => [...this.newestFirst()]);
+  }
+
+  evict({ blobs }: Eviction): void {
+    for (const id of blobs) rmSync(join(this.blobsFolder, blobFileName(id)), { force: true });
+  }
+
   /** Puts a change on disk, whole, before any of it runs. */
   begin(
-    about: Omit<Change, 'format' | 'id' | 'time' | 'status' | 'blobs'>,
+    about: Omit<Change, 'format' | 'id' | 'time' | 'status' | 'blobs' | 'blobsForUndo'>,
     steps: Step[],
     blobs: Blobs,
   ): Change {
@@ -81,7 +105,8 @@ export class Journal {
       id: `c${(this.numbers()[0] ?? 0) + 1}`,
       time: new Date().toISOString(),
       status: 'running',
-      blobs: blobIdsIn(lines),
+      blobs: blobIdsIn(steps),
+      blobsForUndo: blobsForUndo(steps),
       ...about,
     };
     blobs.persist();
@@ -103,7 +128,7 @@ export class Journal {
     this.save({ ...change, status });
     this.clearInFlight();
     this.changesSincePruning += 1;
-    this.bytesSincePruning += this.sizeOf(change, new Set());
+    this.bytesSincePruning += this.sizeOf(change);
     if (this.changesSincePruning > PRUNE_EVERY_CHANGES || this.bytesSincePruning > PRUNE_EVERY_BYTES) {
       this.prune();
     }
@@ -134,7 +159,14 @@ export class Journal {
         `A newer Sitewright wrote change ${id}. Upgrade to read the journal.`,
       );
     }
-    return change;
+    // Format 1 named no caller, and did not tell its files apart.
+    return (
+      change && {
+        ...change,
+        caller: change.caller ?? LOCAL_CALLER,
+        blobsForUndo: change.blobsForUndo ?? change.blobs,
+      }
+    );
   }
 
   *newestFirst(): Generator<Change> {
@@ -144,14 +176,19 @@ export class Journal {
     }
   }
 
-  steps(id: string): JournalledStep[] {
+  steps({ id, format }: Change): JournalledStep[] {
     const steps: JournalledStep[] = [];
     for (const line of readFileSync(this.stepsFile(id), 'utf8').split('\n')) {
       const entry = parseStepLine(line);
       const step = entry && (entry.step ?? steps[entry.index]?.step);
       if (entry && step) steps[entry.index] = { status: entry.status, step };
     }
-    return steps;
+    return steps.map(({ status, step }) => ({ status, step: this.upgrade(step, format) }));
+  }
+
+  /** The steps of a change that took effect. */
+  doneSteps(change: Change): Step[] {
+    return this.steps(change).flatMap(({ status, step }) => (status === 'done' ? step : []));
   }
 
   private clearInFlight(): void {
@@ -166,11 +203,8 @@ export class Journal {
       .sort((a, b) => b - a);
   }
 
-  /** The bytes that a change adds to those already `counted`. */
-  private sizeOf(change: Change, counted: Set<string>): number {
-    const blobs = change.blobs.map(blobFileName).filter((name) => !counted.has(name));
-    const files = [this.stepsFile(change.id), ...blobs.map((name) => join(this.blobsFolder, name))];
-    return files.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+  private sizeOf({ id }: Change): number {
+    return statSync(this.stepsFile(id), { throwIfNoEntry: false })?.size ?? 0;
   }
 
   /** Drops the oldest changes past the limits. The newest always stays, however large. */
@@ -180,8 +214,8 @@ export class Journal {
     let bytes = 0;
     for (const change of this.newestFirst()) {
       count += 1;
-      bytes += this.sizeOf(change, keptBlobs);
-      if (count === 1 || (count <= this.kept.changes && bytes <= this.kept.bytes)) {
+      bytes += this.sizeOf(change);
+      if (count === 1 || (count <= this.kept.changes && bytes <= this.kept.stepBytes)) {
         for (const id of change.blobs) keptBlobs.add(blobFileName(id));
       } else {
         for (const file of [this.changeFile(change.id), this.stepsFile(change.id)])

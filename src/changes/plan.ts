@@ -1,5 +1,6 @@
 import type { Call } from '../common/call.js';
 import type { Blobs } from './blobs.js';
+import type { Difference } from './diff.js';
 
 /**
  * One reversible operation, as plain JSON that holds both its before and its after. The journal stores
@@ -8,6 +9,8 @@ import type { Blobs } from './blobs.js';
  */
 export interface Step {
   kind: string;
+  /** Set on a step that no action planned, but that another step makes necessary. It is never undone alone. */
+  follows?: unknown;
 }
 
 /** Where the site stands relative to a step. `changed` means that someone else has been there. */
@@ -32,10 +35,12 @@ export interface StepKind<S extends Step> {
   invert(step: S): Step;
   /** What the step acts on, such as a page URL or a path. */
   subject(step: S): string;
-  /** The step for a person to read, usually as a unified diff. */
-  diff(step: S, blobs: Blobs): string | Promise<string>;
-  /** True when the step moves or rewrites things that neighbouring steps refer to. */
-  shiftsOthers?(step: S): boolean;
+  /** All that the step changes, for a person to read. */
+  diff(step: S, blobs: Blobs): Difference[] | Promise<Difference[]>;
+  /** True when a change made only of such steps can be undone in part. */
+  standsAlone?: boolean;
+  /** Puts what the step is about to overwrite into `blobs`, for when the journal has dropped its copy. */
+  keepContent?(step: S, blobs: Blobs): void | Promise<void>;
 }
 
 export type StepKinds = Record<string, StepKind<Step>>;
@@ -50,37 +55,47 @@ interface PlanBase {
   summary: string;
   /** What the change acts on, such as a page URL. */
   target: string;
-  /** Why a change that normally runs at once needs a confirmation this time. */
-  confirm?: string;
-  /** What undo cannot take back. Shown before the change runs. */
-  irreversible?: string;
-  /** Shown in place of the steps' own diffs. */
+  /** Said when the change needs a confirmation. Whether it does follows from its steps. */
+  caution?: string;
+  /** The same steps told more briefly than their own diffs do, such as a deletion and a creation as a rename. */
   diff?: string;
   /** Added to dry runs and confirmations. */
-  preview?: Reply;
+  preview?: object;
 }
 
 /** All steps happen, or none. With no steps, there is nothing to change and nothing is journalled. */
 export interface AtomicPlan<S extends Step = Step> extends PlanBase {
   steps: S[];
-  reply(done: S[], call: Call): Reply | Promise<Reply>;
+  reply(done: S[], call: Call): Promise<object> | object;
 }
 
 /** Each step stands alone: later ones still run when one fails. */
 export interface BatchPlan<S extends Step = Step> extends PlanBase {
   steps: S[];
-  replyPerStep(results: StepResult<S>[]): Reply | Promise<Reply>;
+  replyPerStep(results: StepResult<S>[]): Promise<object> | object;
 }
 
 /** Work that changes no source content and has no reverse, such as a build or clearing a cache. */
 export interface TaskPlan extends PlanBase {
+  /** What the task will do. */
   diff: string;
-  task(call: Call): Promise<Reply>;
+  /** Why it needs a confirmation. */
+  confirm?: string;
+  irreversible?: string;
+  task(call: Call): Promise<object>;
 }
 
 export type Plan = AtomicPlan | BatchPlan | TaskPlan;
 
+/** Whom a call is for, and whether it may leave a trace on the site. */
+export interface Purpose {
+  /** The person, across sessions and restarts. */
+  caller: string;
+  /** False for a read and for a dry run. */
+  writing: boolean;
+}
+
 /** What a planner is given. Content too large or too binary for JSON goes into `blobs`. */
-export interface Planning extends Call {
+export interface Planning extends Call, Purpose {
   blobs: Blobs;
 }

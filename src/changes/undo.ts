@@ -1,42 +1,43 @@
 import { ToolError } from '../common/errors.js';
-import { firstFew, pageOf } from '../common/paging.js';
+import { firstFew } from '../common/paging.js';
+import { blobsForUndo } from './blobs.js';
 import { changedSince, kindOf } from './executor.js';
+import { statusOf } from './history.js';
 import type { Change, Journal } from './journal.js';
-import type { AtomicPlan, Reply } from './plan.js';
-import type { WritePath } from './write-path.js';
+import type { AtomicPlan, Planning, Step } from './plan.js';
+import type { Consequence, Foresight } from './rehearsal.js';
+import type { Undoing, WritePath } from './write-path.js';
 
-const LISTED_BY_DEFAULT = 20;
-
-export function listChanges(journal: Journal, offset?: number, limit: number = LISTED_BY_DEFAULT): Reply {
-  const rows = [...journal.newestFirst()]
-    .filter((change) => change.status !== 'failed')
-    .map(({ id, time, action, summary, status, undoneBy, irreversible }) => ({
-      change_id: id,
-      time,
-      action,
-      summary,
-      status: undoneBy ? 'undone' : status,
-      irreversible,
-    }));
-  const { total, items, next } = pageOf(rows, offset, limit);
-  return { total, changes: items, next };
+export interface UndoReply {
+  ok: true;
+  /** Absent when nothing of the change was left to take back. */
+  undone?: string;
+  summary: string;
+  affected?: string[];
+  /** What has changed since, and stays as it is. */
+  conflicts?: string[];
+  note?: string;
 }
 
-/** Undos are skipped, so that repeated calls walk back through the history. */
-function latestUndoable(journal: Journal): Change {
+/** Undos are skipped, so that repeated calls walk back through the caller's own history. */
+function latestUndoable(journal: Journal, caller: string): Change {
   for (const change of journal.newestFirst()) {
-    if (change.status !== 'failed' && !change.undoneBy && !change.undoes) return change;
+    const isOpen = change.status !== 'failed' && !change.undoneBy && !change.undoes && !change.spent;
+    if (isOpen && change.caller === caller) return change;
   }
-  throw new ToolError('NOT_FOUND', 'The journal holds no change to undo.');
+  throw new ToolError(
+    'NOT_FOUND',
+    "The journal holds no change of yours to undo. For someone else's, pass its change_id.",
+  );
 }
 
-function changeToUndo(journal: Journal, id: string | undefined): Change {
-  const change = id === undefined ? latestUndoable(journal) : journal.find(id);
+function changeToUndo(journal: Journal, id: string | undefined, caller: string): Change {
+  const change = id === undefined ? latestUndoable(journal, caller) : journal.find(id);
   if (!change)
     throw new ToolError('NOT_FOUND', `The journal holds no change ${id}. List the history for valid ids.`);
   if (change.status === 'failed')
     throw new ToolError('CONFLICT', `Change ${change.id} failed and changed nothing.`);
-  if (change.undoneBy) {
+  if (statusOf(journal, change) === 'undone') {
     throw new ToolError(
       'CONFLICT',
       `${change.undoneBy} already undid ${change.id}. Undo ${change.undoneBy} to redo it.`,
@@ -45,36 +46,75 @@ function changeToUndo(journal: Journal, id: string | undefined): Change {
   return change;
 }
 
+/** Steps that are reversed already are left out. Those that followed from others follow anew. */
+async function rehearseReverse(
+  writes: WritePath,
+  done: Step[],
+  planning: Planning,
+): Promise<{ foresight: Foresight; conflicts: Step[] }> {
+  const { kinds } = writes;
+  const { blobs } = planning;
+  const rehearsal = writes.rehearse(planning, done);
+  const steps = done.flatMap((step) => (step.follows ? [] : kindOf(kinds, step).invert(step))).reverse();
+  const separable = steps.every((step) => kindOf(kinds, step).standsAlone);
+  const conflicts: Step[] = [];
+  for (const [index, step] of steps.entries()) {
+    planning.signal.throwIfAborted();
+    const kind = kindOf(kinds, step);
+    const state = await rehearsal.inspect(step);
+    if (state === 'before') {
+      if (!blobsForUndo([step]).every((id) => blobs.has(id))) await kind.keepContent?.(step, blobs);
+      await rehearsal.add(step);
+    } else if (state !== 'after') {
+      if (!separable) throw changedSince(kind, step);
+      conflicts.push(step);
+    }
+    if (steps.length > 1) planning.progress(index + 1, steps.length, 'Looking for later changes');
+  }
+  const foresight = rehearsal.result();
+  if (conflicts[0] && foresight.steps.length === 0)
+    throw changedSince(kindOf(kinds, conflicts[0]), conflicts[0]);
+  return { foresight, conflicts };
+}
+
 export async function planUndo(
   writes: WritePath,
   id: string | undefined,
-): Promise<AtomicPlan & { undoes: string }> {
-  const change = changeToUndo(writes.journal, id);
-  const steps = writes.journal
-    .steps(change.id)
-    .filter(({ status }) => status === 'done')
-    .map(({ step }) => kindOf(writes.kinds, step).invert(step))
-    .reverse();
-  for (const step of steps) {
-    const kind = kindOf(writes.kinds, step);
-    if (['changed', 'partial'].includes(await kind.inspect(step))) throw changedSince(kind, step);
-    // The remaining steps make sense only once this one has run; each is checked again in its turn.
-    if (kind.shiftsOthers?.(step)) break;
+  planning: Planning,
+): Promise<AtomicPlan & Undoing> {
+  const { journal, kinds } = writes;
+  const change = changeToUndo(journal, id, planning.caller);
+  if (!change.blobsForUndo.every((blob) => planning.blobs.has(blob))) {
+    throw new ToolError(
+      'NOT_FOUND',
+      `The journal has dropped the files that undoing ${change.id} needs. To go past it, pass an earlier change_id.`,
+    );
   }
+  const subjectsOf = (steps: Step[]): string[] | undefined =>
+    firstFew([...new Set(steps.map((step) => kindOf(kinds, step).subject(step)))]);
+  const { foresight, conflicts: left } = await rehearseReverse(writes, journal.doneSteps(change), planning);
+  const conflicts = subjectsOf(left);
+  const consequences: Consequence[] = [
+    {
+      asks: conflicts && `Changed since, and so left as it is: ${conflicts.join(', ')}. The rest is undone.`,
+    },
+    { asks: change.caller === planning.caller ? undefined : `${change.caller} made this change, not you.` },
+    { irreversible: change.irreversible },
+    ...foresight.consequences,
+  ];
+  const { steps } = foresight;
+  const { summary } = change;
+  const note = steps.length === 0 ? `Nothing of ${change.id} is left to take back.` : undefined;
   return {
-    summary: `Undo ${change.id}: ${change.summary}`,
+    summary: `Undo ${conflicts ? 'part of ' : ''}${change.id}: ${summary}`,
     target: change.id,
-    undoes: change.id,
-    irreversible: change.irreversible,
+    undoing: { undoes: change.id, inPart: conflicts && true, foresight: { ...foresight, consequences } },
+    preview: { conflicts, note },
     steps,
-    reply: (done) => {
-      const subjects = [...new Set(done.map((step) => kindOf(writes.kinds, step).subject(step)))];
-      return {
-        ok: true,
-        undone: change.id,
-        summary: change.summary,
-        affected: firstFew(subjects),
-      };
+    reply(): UndoReply {
+      if (!note) return { ok: true, undone: change.id, summary, affected: subjectsOf(steps), conflicts };
+      journal.save({ ...change, spent: true });
+      return { ok: true, summary, note };
     },
   };
 }

@@ -2,54 +2,69 @@ import { type Call, UNATTENDED } from '../common/call.js';
 import { describeError, messageOf, ToolError } from '../common/errors.js';
 import { hashOf } from '../common/hash.js';
 import { log } from '../common/log.js';
-import { REPLY_CHARACTERS } from '../common/paging.js';
+import { firstFew, REPLY_CHARACTERS } from '../common/paging.js';
 import type { Blobs } from './blobs.js';
 import { Confirmations } from './confirmations.js';
 import { clipDiff } from './diff.js';
-import { Executor, kindOf } from './executor.js';
-import { Journal } from './journal.js';
-import type { AtomicPlan, BatchPlan, Plan, Planning, Reply, Step, StepKinds } from './plan.js';
+import { Executor } from './executor.js';
+import type { Eviction } from './file-budget.js';
+import { type Change, Journal, type StepUpgrade } from './journal.js';
+import type { AtomicPlan, BatchPlan, Plan, Planning, Step, StepKinds, StepResult } from './plan.js';
+import { diffOfSteps, told } from './preview.js';
+import { type Foresight, plainRehearsal, type Rehearser } from './rehearsal.js';
+import type { PreviewReply, WriteOutcome, WriteReply } from './replies.js';
 import { SiteLock } from './site-lock.js';
 import type { WriteMode } from './write-mode.js';
+
+/** An undo has been rehearsed already, because that is how it finds its conflicts. */
+export interface Undoing {
+  undoing?: Pick<Change, 'undoes' | 'inPart'> & { foresight: Foresight };
+}
 
 export interface WriteRequest {
   action: string;
   /** Every argument that shapes the change. */
   args: unknown;
-  /** Who is asking. A confirmation works for that caller alone. */
   caller: string;
+  /** A confirmation works for this client alone. */
+  client: string;
   dryRun: boolean;
-  /** `always` asks whatever the plan says; `given` means that the caller has agreed in advance. */
+  /** `always` asks whatever the steps are; `given` means that the caller has agreed in advance. */
   confirmation: 'always' | 'if-planned' | 'given';
   token?: string;
   /** Whether the reply to an applied change repeats its diff. */
   echoDiff: boolean;
-  plan(planning: Planning): Promise<Plan & { undoes?: string }>;
+  plan(planning: Planning): Promise<Plan & Undoing>;
 }
 
-export type WriteOutcome =
-  | { state: 'done'; reply: Reply }
-  | { state: 'pending'; reply: Reply; token: string; question: string };
+/** A plan with all that follows from it. */
+interface Foreseen<P extends Plan = Plan> extends Foresight {
+  plan: P & Undoing;
+  blobs: Blobs;
+  eviction: Eviction;
+}
 
-/** The one way to change a site: plan, confirm, journal, apply, reply. */
+/** The one way to change a site: plan, rehearse, confirm, journal, apply, reply. */
 export class WritePath {
   readonly journal: Journal;
   readonly confirmations = new Confirmations();
+  readonly rehearse: Rehearser;
   private readonly lock: SiteLock;
 
   constructor(
     stateFolder: string,
     readonly kinds: StepKinds,
     private readonly mode: WriteMode,
+    { rehearse, upgrade }: { rehearse?: Rehearser; upgrade?: StepUpgrade } = {},
   ) {
-    this.journal = new Journal(stateFolder);
+    this.journal = new Journal(stateFolder, upgrade);
     this.lock = new SiteLock(stateFolder);
+    this.rehearse = rehearse ?? (() => plainRehearsal(kinds));
   }
 
   async submit(request: WriteRequest, call: Call): Promise<WriteOutcome> {
-    const blobs = this.journal.newBlobs();
     if (request.dryRun) {
-      const preview = await this.preview(await request.plan({ ...call, blobs }), blobs);
+      const preview = await this.preview(await this.foresee(request, call));
       return { state: 'done', reply: { dry_run: true, ...preview } };
     }
     if (this.mode === 'read-only') {
@@ -59,21 +74,22 @@ export class WritePath {
       );
     }
     const requestHash = hashOf([request.action, request.args]);
-    const confirmed = request.token && this.confirmations.redeem(request.token, request.caller, requestHash);
+    const confirmed = request.token && this.confirmations.redeem(request.token, request.client, requestHash);
     // Planning happens under the lock, so that no other change can slip between the read and the write.
     const outcome = await this.lock.hold(call.signal, async () => {
       await this.finishInterrupted();
       const plannedAt = Date.now();
-      const plan = await request.plan({ ...call, blobs });
+      const change = await this.foresee(request, call);
+      const { plan } = change;
       call.signal.throwIfAborted();
-      if (confirmed && confirmed !== fingerprint(plan)) {
+      if (confirmed && confirmed !== fingerprint(change)) {
         throw new ToolError(
           'CONFLICT',
           `${plan.target} changed after the preview, so nothing was done. Call again without confirm_token.`,
         );
       }
-      if (!confirmed && this.mustAsk(request, plan)) return this.ask(request, requestHash, plan, blobs);
-      return 'task' in plan ? plan : this.apply(request, plan, blobs, call, plannedAt);
+      if (!confirmed && this.mustAsk(request, change)) return this.ask(request, requestHash, change);
+      return 'task' in plan ? plan : this.apply(request, { ...change, plan }, call, plannedAt);
     });
     // A task can take minutes and touches no content, so it does not keep other changes waiting.
     return 'task' in outcome ? { state: 'done', reply: await outcome.task(call) } : outcome;
@@ -88,85 +104,114 @@ export class WritePath {
     return this.lock.idle();
   }
 
-  private mustAsk(request: WriteRequest, plan: Plan): boolean {
-    if (this.mode === 'unrestricted' || request.confirmation === 'given') return false;
-    if ('steps' in plan && plan.steps.length === 0) return false;
-    return request.confirmation === 'always' || plan.confirm !== undefined;
+  private async foresee(request: WriteRequest, call: Call): Promise<Foreseen> {
+    const blobs = this.journal.newBlobs();
+    const planning = { ...call, caller: request.caller, writing: !request.dryRun, blobs };
+    const plan = await request.plan(planning);
+    const foresight = plan.undoing?.foresight ?? (await this.rehearsed(plan, planning));
+    const eviction = this.journal.evictionFor(foresight.steps, blobs);
+    const loss =
+      eviction.changes.length > 0
+        ? `To keep the files of this change, the journal drops those of ${firstFew(eviction.changes)?.join(', ')}, which then cannot be undone.`
+        : undefined;
+    const consequences = [
+      ...foresight.consequences,
+      { asks: loss && 'The journal is full.', irreversible: loss },
+    ];
+    return { ...foresight, consequences, plan, blobs, eviction };
   }
 
-  private async ask(
-    request: WriteRequest,
-    requestHash: string,
-    plan: Plan,
-    blobs: Blobs,
-  ): Promise<WriteOutcome> {
-    const preview = await this.preview(plan, blobs);
-    const binding = { caller: request.caller, request: requestHash, change: fingerprint(plan) };
+  private async rehearsed(plan: Plan, planning: Planning): Promise<Foresight> {
+    if ('task' in plan)
+      return { steps: [], consequences: [{ asks: plan.confirm, irreversible: plan.irreversible }] };
+    const rehearsal = this.rehearse(planning, []);
+    for (const step of plan.steps) await rehearsal.add(step);
+    return rehearsal.result();
+  }
+
+  private mustAsk({ confirmation }: WriteRequest, { plan, steps, consequences }: Foreseen): boolean {
+    if (this.mode === 'unrestricted' || confirmation === 'given') return false;
+    if (!('task' in plan) && steps.length === 0) return false;
+    return confirmation === 'always' || consequences.some(({ asks }) => asks);
+  }
+
+  private async ask(request: WriteRequest, requestHash: string, change: Foreseen): Promise<WriteOutcome> {
+    const { action, client } = request;
+    const preview = await this.preview(change);
+    const binding = { client, request: requestHash, change: fingerprint(change) };
     const { token, expiresAt } = this.confirmations.issue(binding);
-    const { action } = request;
+    const { summary, reason, irreversible, diff } = preview;
     return {
       state: 'pending',
       token,
-      question: [`${plan.summary}?`, plan.confirm, plan.irreversible, preview.diff]
-        .filter(Boolean)
-        .join('\n\n'),
-      reply: { allowed: 'pending', confirmToken: token, action, target: plan.target, expiresAt, ...preview },
+      question: [`${summary}?`, reason, irreversible, diff].filter(Boolean).join('\n\n'),
+      reply: {
+        allowed: 'pending',
+        confirmToken: token,
+        action,
+        target: change.plan.target,
+        expiresAt,
+        ...preview,
+      },
     };
   }
 
-  private async preview(plan: Plan, blobs: Blobs): Promise<Reply & { diff: string }> {
-    const { summary, confirm: reason, irreversible } = plan;
-    return { summary, reason, irreversible, ...plan.preview, diff: await this.diffOf(plan, blobs) };
+  private async preview({ plan, steps, consequences, facts, blobs }: Foreseen): Promise<PreviewReply> {
+    return {
+      summary: plan.summary,
+      reason: [told(consequences, 'asks'), plan.caution].filter(Boolean).join(' ') || undefined,
+      irreversible: told(consequences, 'irreversible'),
+      ...plan.preview,
+      ...facts,
+      diff: await this.diffOf(plan, steps, blobs),
+    };
   }
 
-  private async diffOf(plan: Plan, blobs: Blobs): Promise<string> {
-    if (plan.diff !== undefined) return clipDiff(plan.diff, REPLY_CHARACTERS);
-    const steps = 'steps' in plan ? plan.steps : [];
-    let diff = '';
-    for (const [index, step] of steps.entries()) {
-      if (diff.length > REPLY_CHARACTERS) {
-        const rest = steps.slice(index).map((other) => kindOf(this.kinds, other).subject(other));
-        const list = `[and ${rest.length} more: ${rest.join(', ')}]`;
-        return clipDiff(diff, REPLY_CHARACTERS) + clipDiff(list, REPLY_CHARACTERS / 5);
-      }
-      diff += await kindOf(this.kinds, step).diff(step, blobs);
-    }
-    return clipDiff(diff, REPLY_CHARACTERS);
+  private async diffOf({ diff }: Plan, steps: Step[], blobs: Blobs): Promise<string> {
+    return diff === undefined ? diffOfSteps(this.kinds, steps, blobs) : clipDiff(diff, REPLY_CHARACTERS);
   }
 
   private async apply(
-    request: WriteRequest,
-    plan: (AtomicPlan | BatchPlan) & { undoes?: string },
-    blobs: Blobs,
+    { action, caller, echoDiff }: WriteRequest,
+    { plan, steps, consequences, facts, blobs, eviction }: Foreseen<AtomicPlan | BatchPlan>,
     call: Call,
     plannedAt: number,
   ): Promise<WriteOutcome> {
     const independent = 'replyPerStep' in plan;
-    const replyTo = (results: Parameters<BatchPlan['replyPerStep']>[0]): Reply | Promise<Reply> =>
-      independent ? plan.replyPerStep(results) : plan.reply(results as Step[], call);
-    const diff = request.echoDiff ? await this.diffOf(plan, blobs) : undefined;
-    if (plan.steps.length === 0)
-      return { state: 'done', reply: { ...(await replyTo([])), changed: false, diff } };
+    const replyTo = async (results: StepResult<Step>[]): Promise<object> => {
+      const own = results.filter((_result, index) => !steps[index]?.follows);
+      return {
+        ...(await Promise.resolve(independent ? plan.replyPerStep(own) : plan.reply(own as Step[], call))),
+        ...facts,
+      };
+    };
+    const done = (reply: WriteReply): WriteOutcome => ({ state: 'done', reply });
+    const diff = echoDiff ? await this.diffOf(plan, steps, blobs) : undefined;
+    if (steps.length === 0) return done({ ...(await replyTo([])), changed: false, diff });
 
-    const { summary, irreversible, undoes } = plan;
-    const about = { action: request.action, summary, irreversible, undoes, independent };
-    const change = this.journal.begin(about, plan.steps, blobs);
-    const steps = plan.steps.map((step) => ({ step, status: 'planned' as const }));
+    const irreversible = told(consequences, 'irreversible');
+    const { undoes, inPart } = plan.undoing ?? {};
+    const about = { action, caller, summary: plan.summary, irreversible, undoes, inPart, independent };
+    const change = this.journal.begin(about, steps, blobs);
     const results = await new Executor(this.journal, this.kinds, change, blobs).run(
-      steps,
+      steps.map((step) => ({ step, status: 'planned' })),
       call,
       undoes ? undefined : plannedAt,
     );
+    this.journal.evict(eviction);
     const changeId = results.some((result) => result && !(result instanceof Error)) ? change.id : undefined;
+    const unfinished = firstFew(
+      results.flatMap((result, index) =>
+        result instanceof Error && steps[index]?.follows ? result.message : [],
+      ),
+    );
     try {
-      return {
-        state: 'done',
-        reply: { ...(await replyTo(results)), irreversible, diff, change_id: changeId },
-      };
+      const reply = { ...(await replyTo(results)), ...(unfinished && { ok: false, unfinished }) };
+      return done({ ...reply, irreversible, diff, change_id: changeId });
     } catch (error) {
       // The change is made, so a failed read for the reply must not be reported as a failed write.
       const note = `Done, but its result could not be read back: ${describeError(error).message}`;
-      return { state: 'done', reply: { ok: true, note, change_id: changeId } };
+      return done({ ok: true, note, change_id: changeId });
     }
   }
 
@@ -176,7 +221,7 @@ export class WritePath {
     log('warn', `Finishing interrupted change ${change.id}: ${change.summary}`);
     const executor = new Executor(this.journal, this.kinds, change, this.journal.newBlobs());
     try {
-      await executor.run(this.journal.steps(change.id), UNATTENDED);
+      await executor.run(this.journal.steps(change), UNATTENDED);
     } catch (error) {
       if (this.journal.inFlight()) throw error;
       log('warn', `Change ${change.id} could not be finished and was taken back: ${messageOf(error)}`);
@@ -184,6 +229,7 @@ export class WritePath {
   }
 }
 
-function fingerprint(plan: Plan): string {
-  return hashOf('steps' in plan ? plan.steps : plan.diff);
+/** The consequences count too: the same step can come to show a page that it did not show in the preview. */
+function fingerprint({ plan, steps, consequences }: Foreseen): string {
+  return hashOf(['task' in plan ? plan.diff : steps, consequences]);
 }

@@ -59,7 +59,7 @@ export async function run({ operands: [name, json = '{}'], dir, options }: Comma
       return EXIT.unconfirmed;
     }
     const reply: Json = { ...outcome.reply };
-    if (outcome.image) reply['image'] = saveImage(outcome.image, options.image);
+    if ('image' in outcome) reply['image'] = saveImage(outcome.image, options.image);
     await printReply(reply, options);
     return reply['ok'] === false || reply['failing'] === true ? EXIT.failed : EXIT.ok;
   });

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { launchBrowser } from '../audit/browser.js';
 import type { AutomadSettings } from '../automad/model/settings.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
-import { UNATTENDED } from '../common/call.js';
+import { LOCAL_CALLER, UNATTENDED } from '../common/call.js';
 import { describeError, type ErrorCode, messageOf } from '../common/errors.js';
 import type { KrateSettings } from '../krate/project/settings.js';
 import { findProgram } from '../workspace/find-program.js';
@@ -58,7 +58,7 @@ function versionCheck(version: string | undefined): Check {
 async function siteChecks(settings: Settings, address: string): Promise<Check[]> {
   const service = await openService(settings);
   const { reply } = await service
-    .callTool('automad_site', { action: 'health' }, { ...UNATTENDED, caller: 'shell' })
+    .callTool('automad_site', { action: 'health' }, { ...UNATTENDED, caller: LOCAL_CALLER })
     .finally(() => service.close());
   const { reachable, authenticated, sitename, version, code, error } = reply as Health;
   const failed = (name: string): Check => ({ name, status: 'error', code, message: error ?? '' });

@@ -1,4 +1,5 @@
 import type { ToolOutcome } from '../actions/service.js';
+import { LOCAL_CALLER } from '../common/call.js';
 import { describeError, ToolError } from '../common/errors.js';
 import { EXIT, type ExitCode, type Options } from './command-line.js';
 import { openAndRecover, stopSignal } from './open-site.js';
@@ -17,7 +18,7 @@ export async function withSite(
   const service = await openAndRecover(settings);
   const callTool: CallTool = (tool, args) =>
     withProgress((progress) =>
-      service.callTool(tool, args, { signal, progress, caller: 'shell', agreed: options.yes }),
+      service.callTool(tool, args, { signal, progress, caller: LOCAL_CALLER, agreed: options.yes }),
     );
   try {
     return await work(callTool, signal);

@@ -7,3 +7,6 @@ export interface Call {
 
 /** For work that no client is waiting for. */
 export const UNATTENDED: Call = { signal: new AbortController().signal, progress: () => {} };
+
+/** The caller on stdio and on the command line: whoever runs the process. */
+export const LOCAL_CALLER = 'local';

@@ -3,7 +3,7 @@ import { ToolError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { packagePath } from '../common/package.js';
 import type { KnowledgePage } from './pages.js';
-import type { SearchHit, SearchIndex, SearchOptions } from './search-index.js';
+import { type SearchHit, SearchIndex, type SearchOptions } from './search-index.js';
 
 export type { KnowledgePage, SearchHit, SearchOptions };
 

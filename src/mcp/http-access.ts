@@ -27,6 +27,11 @@ function digest(token: string): Buffer {
   return Buffer.from(sha256(token));
 }
 
+/** A name for a token's holder that survives restarts and a new order of the tokens, and gives no token away. */
+export function callerOf(token: string): string {
+  return `token-${sha256(`caller ${token}`).slice(0, 8)}`;
+}
+
 /** Looks at headers alone, so a stranger's body is never read. */
 export function gateFor({ tokens, allowedHosts }: HttpAccess): Gate {
   const guards = [hostHeaderValidation(allowedHosts), originValidation(allowedHosts)];

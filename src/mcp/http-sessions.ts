@@ -18,7 +18,10 @@ export class Sessions {
   /** The least recently used comes first. */
   private readonly open = new Map<string, { transport: Transport; lastUsed: number }>();
 
-  constructor(private readonly site: ServedSite) {}
+  constructor(
+    private readonly site: ServedSite,
+    private readonly caller: string,
+  ) {}
 
   async handle(request: Request, parsedBody: unknown): Promise<Response> {
     await this.dropStale();
@@ -45,7 +48,7 @@ export class Sessions {
       sessionIdGenerator: () => id,
       onsessioninitialized: () => void this.open.set(id, { transport, lastUsed: Date.now() }),
     });
-    const server = createServer(this.site, `session ${id}`);
+    const server = createServer(this.site, this.caller, id);
     server.onclose = () => this.open.delete(id);
     await server.connect(transport);
     return transport;

@@ -5,7 +5,7 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, isLegacyRequest, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { messageOf, ToolError } from '../common/errors.js';
 import { log } from '../common/log.js';
-import { errorResponse, gateFor, type HttpAccess } from './http-access.js';
+import { callerOf, errorResponse, gateFor, type HttpAccess } from './http-access.js';
 import { Sessions } from './http-sessions.js';
 import { createServer, LARGEST_MESSAGE_BYTES, type ServedSite } from './server.js';
 
@@ -23,10 +23,10 @@ interface Endpoint {
 }
 
 /** Each token has an endpoint of its own, so nobody can reach or crowd out another person's sessions. */
-function endpointFor(site: ServedSite, person: number): Endpoint {
+function endpointFor(site: ServedSite, caller: string): Endpoint {
   const onerror = (error: Error): void => log('debug', error.message);
-  const sessions = new Sessions(site);
-  const sessionless = createMcpHandler(() => createServer(site, `person ${person}`), {
+  const sessions = new Sessions(site, caller);
+  const sessionless = createMcpHandler(() => createServer(site, caller), {
     legacy: 'reject',
     onerror,
   });
@@ -65,7 +65,8 @@ export async function serveOnHttp(
 ): Promise<void> {
   const stopped = once(stop, 'abort');
   const gate = gateFor(settings);
-  const endpoints = settings.tokens.map((_token, person) => endpointFor(site, person));
+  const callers = settings.tokens.map(callerOf);
+  const endpoints = callers.map((caller) => endpointFor(site, caller));
   const server = createHttpServer((request, response) => {
     const person = gate(request, response);
     if (person !== undefined) endpoints[person]?.listener(request, response);
@@ -75,6 +76,8 @@ export async function serveOnHttp(
   });
   const { address, family, port } = server.address() as AddressInfo;
   log('info', `Serving MCP at http://${family === 'IPv6' ? `[${address}]` : address}:${port}${PATH}`);
+
+  log('info', `History names the tokens, in their order: ${callers.join(', ')}`);
 
   await stopped;
   server.close();

@@ -9,6 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Catalog } from '../actions/catalog.js';
 import type { Service } from '../actions/service.js';
+import { LOCAL_CALLER } from '../common/call.js';
 import { describeError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { VERSION } from '../common/package.js';
@@ -58,7 +59,7 @@ function narrow(values: string[], typed: string): string[] {
 }
 
 /** Cheap enough to run for each HTTP request: all lasting state lives in the service. */
-export function createServer(site: ServedSite, caller: string): Server {
+export function createServer(site: ServedSite, caller: string = LOCAL_CALLER, session: string = ''): Server {
   const { catalog } = site;
   const server = new Server(
     { name: 'sitewright', version: VERSION },
@@ -82,8 +83,8 @@ export function createServer(site: ServedSite, caller: string): Server {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
     }
     // Without sessions, only its name tells a client from another that has the same token.
-    const client = `${caller} ${server.getClientVersion()?.name}`;
-    return callTool(server, await site.service(), client, params, context);
+    const client = `${session} ${server.getClientVersion()?.name}`;
+    return callTool(server, await site.service(), { caller, client }, params, context);
   });
 
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {

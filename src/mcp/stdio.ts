@@ -7,7 +7,7 @@ export async function serveOnStdio(site: ServedSite, stop: AbortSignal): Promise
   const transport = new StdioServerTransport(process.stdin, process.stdout, {
     maxBufferSize: LARGEST_MESSAGE_BYTES,
   });
-  const handle = serveStdio(() => createServer(site, 'stdio'), {
+  const handle = serveStdio(() => createServer(site), {
     transport,
     onerror: (error) => log('warn', error.message),
   });

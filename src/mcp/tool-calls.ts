@@ -9,7 +9,7 @@ import {
   type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import type { Service, ToolOutcome } from '../actions/service.js';
+import type { Service, ToolCall, ToolOutcome } from '../actions/service.js';
 import { describeError, ToolError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import { callOf } from './progress.js';
@@ -45,7 +45,7 @@ function agreedToken(service: Service, { mcpReq }: ServerContext): string | unde
 
 function resultOf(outcome: ToolOutcome): CallToolResult {
   const content: CallToolResult['content'] = [{ type: 'text', text: JSON.stringify(outcome.reply) }];
-  if (outcome.state === 'done' && outcome.image) {
+  if ('image' in outcome) {
     content.push({ type: 'image', data: outcome.image.base64, mimeType: outcome.image.mimeType });
   }
   return { content };
@@ -54,14 +54,14 @@ function resultOf(outcome: ToolOutcome): CallToolResult {
 export async function callTool(
   server: Server,
   service: Service,
-  caller: string,
+  asker: Pick<ToolCall, 'caller' | 'client'>,
   { name, arguments: args = {} }: CallToolRequest['params'],
   context: ServerContext,
 ): Promise<CallToolResult | InputRequiredResult> {
   try {
     const token = agreedToken(service, context);
     const confirmed = token ? { ...args, confirm_token: token } : args;
-    const outcome = await service.callTool(name, confirmed, { ...callOf(context), caller });
+    const outcome = await service.callTool(name, confirmed, { ...callOf(context), ...asker });
     log('debug', `${name}: ${outcome.state}`);
     const ask = outcome.state === 'pending' && canAskPerson(server, context);
     return ask ? askPerson(outcome.question, outcome.token) : resultOf(outcome);

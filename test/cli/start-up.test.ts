@@ -22,6 +22,7 @@ it('prints its version and its help, whatever the settings', async () => {
 });
 
 it.each([
+  ['code for browsers', 'document.createElement("i")'],
   ['Ajv', 'must NOT have additional properties'],
   [`zod's locales, which "import { z }" brings in`, 'Eingabe: erwartet'],
 ])('does not bundle %s', (_name, trace) => {

@@ -56,7 +56,7 @@ describe.each(allTargets)('settings on $name', (target) => {
     });
 
     storeByHand({ AM_CACHE_MONITOR_DELAY: 60 });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(stored()).toMatchObject({ AM_CACHE_MONITOR_DELAY: 60, AM_CACHE_LIFETIME: 43200 });
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { fieldFromInput, fieldToMarkdown } from '../../src/automad/content/markdown-field.js';
-import { fieldReferences } from '../../src/automad/content/references.js';
+import { referencesInField } from '../../src/automad/content/references/references.js';
 import { fieldProblems } from '../../src/automad/content/validate.js';
 import { NEW, OLD } from './arbitraries.js';
 
@@ -251,7 +251,7 @@ describe('a stored field', () => {
   });
 
   it('lists its references by block', () => {
-    expect(fieldReferences(stored)).toEqual([
+    expect(referencesInField('+main', stored).filter(({ optional }) => !optional)).toMatchObject([
       { blockId: 'pic', kind: 'image', target: 'a.svg', alt: '' },
       { blockId: 'pic', kind: 'link', target: '/big' },
       { blockId: 'bare', kind: 'link', target: '/a?b&c' },

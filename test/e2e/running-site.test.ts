@@ -19,9 +19,9 @@ describe.skipIf(!url)('the site at AUTOMAD_E2E_URL', () => {
     };
     await agent.call('pages.edit', { ...page, find: 'three', replace: 'four' });
     expect((await agent.call('pages.get', page)).fields['+main']).toBe('One **two** four');
-    await agent.call('site.undo');
+    await agent.confirm('site.undo');
     expect((await agent.call('pages.get', page)).fields).toMatchObject(fields);
-    await agent.call('site.undo');
+    await agent.confirm('site.undo');
     expect((await agent.call('pages.list')).total).toBe(total);
   });
 });

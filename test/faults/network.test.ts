@@ -51,7 +51,7 @@ describe.each([standInTargets[1]!, ...realTargets.slice(-1)])('faults on the way
         ok: true,
         trash_path: '/.trash/second',
       });
-      await t.agent.call('site.undo');
+      await t.agent.confirm('site.undo');
       expect(await urls()).toEqual(before);
       expect((await t.agent.confirm('pages.update', { url: '/about', title: 'Story' })).url).toBe('/story');
       t.site.proxy.inject('page/move', afterApplying(fault));
@@ -188,7 +188,7 @@ describe.each([standInTargets[1]!, ...realTargets.slice(-1)])('faults on the way
       .poll(async () => (await t.agent.call('site.history')).changes[0].status, { timeout: 20_000 })
       .toBe('partial');
     expect(changed()).toEqual(pages.slice(0, 2));
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(changed()).toEqual([]);
   });
 

@@ -20,7 +20,7 @@ describe('the journal', () => {
     );
     expect(new Set(replies.map((reply) => reply.change_id)).size).toBe(20);
     expect(Object.keys(snapshotOf(dir)[1]!.published!)).toEqual(expect.arrayContaining(names));
-    for (const _name of names) await agents[0]!.call('site.undo');
+    for (const _name of names) await agents[0]!.confirm('site.undo');
     expect(snapshotOf(dir)).toEqual(start);
     expect((await agents[1]!.fail('site.undo')).code).toBe('NOT_FOUND');
     await Promise.all(agents.map((agent) => agent.close()));
@@ -36,7 +36,7 @@ describe('the journal', () => {
   });
 
   it('drops its oldest changes, and their files, past its limit', () => {
-    const journal = new Journal(scratchFolder(), { changes: 5, bytes: 1e9 });
+    const journal = new Journal(scratchFolder(), undefined, { changes: 5, stepBytes: 1e9, fileBytes: 1e9 });
     for (let index = 0; index < 120; index++) {
       const blobs = journal.newBlobs();
       const step = { kind: 'file', after: blobs.add(`content ${index}`) };
@@ -52,7 +52,7 @@ describe('the journal', () => {
     const journal = new Journal(scratchFolder());
     journal.finish(journal.begin({ action: 'test', summary: 'Change' }, [], journal.newBlobs()), 'applied');
     const file = join(journal.folder, 'changes/c1.json');
-    writeFileSync(file, readFileSync(file, 'utf8').replace('"format":1', '"format":2'));
+    writeFileSync(file, readFileSync(file, 'utf8').replace('"format":2', '"format":3'));
     expect(() => journal.find('c1')).toThrow(/Upgrade/);
   });
 });

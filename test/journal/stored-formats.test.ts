@@ -20,7 +20,7 @@ describe.each(readdirSync(FIXTURES))('a stored journal of %s', (format) => {
     const agent = await startAgent({ dir, env: { SITEWRIGHT_STATE_DIR: state } });
     const { total } = await agent.call('site.history');
     expect(total).toBe(12);
-    for (let left = total; left > 0; left--) await agent.call('site.undo');
+    for (let left = total; left > 0; left--) await agent.confirm('site.undo');
     await agent.close();
     expect(snapshotOf(dir)).toEqual(snapshotOf(fixtureSite()));
     expect(readdirSync(join(dir, 'pages/about'))).toEqual(['data']);

@@ -44,19 +44,19 @@ describe.each([...standInTargets, ...realTargets.slice(-1)])('media faults on $n
     expect((await t.agent.confirm('media.delete', { filename: 'a.png' })).ok).toBe(true);
     expect(t.names('shared')).toEqual([]);
     t.site.proxy.inject(isChunk(0), loseReply);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(String(t.file('shared/a.png.caption'))).toBe('Ours');
   });
 
-  describe('with a draft in the way of a rename', () => {
-    const prepare = () => {
+  describe('with a draft of ours in the way of a rename', () => {
+    const prepare = async () => {
       t.put({
         'shared/a.png': png(),
         'pages/about/data': pageFile('about', 'About', {
           '+main': { blocks: [imageBlock('/shared/a.png')] },
         }),
       });
-      t.site.editAsColleague('/about', 'draft', { intro: 'Secret plan' });
+      await t.agent.call('pages.update', { url: '/about', fields: { intro: 'Secret plan' }, publish: false });
     };
     const expectOnly = (name: string) => {
       const { draft, published } = t.site.stored('/about');
@@ -68,12 +68,11 @@ describe.each([...standInTargets, ...realTargets.slice(-1)])('media faults on $n
     const nthSave = (n: number) => (exchange: Exchange) => isSave(exchange) && --n === 0;
 
     it.each([
-      ['the discard', () => 'page/discard-draft'],
       ['the publish', () => 'page/publish'],
-      ['the second save', () => nthSave(2)],
-      ['the last save', () => nthSave(3)],
+      ['the first save', () => nthSave(1)],
+      ['the last save', () => nthSave(2)],
     ])('survives losing the reply to %s', async (_name, matcher) => {
-      prepare();
+      await prepare();
       t.site.proxy.inject(matcher(), loseReply);
       await t.agent.confirm('media.rename', { filename: 'a.png', new_name: 'b.png' });
       expectOnly('b.png');
@@ -86,7 +85,7 @@ describe.each([...standInTargets, ...realTargets.slice(-1)])('media faults on $n
         () => (exchange: Exchange) => isSave(exchange) && exchange.body.includes('b.png'),
       ],
     ])('puts everything back when the site refuses %s', async (_name, matcher) => {
-      prepare();
+      await prepare();
       t.site.proxy.inject(
         matcher(),
         ({ response }) => response.end('{"code":200,"error":"Permissions denied"}'),

@@ -43,7 +43,7 @@ describe.each(allTargets)('files on $name', (target) => {
     expect(status).toBe(200);
     expect(html).toContain(t.site.automad ? '/cache/images/my-foeto-1.' : reply.path);
 
-    await t.agent.call('site.undo', { change_id: reply.change_id });
+    await t.agent.confirm('site.undo', { change_id: reply.change_id });
     expect(t.names('pages/about')).toEqual([]);
   });
 
@@ -103,7 +103,7 @@ describe.each(allTargets)('files on $name', (target) => {
     await t.agent.call('media.upload', { ...args, overwrite: true });
     expect(t.file('shared/logo.png')).toEqual(png(2));
     expect(String(t.file('shared/logo.png.caption'))).toBe('Ours');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.file('shared/logo.png')).toEqual(png(1));
   });
 
@@ -132,7 +132,7 @@ describe.each(allTargets)('files on $name', (target) => {
 
     await t.agent.call('media.delete', { filename: 'logo.png', confirm_token: pending.confirmToken });
     expect(t.names('shared')).toEqual([]);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.file('shared/logo.png')).toEqual(png(1));
     expect(String(t.file('shared/logo.png.caption'))).toBe('Ours');
   });
@@ -140,7 +140,7 @@ describe.each(allTargets)('files on $name', (target) => {
   it('restores a deleted file with an awkward name, and says beforehand under which name', async () => {
     t.put({ 'shared/Old Logo.png': png(1) });
     const { irreversible } = await t.agent.confirm('media.delete', { filename: 'Old Logo.png' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.file(`shared/${target.store === 'api' ? 'old-logo.png' : 'Old Logo.png'}`)).toEqual(png(1));
     expect(irreversible).toEqual(
       target.store === 'api' ? expect.stringContaining('as old-logo.png') : undefined,
@@ -161,7 +161,7 @@ describe.each(allTargets)('files on $name', (target) => {
     expect(caption()).toBe('Café "am" <See> $1');
     await t.agent.call('media.caption', { ...args, caption: '' });
     expect(caption()).toBe('');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(caption()).toBe('Café "am" <See> $1');
   });
 

@@ -6,7 +6,7 @@ import {
   downloadPublic,
   isPublicAddress,
 } from '../../src/automad/features/media/public-download.js';
-import { AutomadSite } from '../../src/automad/steps/site.js';
+import { openSite } from '../../src/automad/tools/service.js';
 import { UNATTENDED } from '../../src/common/call.js';
 import { startAgent } from '../support/agent.js';
 import { fixtureSite } from '../support/fixture-site.js';
@@ -125,7 +125,7 @@ describe.each(allTargets)('import on $name', (target) => {
 
   /** The server has no way to loosen the check, so the plan is made and run in this process. */
   function importing(args: Parameters<typeof planImport>[0]) {
-    const site = new AutomadSite({
+    const site = openSite({
       source: t.site.proxy
         ? { type: 'live', url: t.site.proxy.url, user: USER, password: PASSWORD, timeoutMs: 30_000 }
         : { type: 'folder', root: t.site.root },

@@ -43,7 +43,7 @@ describe.each(allTargets)('renaming and moving files on $name', (target) => {
     expect(String(t.file('pages/contact/data'))).toBe(namesake);
     expect((await t.site.visit('/about')).html).toContain('/shared/logo.png');
 
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.names('shared')).toEqual([]);
     expect(t.file('pages/about/logo.png')).toEqual(png(1));
     expect(String(t.file('pages/about/logo.png.caption'))).toBe('Ours');
@@ -73,7 +73,7 @@ describe.each(allTargets)('renaming and moving files on $name', (target) => {
     expect(t.site.stored('/contact').published.url).toBe('/shared/new-logo.png');
   });
 
-  it('updates a draft and the version behind it, and publishes neither draft', async () => {
+  it('leaves no version of a page with a draft without its file, and publishes no draft', async () => {
     t.put({
       'shared/a.png': png(),
       'pages/about/data': pageFile('about', 'About', showing('/shared/a.png')),
@@ -85,14 +85,14 @@ describe.each(allTargets)('renaming and moving files on $name', (target) => {
     t.site.editAsColleague('/about', 'draft', { intro: 'Secret plan' });
     t.site.editAsColleague('/blog', 'draft', { '+main': paragraphs('Secret plan, without the image') });
     t.site.editAsColleague('/contact', 'draft', { intro: 'Unrelated' });
+    // A live site reaches a published version only by taking the draft away, so there the old file stays.
+    const isLive = target.store === 'api';
     const expectEverywhere = async (path: string) => {
-      const images = [
-        imageOf('/about'),
-        imageOf('/about', 'draft'),
-        imageOf('/blog'),
-        imageOf('/new', 'draft'),
-      ];
-      expect(images).toEqual([path, path, path, path]);
+      expect([imageOf('/about', 'draft'), imageOf('/new', 'draft')]).toEqual([path, path]);
+      for (const url of ['/about', '/blog']) {
+        expect(imageOf(url)).toBe(isLive ? '/shared/a.png' : path);
+        expect(t.file(imageOf(url))).toEqual(png());
+      }
       for (const url of ['/about', '/blog']) {
         expect((await t.site.visit(url)).html).not.toContain('Secret plan');
         expect(JSON.stringify(t.site.stored(url).draft)).toContain('Secret plan');
@@ -101,11 +101,20 @@ describe.each(allTargets)('renaming and moving files on $name', (target) => {
       expect(t.site.stored('/contact').draft.intro).toBe('Unrelated');
     };
 
-    expect((await rename('a.png', 'b.png')).references_updated_in).toEqual(['/about', '/blog', '/new']);
+    expect(await rename('a.png', 'b.png')).toMatchObject(
+      isLive
+        ? {
+            references_updated_in: ['/about', '/new'],
+            old_file_kept: '/shared/a.png',
+            links_behind_drafts: expect.stringContaining('/about, /blog'),
+          }
+        : { references_updated_in: ['/about', '/blog', '/new'] },
+    );
     await expectEverywhere('/shared/b.png');
     expect((await t.agent.call('pages.publish', { url: '/about' })).allowed).toBe('pending');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     await expectEverywhere('/shared/a.png');
+    expect(t.names('shared')).toEqual(['a.png']);
   });
 
   it('keeps a shared draft that has nothing to do with the file, also when it changes before the undo', async () => {
@@ -117,7 +126,7 @@ describe.each(allTargets)('renaming and moving files on $name', (target) => {
       published: { sitename: 'Test Site' },
     });
     t.site.editAsColleague('shared', 'draft', { sitename: 'Secret 2' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.names('shared')).toEqual(['a.png']);
     expect(t.site.stored('shared').draft.sitename).toBe('Secret 2');
   });
@@ -148,7 +157,10 @@ describe.each(allTargets)('renaming and moving files on $name', (target) => {
     expect(imageOf('/about')).toBe(repaired);
     expect((await t.site.visit('/about')).status).toBe(200);
 
-    const undone = !(await t.agent.raw('site.undo')).isError;
+    const undone = await t.agent.confirm('site.undo').then(
+      () => true,
+      () => false,
+    );
     expect(undone).toBe(target.store === 'folder');
     expect(irreversible === undefined).toBe(undone);
     expect([imageOf('/about'), ...t.names('pages/about')]).toEqual(

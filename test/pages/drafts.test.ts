@@ -34,7 +34,7 @@ describe.each(allTargets)('drafts on $name', (target) => {
     expect(await visitorText()).not.toContain('Secret plan');
     await t.agent.call('pages.publish', { url: '/about', confirm_token: pending.confirmToken });
     expect(await visitorText()).toContain('Secret plan');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(await visitorText()).toContain('Text of About');
     expect(t.site.stored('/about').draft['+main']).toEqual(paragraphs('Secret plan'));
   });
@@ -66,9 +66,9 @@ describe.each(allTargets)('drafts on $name', (target) => {
 
   it('reports an edit that makes a draft equal to the published page as live, and can undo it', async () => {
     t.site.editAsColleague('/about', 'draft', { intro: 'Theirs' });
-    const reply = await t.agent.call('pages.update', { url: '/about', fields: { intro: 'Who we are' } });
+    const reply = await t.agent.confirm('pages.update', { url: '/about', fields: { intro: 'Who we are' } });
     expect([reply.published, t.site.stored('/about').draft]).toEqual([true, []]);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('/about').draft.intro).toBe('Theirs');
   });
 
@@ -78,7 +78,7 @@ describe.each(allTargets)('drafts on $name', (target) => {
     expect(pending.diff).toMatch(/^-.*Secret plan/m);
     await t.agent.call('pages.discard_draft', { url: '/about', confirm_token: pending.confirmToken });
     expect(t.site.stored('/about').draft).toEqual([]);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('/about').draft['+main']).toEqual(paragraphs('Secret plan'));
     expect(await visitorText()).not.toContain('Secret plan');
   });
@@ -100,7 +100,7 @@ describe.each(allTargets)('drafts on $name', (target) => {
       notes: [expect.stringContaining('/story')],
     });
     expect((await t.agent.confirm('pages.publish', { url: '/about' })).url).toBe('/story');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('/about')).toMatchObject({
       draft: { title: 'Story' },
       published: { title: 'About' },
@@ -111,7 +111,7 @@ describe.each(allTargets)('drafts on $name', (target) => {
     await t.agent.call('pages.create', { target_url: '/', title: 'Idea', publish: false });
     await t.agent.confirm('pages.update', { url: '/idea', title: 'Plan' });
     expect((await t.agent.confirm('pages.publish', { url: '/idea' })).url).toBe('/plan');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('/idea').draft).toMatchObject({ title: 'Plan' });
     expect((await t.site.visit('/idea')).status).toBe(404);
   });
@@ -119,10 +119,10 @@ describe.each(allTargets)('drafts on $name', (target) => {
   it('hides a page again when its first publication is undone', async () => {
     await t.agent.call('pages.create', { target_url: '/', title: 'Idea', publish: false });
     await t.agent.call('pages.publish', { url: '/idea' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect((await t.site.visit('/idea')).status).toBe(404);
     expect(t.site.stored('/idea').draft).toMatchObject({ title: 'Idea' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('/idea')).toBeUndefined();
   });
 });

@@ -203,7 +203,7 @@ describe.each(allTargets)('creating and updating pages on $name', (target) => {
     ]);
     expect(reply.ok).toBe(false);
     expect((await t.site.visit('/journal/two')).html).toContain('href="/journal/one"');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect((await t.site.visit('/blog/second')).html).toContain('href="/blog/first"');
     expect(t.site.stored('/blog/custom').published.tags).toBeUndefined();
   });

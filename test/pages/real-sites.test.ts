@@ -26,10 +26,10 @@ describe.each([folderTarget, ...realTargets.slice(-1)])('sites as people keep th
     const moved = await t.agent.confirm('pages.move', { url, target_url: '/blog' });
     expect((await t.site.visit(moved.url)).status).toBe(200);
     expect((await t.site.visit('/about')).html).toContain(`href="${moved.url}"`);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect((await t.site.visit('/about')).html).toContain(`href="${url}"`);
     await t.agent.confirm('pages.delete', { url });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(await urls()).toEqual(before);
   });
 
@@ -37,7 +37,7 @@ describe.each([folderTarget, ...realTargets.slice(-1)])('sites as people keep th
     add({ 'pages/blog/about/data': pageFile('about', 'About the blog') });
     t.site.editAsColleague('/blog/about', 'draft', { intro: 'Theirs' });
     await t.agent.confirm('pages.delete', { url: '/blog/about' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('/blog/about').draft).toMatchObject({ intro: 'Theirs' });
     expect(await t.site.visit('/blog/about')).toMatchObject({
       status: 200,

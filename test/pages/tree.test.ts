@@ -43,7 +43,7 @@ describe.each(allTargets)('the page tree on $name', (target) => {
     t.site.dropCache();
     expect(await urls()).toEqual(expect.arrayContaining(['/feed-1', '/blog/my-notes']));
     for (const url of ['/feed-1', '/blog/my-notes']) {
-      expect((await t.agent.call('pages.update', { url, fields: { intro: 'Found' } })).url).toBe(url);
+      expect((await t.agent.confirm('pages.update', { url, fields: { intro: 'Found' } })).url).toBe(url);
       expect((await t.agent.call('pages.get', { url })).fields.intro).toBe('Found');
     }
   });
@@ -87,7 +87,7 @@ describe.each(allTargets)('the page tree on $name', (target) => {
     expect(JSON.stringify(t.site.stored('/unpublished').draft)).toContain('/about/first');
     expect(t.site.stored('/unpublished').published).toBeUndefined();
 
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(await urls()).toEqual(before);
     expect(t.site.stored('/blog/second').published.textTeaser).toBe('See [it](/blog/first).');
     expect((await t.site.visit('/unpublished')).status).toBe(404);
@@ -121,8 +121,8 @@ describe.each(allTargets)('the page tree on $name', (target) => {
       '/blog/custom',
       '/blog/second',
     ]);
-    await t.agent.call('site.undo');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
+    await t.agent.confirm('site.undo');
     expect(await urls()).toEqual(TREE);
   });
 
@@ -150,7 +150,7 @@ describe.each(allTargets)('the page tree on $name', (target) => {
     expect(t.site.stored('/about-copy').draft).toMatchObject({ title: 'About Copy', intro: 'Who we are' });
     expect(await urls({ context: '/blog-copy' })).toEqual([]);
     if (!target.standInBeta) expect(existsSync(join(t.site.root, 'pages/about-copy/menu.pdf'))).toBe(true);
-    expect(await t.agent.call('pages.publish', { url: '/about-copy' })).toMatchObject({
+    expect(await t.agent.confirm('pages.publish', { url: '/about-copy' })).toMatchObject({
       url: '/about-copy',
       published: true,
     });
@@ -181,7 +181,7 @@ describe.each(allTargets)('the page tree on $name', (target) => {
     });
     t.site.dropCache();
     await t.agent.confirm('pages.delete', { url: '/blog/first' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(await urls()).toEqual([...TREE, '/first']);
     expect((await t.site.visit('/blog/first')).html).toContain('Text of First');
     expect((await t.site.visit('/')).html).toContain('href="/blog/first"');
@@ -204,7 +204,7 @@ describe.each(allTargets)('the page tree on $name', (target) => {
   it('undoes an earlier change, and redoes it', async () => {
     const first = await t.agent.call('pages.update', { url: '/about', fields: { intro: 'Ours' } });
     await t.agent.call('pages.update', { url: '/blog', fields: { intro: 'Later' } });
-    const undo = await t.agent.call('site.undo', { change_id: first.change_id });
+    const undo = await t.agent.confirm('site.undo', { change_id: first.change_id });
     expect([t.site.stored('/about').published.intro, t.site.stored('/blog').published.intro]).toEqual([
       'Who we are',
       'Later',
@@ -214,7 +214,7 @@ describe.each(allTargets)('the page tree on $name', (target) => {
       'applied',
       'undone',
     ]);
-    await t.agent.call('site.undo', { change_id: undo.change_id });
+    await t.agent.confirm('site.undo', { change_id: undo.change_id });
     expect(t.site.stored('/about').published.intro).toBe('Ours');
   });
 });

@@ -36,7 +36,7 @@ describe.each(allTargets)('components on $name', (target) => {
     expect((await t.agent.call('shared.components')).components).toEqual([
       { id, name: 'Signup', content: 'Join **now**' },
     ]);
-    await t.agent.call('site.undo', { change_id });
+    await t.agent.confirm('site.undo', { change_id });
     expect(published()).toEqual([]);
     expect((await t.site.visit('/about')).status).toBe(200);
   });
@@ -85,7 +85,7 @@ describe.each(allTargets)('components on $name', (target) => {
     await t.agent.call('shared.delete_component', { name: 'A', confirm_token: pending.confirmToken });
     expect(published()).toEqual([]);
     expect((await t.site.visit('/about')).status).toBe(200);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(published()).toEqual([component('a', 'A')]);
   });
 

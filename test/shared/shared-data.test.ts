@@ -25,7 +25,7 @@ describe.each(allTargets)('shared data on $name', (target) => {
     expect(await t.agent.call('shared.set', args)).toMatchObject({ ok: true, published: true });
     expect(await home()).toMatch(/Acme[^]*<strong>us<\/strong>/);
     expect(t.site.stored('shared').published).toMatchObject({ theme: 'test/plain', leftover: 'kept' });
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(await home()).toMatch(/Test Site[^]*Footer text/);
   });
 
@@ -74,7 +74,7 @@ describe.each(allTargets)('shared data on $name', (target) => {
     expect(await home()).not.toContain('Acme');
     expect((await t.agent.call('shared.publish')).published).toBe(true);
     expect(await home()).toContain('Acme');
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('shared')).toMatchObject({
       draft: { sitename: 'Acme' },
       published: { sitename: 'Test Site' },
@@ -92,7 +92,7 @@ describe.each(allTargets)('shared data on $name', (target) => {
     });
     await t.agent.confirm('shared.discard_draft');
     expect(t.site.stored('shared').draft).toEqual([]);
-    await t.agent.call('site.undo');
+    await t.agent.confirm('site.undo');
     expect(t.site.stored('shared').draft).toMatchObject({
       sitename: 'Acme',
       '+footer': paragraphs('Secret plan'),

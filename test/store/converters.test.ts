@@ -4,7 +4,6 @@ import { describe, expect, it } from 'vitest';
 import { isoDate } from '../../src/automad/model/dates.js';
 import { asStored, revisionOf } from '../../src/automad/model/document.js';
 import { dataFileFor, parseDataFile } from '../../src/automad/backend/folder/data-file.js';
-import { linkRewriter, type PageMove, reversed } from '../../src/automad/backend/links.js';
 import { freeName, slugOf } from '../../src/automad/model/slug.js';
 import { newestInstall } from '../support/real-automad.js';
 
@@ -68,25 +67,6 @@ describe('dates', () => {
 
   it.each(['2027-02-30', '31/04/2027', '3/4/27', '2027-01-01T25:00', '1700000000'])('refuse %s', (text) => {
     expect(() => isoDate('date', text)).toThrow(/not a date/);
-  });
-});
-
-describe('link rewriting', () => {
-  const move: PageMove = { url: ['/a/b', '/c'], path: ['/a/b/', '/c/'] };
-  const links = ['href="/a/b"', '[x](/a/b)', "'/a/b#top'", '"/a/b/child?q=1"', '"/pages/a/b/photo.png"'];
-  const others = ['"/a/bc"', '"/a/b-1"', '"/x/a/b"', 'https://other.example/a/b', '"/a"', 'plain text'];
-
-  it('changes the links to the page and nothing else, and reverses', () => {
-    fc.assert(
-      fc.property(fc.array(fc.constantFrom(...links, ...others)), (parts) => {
-        const fields = (texts: string[]) => ({ '+main': { blocks: [{ data: { text: texts.join(' ') } }] } });
-        const moved = linkRewriter(move)(fields(parts));
-        expect(moved).toEqual(
-          fields(parts.map((part) => (links.includes(part) ? part.replace('/a/b', '/c') : part))),
-        );
-        expect(linkRewriter(reversed(move))(moved)).toEqual(fields(parts));
-      }),
-    );
   });
 });
 

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { FolderStore } from '../../src/automad/backend/folder/folder-backend.js';
+import { FolderBackend } from '../../src/automad/backend/folder/folder-backend.js';
 import { fixtureSite, pageFile } from '../support/fixture-site.js';
 import { folderTarget, useSite } from '../support/sites.js';
 
@@ -73,7 +73,7 @@ describe('the folder store', () => {
 
   it('refuses to write over a file that changed since it was read', async () => {
     const root = fixtureSite();
-    const store = new FolderStore(root, () => []);
+    const store = new FolderBackend(root, '.sitewright.json');
     const read = (await store.read('/about'))!;
     writeFileSync(join(root, 'pages/about/data'), pageFile('about', 'Theirs'));
     await expect(

@@ -20,7 +20,7 @@ function sendingJson(transport: InMemoryTransport) {
 export function serverInProcess(env: Record<string, string>, dir?: string) {
   const site = servedSite(readSettings({ LOG_LEVEL: process.env.LOG_LEVEL ?? 'silent', ...env }, dir));
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
-  const serving = serveStdio(() => createServer(site, 'stdio'), { transport: sendingJson(serverSide) });
+  const serving = serveStdio(() => createServer(site), { transport: sendingJson(serverSide) });
   return {
     transport: sendingJson(clientSide),
     pid: () => undefined,

@@ -154,7 +154,7 @@ describe('install and uninstall', () => {
       t.put(inFolder(`theme-${number}`, TINY_THEME));
       replies.push(await t.agent.confirm('theme.uninstall', { theme: `theme-${number}` }));
     }
-    expect(replies.map(({ warning }) => warning).slice(-2)).toEqual([
+    expect(replies.map(({ irreversible }) => irreversible).slice(-2)).toEqual([
       undefined,
       expect.stringContaining('for good'),
     ]);

@@ -1,8 +1,5 @@
 import type { PageUrl } from '../model/document.js';
-
-export const SHARED_FOLDER = '/shared/';
-/** Files are held in memory and in the journal whole. */
-export const LARGEST_MEDIA_BYTES = 200 * 1024 * 1024;
+import type { PageLocation } from '../model/moves.js';
 
 export interface MediaFile {
   name: string;
@@ -28,6 +25,8 @@ export interface MediaStore {
   allowedTypes(): Promise<string[]>;
   /** The files of an allowed type. Throws NOT_FOUND for a page that does not exist. */
   list(url?: PageUrl): Promise<MediaFile[]>;
+  /** Quicker than `list`, for a page that is known to exist. */
+  names(page?: PageLocation): Promise<string[]>;
   /** Undefined when the bytes cannot be had. */
   read(file: MediaFile): Promise<Buffer | undefined>;
   /** Whether a file of this name can be written and captioned without getting another name. */
@@ -37,17 +36,3 @@ export interface MediaStore {
   /** Deletes a file and its caption. */
   delete(place: MediaPlace): Promise<void>;
 }
-
-const UNITS = ['B', 'KB', 'MB', 'GB', 'TB'];
-
-/** A size as Automad's file list spells it. */
-export function sizeText(bytes: number, unit: number = 0): string {
-  return bytes > 1024 ? sizeText(bytes / 1024, unit + 1) : `${Math.round(bytes * 100) / 100} ${UNITS[unit]}`;
-}
-
-export function extensionOf(name: string): string {
-  return /\.([^./]+)$/.exec(name)?.[1]?.toLowerCase() ?? '';
-}
-
-/** The images that Automad resizes, shows in image blocks and keeps captions for. */
-export const PHOTO_TYPES = ['jpg', 'jpeg', 'png', 'gif', 'webp'];

@@ -16,10 +16,10 @@ import {
   withChildren,
   withData,
 } from './blocks.js';
-import type { ParsedBlock } from './parsed-blocks.js';
 import { type ContentContext, escapingOf, keepEscaped } from './escaping.js';
 import { matchBlocks } from './match-blocks.js';
 import { mergeBlock } from './merge.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import { blockProblems } from './validate.js';
 import { showBlocks } from './write-markdown.js';
 

@@ -3,8 +3,23 @@ import { isRecord } from '../../common/records.js';
 /**
  * What a value is to a reader. `html` is inline HTML, or lists and rows of it; `attribute` is text printed
  * into an attribute; `code` is text that Automad escapes; `markup` is Markdown or HTML that it prints as is.
+ * `snippet` is template source, `template` a file below packages/, `context` the URL of a page whose children are
+ * listed, `files` patterns with commas between them, and `style` a section's styles.
  */
-export type Role = 'html' | 'attribute' | 'code' | 'markup' | 'link' | 'image' | 'file';
+export type Role =
+  | 'html'
+  | 'attribute'
+  | 'code'
+  | 'markup'
+  | 'snippet'
+  | 'link'
+  | 'image'
+  | 'file'
+  | 'files'
+  | 'context'
+  | 'component'
+  | 'template'
+  | 'style';
 
 export interface KeyRule {
   accepts(value: unknown): boolean;
@@ -47,6 +62,7 @@ const content = (role: Role): KeyRule => shown({ ...text(''), role });
 const required = (rule: KeyRule): KeyRule => shown({ ...rule, required: true });
 const map: KeyRule = { accepts: isMap, expects: 'an object', fallback: {} };
 const html = content('html');
+const templateFile: KeyRule = { ...text(''), role: 'template' };
 const flag = (fallback: boolean): KeyRule => ({
   accepts: (value) => typeof value === 'boolean' || value === 0 || value === 1,
   expects: 'true or false',
@@ -156,7 +172,7 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
   tableOfContents: { type: oneOf('ordered unordered') },
   pagelist: {
     type: shown(oneOf('all children related siblings')),
-    context: shown(text('')),
+    context: content('context'),
     filter: shown(text('')),
     template: shown(text('')),
     matchUrl: shown(text('')),
@@ -166,15 +182,19 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     offset: number(0),
     excludeHidden: flag(true),
     excludeCurrent: flag(false),
-    file: text(''),
+    file: templateFile,
   },
-  filelist: { glob: shown(text('*.*')), sortOrder: oneOf('asc desc'), file: text('') },
-  snippet: { snippet: shown(text('')), file: shown(text('')) },
+  filelist: {
+    glob: { ...content('files'), fallback: '*.*' },
+    sortOrder: oneOf('asc desc'),
+    file: templateFile,
+  },
+  snippet: { snippet: content('snippet'), file: shown(templateFile) },
   mail: { to: required(text()), ...Object.fromEntries(MAIL_TEXTS.split(' ').map((key) => [key, html])) },
-  component: { id: required(text()) },
+  component: { id: required({ ...text(), role: 'component' }) },
   layoutSection: {
     content: nested,
-    style: map,
+    style: { ...map, role: 'style' },
     justify: oneOf('start center end space-between space-evenly fill-row'),
     align: oneOf('start center end stretch'),
     gap: text(''),

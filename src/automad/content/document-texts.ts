@@ -1,8 +1,9 @@
 import { isRecord } from '../../common/records.js';
+import { type Fields, textOf } from '../model/document.js';
+import { holdsBlocks, holdsProse } from '../model/field-kinds.js';
 import { mapStrings, rulesOf } from './block-types.js';
 import { type BlockEntry, blockTree, dataOf, typeOf, withBlocks, withChildren, withData } from './blocks.js';
 import { type ContentContext, escapingOf } from './escaping.js';
-import { type Fields, textOf } from '../model/document.js';
 import type { StoredText } from './visible-text.js';
 
 export interface PlacedText extends StoredText {
@@ -13,20 +14,6 @@ export interface PlacedText extends StoredText {
 
 /** Returns the source that a text is to have. */
 export type TextVisitor = (text: PlacedText) => string;
-
-/** Fields that place a page or steer how it looks. Tags are among them, because page lists filter by them. */
-const SETTING =
-  /^(?::|(?:slug|template|theme|url|tags|private|hidden|lang|locale|syntaxTheme)$|(?:checkbox|color|select|date|number|format|icon|filter|sort)(?![a-z])|custom(?:CSS|JS|HTML|\w*Color))/;
-/** The dashboard gives these a page or image picker, but themes also name an image's texts so. */
-const PICKED = /^(?:url|image|openGraphImage)(?![a-z])(?!.*(?:Alt|Caption|Credit|Label|Text|Title))/;
-const ADDRESS =
-  /^(?:https?:|mailto:|tel:|\.{0,2}\/|#)\S*$|^[^\s?]+\.(?:jpe?g|png|gif|webp|svg|avif|ico|pdf|mp4|webm)(?:\?\S*)?$/i;
-
-export function isTextField(name: string, value: string): boolean {
-  if (name === 'title') return true;
-  const isAddresses = value.split(/,\s+/).every((part) => ADDRESS.test(part));
-  return !(SETTING.test(name) || PICKED.test(name) || isAddresses);
-}
 
 /** Visits the texts of blocks. A paragraph or heading that loses all its text goes. */
 export function mapBlockTexts(
@@ -58,13 +45,13 @@ export function mapDocumentTexts(fields: Fields, context: ContentContext, visit:
   const inBlocks = (field: string, value: unknown): unknown =>
     withBlocks(value, mapBlockTexts(field, blockTree(value), context, visit));
   const inField = (field: string, value: unknown): unknown => {
-    if (field.startsWith('+')) return inBlocks(field, value);
+    if (holdsBlocks(field)) return inBlocks(field, value);
     if (field === 'components' && Array.isArray(value)) {
       return value.map((one) =>
         isRecord(one) ? inBlocks(textOf(one['name']) || textOf(one['id']), one) : one,
       );
     }
-    const isText = typeof value === 'string' && isTextField(field, value);
+    const isText = typeof value === 'string' && holdsProse(field, value);
     return isText ? visit({ source: value, role: 'markup', escaping: 'once', field }) : value;
   };
   return Object.fromEntries(Object.entries(fields).map(([field, value]) => [field, inField(field, value)]));

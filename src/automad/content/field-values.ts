@@ -1,8 +1,9 @@
 import { ToolError } from '../../common/errors.js';
 import { REPLY_CHARACTERS } from '../../common/paging.js';
-import { type ContentContext, fieldFromInput, fieldToMarkdown } from './markdown-field.js';
-import { asStored, type Fields, isOn, tagsOf } from '../model/document.js';
 import { isoDate } from '../model/dates.js';
+import { asStored, type Fields, isOn, tagsOf } from '../model/document.js';
+import { holdsBlocks, kindOfField } from '../model/field-kinds.js';
+import { type ContentContext, fieldFromInput, fieldToMarkdown } from './markdown-field.js';
 
 const FIELD_NAME = /^\+?[a-z_][\w.-]*$/i;
 const SWITCH_VALUES = new Map<unknown, boolean>([
@@ -39,16 +40,16 @@ function tagsValue(value: unknown): string {
 /** Automad stores any type, and a list where it expects text takes the whole site down. */
 function plainValue(name: string, value: unknown): string | boolean {
   if (value === '') return '';
-  if (name === 'private' || name === 'hidden') return switchValue(name, value);
-  if (name === 'tags') return tagsValue(value);
-  if (name.startsWith('checkbox')) return switchValue(name, value) ? '1' : '0';
+  const kind = kindOfField(name);
+  if (kind === 'flag') return switchValue(name, value);
+  if (kind === 'tags') return tagsValue(value);
+  if (kind === 'checkbox') return switchValue(name, value) ? '1' : '0';
   if (typeof value !== 'string' && typeof value !== 'number') {
     invalid(
       `${name} takes text. Only fields whose names start with "+" hold blocks, and only "checkbox" fields true or false.`,
     );
   }
-  // "dateFormat" and the like hold a pattern, and themes commonly have one.
-  return /^date(?!.*format)/i.test(name) ? isoDate(name, String(value)) : String(value);
+  return kind === 'date' ? isoDate(name, String(value)) : String(value);
 }
 
 /** Validates what a caller sent and lays it over the stored fields. "" removes a field; null leaves it alone. */
@@ -62,7 +63,7 @@ export function mergeFields(stored: Fields, sent: Fields, context: ContentContex
         `"${name}" is not a field that can be written. Names have letters, digits, "_", "." and "-"; block fields start with "+".`,
       );
     }
-    if (name.startsWith('+')) {
+    if (holdsBlocks(name)) {
       const converted = fieldFromInput(name, value, stored[name], context);
       fields[name] = converted.field;
       notes.push(...converted.notes);
@@ -83,9 +84,8 @@ export function shownFields(
   const shown: Fields = {};
   for (const [name, value] of Object.entries(asStored(fields))) {
     if (name.startsWith(':') || omit.includes(name)) continue;
-    if (name === 'private' || name === 'hidden') shown[name] = isOn(value) || undefined;
-    else
-      shown[name] = name.startsWith('+') && format === 'markdown' ? fieldToMarkdown(value, context) : value;
+    if (kindOfField(name) === 'flag') shown[name] = isOn(value) || undefined;
+    else shown[name] = holdsBlocks(name) && format === 'markdown' ? fieldToMarkdown(value, context) : value;
   }
   return shown;
 }

@@ -1,8 +1,9 @@
-import { unifiedDiff } from '../../changes/diff.js';
+import type { Difference } from '../../changes/diff.js';
 import { hashOf } from '../../common/hash.js';
 import { isRecord } from '../../common/records.js';
-import { type ContentContext, fieldToMarkdown } from './markdown-field.js';
 import { contentOf, type Fields } from '../model/document.js';
+import { holdsBlocks } from '../model/field-kinds.js';
+import { type ContentContext, fieldToMarkdown } from './markdown-field.js';
 
 function asJson(value: unknown): string {
   return JSON.stringify(value, null, 1);
@@ -20,19 +21,19 @@ function componentsText(components: unknown[], context: ContentContext): string 
 function readableText(name: string, value: unknown, context: ContentContext): string {
   if (typeof value === 'string') return value;
   if (name === 'components' && Array.isArray(value)) return componentsText(value, context);
-  return name.startsWith('+') ? fieldToMarkdown(value, context) : asJson(value);
+  return holdsBlocks(name) ? fieldToMarkdown(value, context) : asJson(value);
 }
 
-/** The changed fields of a document as a unified diff, with blocks as Markdown. */
+/** The changed fields of a document with blocks as Markdown. */
 export function fieldsDiff(
   label: string,
   before: Fields | undefined,
   after: Fields | undefined,
   context: ContentContext,
-): string {
+): Difference[] {
   const sides = [contentOf(before ?? {}), contentOf(after ?? {})];
   const shortFields = ['', ''];
-  let longFields = '';
+  const longFields: Difference[] = [];
   for (const name of new Set(sides.flatMap((side) => Object.keys(side)))) {
     const values = sides.map((side) => side[name]);
     if (hashOf(values[0] ?? null) === hashOf(values[1] ?? null)) continue;
@@ -42,11 +43,11 @@ export function fieldsDiff(
     if (texts.some((text) => text?.includes('\n'))) {
       // A hunk in the middle of a long field would not show which field it is, so the field gets its own heading.
       const [old, next] = texts.map((text) => text && `${text.trimEnd()}\n`);
-      longFields += unifiedDiff(`${label} ${name}`, old, next).diff;
+      longFields.push({ path: `${label} ${name}`, before: old, after: next });
     } else {
       for (const side of [0, 1])
         if (texts[side] !== undefined) shortFields[side] += `${name}: ${texts[side]}\n`;
     }
   }
-  return unifiedDiff(label, before && shortFields[0], after && shortFields[1]).diff + longFields;
+  return [{ path: label, before: before && shortFields[0], after: after && shortFields[1] }, ...longFields];
 }

@@ -1,8 +1,8 @@
 import { align } from './align.js';
 import { stringsOf } from './block-types.js';
 import { findEntry, flatten, typeOf } from './blocks.js';
-import type { ParsedBlock } from './parsed-blocks.js';
 import { markerType } from './markers.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import type { ShownBlock } from './write-markdown.js';
 
 const LEAST_LIKENESS = 0.5;

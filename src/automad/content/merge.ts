@@ -3,9 +3,9 @@ import { isRecord } from '../../common/records.js';
 import { align } from './align.js';
 import { mapStrings, roleOf } from './block-types.js';
 import { dataOf, withData } from './blocks.js';
-import type { ParsedBlock } from './parsed-blocks.js';
 import { type ContentContext, type Escaping, escapingOf, unescapeText } from './escaping.js';
 import { mergeHtml, readingOf } from './inline-html.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 
 /** Merges a text, or the rows, cells and items that hold texts. Returns `stored` itself if it reads the same. */
 function mergeText(stored: unknown, wanted: unknown, escaping: Escaping): unknown {

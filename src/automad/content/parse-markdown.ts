@@ -1,11 +1,11 @@
 import type { Token } from 'marked';
 import { ToolError } from '../../common/errors.js';
 import { isSection } from './blocks.js';
-import { type ParsedBlock, BlockParser } from './parsed-blocks.js';
 import type { ContentContext } from './escaping.js';
 import { MarkdownLexer } from './lexer.js';
 import { refuseDeep } from './limits.js';
 import { type Marker, parseMarker, SECTION_END } from './markers.js';
+import { BlockParser, type ParsedBlock } from './parsed-blocks.js';
 
 const FENCE_START = /^( {0,3}(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})/;
 

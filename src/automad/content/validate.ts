@@ -85,7 +85,7 @@ export function blockProblems(block: unknown): Problem[] {
       }
     } else if (!rule.accepts(value)) {
       const isUneven = type === 'table' && Array.isArray(value) && value.every(Array.isArray);
-      const fatal = (rule.role !== undefined || key === 'content') && !isUneven;
+      const fatal = ((rule.role !== undefined && rule.role !== 'style') || key === 'content') && !isUneven;
       if (value !== '' || rule.required) add(`data.${key} of ${type} must be ${rule.expects}.`, fatal);
     } else if (rule.role === 'image') {
       for (const url of stringsOf(value).filter((file) => file !== '' && !isResizable(file))) {

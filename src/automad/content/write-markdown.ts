@@ -1,12 +1,12 @@
 import { textOf } from '../model/document.js';
 import { rulesOf } from './block-types.js';
 import { type BlockEntry, dataOf, typeOf } from './blocks.js';
-import type { ParsedBlock } from './parsed-blocks.js';
 import { type ContentContext, escapingOf, unescapeText } from './escaping.js';
 import { isBalanced } from './inline-html.js';
 import { SECTION_END, writeMarker } from './markers.js';
 import { mergeBlock } from './merge.js';
 import { parseMarkdown } from './parse-markdown.js';
+import type { ParsedBlock } from './parsed-blocks.js';
 import { destination, fenceFor, htmlToInline, readsBack } from './write-inline.js';
 
 /** A stored block as the agent reads it. */

@@ -1,5 +1,6 @@
 import { hashOf } from '../../common/hash.js';
 import { isRecord } from '../../common/records.js';
+import { kindOfField } from './field-kinds.js';
 
 export type Fields = Record<string, unknown>;
 
@@ -11,8 +12,7 @@ export type DocumentRef = PageUrl | 'shared' | 'components';
 /** Automad keeps each document as a published version and a draft, either of which may be absent. */
 export interface Versions {
   draft?: Fields;
-  /** A live site does not reveal the published version behind a draft. */
-  published?: Fields | 'unreadable';
+  published?: Fields | typeof HIDDEN;
 }
 
 export interface Document extends Versions {
@@ -24,8 +24,35 @@ export function isPage(ref: DocumentRef): ref is PageUrl {
   return ref.startsWith('/');
 }
 
+/** Stands for a published version that exists, but that the back end does not reveal behind a draft. */
+export const HIDDEN = 'unreadable';
+
+export function hidesPublished({ published }: Versions): boolean {
+  return published === HIDDEN;
+}
+
 export function readable(version: Versions['published']): Fields | undefined {
-  return version === 'unreadable' ? undefined : version;
+  return version === HIDDEN ? undefined : version;
+}
+
+/** The versions that can be read. */
+export function knownVersions({ draft, published }: Versions): Fields[] {
+  return [draft, readable(published)].filter((fields) => fields !== undefined);
+}
+
+/** Changes each version for itself. Undefined when `change` returns both as they are. */
+export function mapVersions(
+  { draft, published }: Versions,
+  change: (fields: Fields) => Fields,
+): Versions | undefined {
+  const known = readable(published);
+  const next = { draft: draft && change(draft), published: known ? change(known) : published };
+  return next.draft === draft && next.published === published ? undefined : next;
+}
+
+/** Whether the published version is public. Undefined where it is hidden. */
+export function isOpen({ published }: Versions): boolean | undefined {
+  return published === HIDDEN ? undefined : published !== undefined && !isOn(published['private']);
 }
 
 export function currentFields({ draft, published }: Versions): Fields {
@@ -40,7 +67,10 @@ export function versionsOf({ draft, published }: Versions): Versions {
   return { draft, published };
 }
 
-export function stateOf({ draft, published }: Versions): 'published' | 'draft' | 'unpublished' {
+/** `draft` has unpublished changes on top of a published version; `unpublished` was never published. */
+export type PageState = 'published' | 'draft' | 'unpublished';
+
+export function stateOf({ draft, published }: Versions): PageState {
   if (!draft) return 'published';
   return published ? 'draft' : 'unpublished';
 }
@@ -102,7 +132,7 @@ function withoutEmptyMaps(value: unknown): unknown {
 export function contentOf(fields: Fields): Fields {
   const content: Fields = {};
   for (const [name, value] of Object.entries(asStored(fields))) {
-    const isFlag = name === 'private' || name === 'hidden';
+    const isFlag = kindOfField(name) === 'flag';
     if (name.startsWith(':') || (isFlag && !isOn(value))) continue;
     content[name] = isFlag ? true : withoutEmptyMaps(value);
   }
@@ -114,8 +144,14 @@ export function sameContent(a: Fields | undefined, b: Fields | undefined): boole
 }
 
 export function samePublished(a: Versions, b: Versions): boolean {
-  if (a.published === 'unreadable' || b.published === 'unreadable') return a.published === b.published;
+  if (a.published === HIDDEN || b.published === HIDDEN) return a.published === b.published;
   return sameContent(a.published, b.published);
+}
+
+/** A published version that one side cannot read is taken to agree. */
+export function matchesVersions(actual: Versions | undefined, expected: Versions): boolean {
+  if (!actual || !sameContent(actual.draft, expected.draft)) return false;
+  return hidesPublished(actual) || hidesPublished(expected) || samePublished(actual, expected);
 }
 
 /** Changes whenever the content or the publication state does. */
@@ -132,4 +168,20 @@ export function timeStamp(): string {
 export function withSlug({ draft, published }: Versions, slug: string): Versions {
   const named = (fields: Fields | undefined): Fields | undefined => fields && { ...fields, slug };
   return { draft: named(draft), published: named(readable(published)) };
+}
+
+/** Changes every string of a JSON value. What stays the same keeps its identity. */
+export function mapAllStrings<Value>(value: Value, change: (text: string) => string): Value {
+  if (typeof value === 'string') return change(value) as Value;
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value);
+  const mapped = entries.map(([key, item]) => [key, mapAllStrings(item, change)] as const);
+  if (mapped.every(([, item], index) => item === entries[index]?.[1])) return value;
+  return (isRecord(value) ? Object.fromEntries(mapped) : mapped.map(([, item]) => item)) as Value;
+}
+
+/** The components in a version of the document that holds them all. */
+export function componentsIn(fields: Fields): Fields[] {
+  const list = fields['components'];
+  return Array.isArray(list) ? list.filter(isRecord) : [];
 }

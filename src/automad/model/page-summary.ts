@@ -1,14 +1,34 @@
-import { type Fields, isOn, tagsOf, textOf } from './document.js';
-import type { PageSummary } from '../backend/backend.js';
+import { type Fields, isOn, type PageState, tagsOf, textOf } from './document.js';
+import type { PageLocation } from './moves.js';
+
+/** A page's row in the tree. Where there is a draft, the values are the draft's. */
+export interface PageSummary extends PageLocation {
+  title: string;
+  template: string;
+  /** Set when the page is pinned to a theme. Without `showsPins`, only if that is not the site's theme. */
+  theme?: string;
+  state: PageState;
+  private: boolean;
+  hidden: boolean;
+  /** Whether its own published version is public. Where that is hidden and out of reach, it is taken to be. */
+  open: boolean;
+  /** Whether visitors reach it: it and all its ancestors are open. */
+  live: boolean;
+  tags: string[];
+  date?: string;
+  /** Where the page sends its visitors instead of showing itself. */
+  redirect?: string;
+}
 
 export function summarise(
   fields: Fields,
-  { url, path, state, live }: Pick<PageSummary, 'url' | 'path' | 'state' | 'live'>,
+  { url, path, state, open, live }: Pick<PageSummary, 'url' | 'path' | 'state' | 'open' | 'live'>,
 ): PageSummary {
   return {
     url,
     path,
     state,
+    open,
     live,
     title: textOf(fields['title']),
     template: textOf(fields['template']),

@@ -1,4 +1,5 @@
 import type { PageUrl } from './document.js';
+import { isPlainName, slugOf } from './slug.js';
 
 /** A page's own files, which a child's folder cannot be named after. */
 export const PAGE_FILES = ['data', 'index'];
@@ -29,9 +30,15 @@ export function childUrl(parent: string, name: string): PageUrl {
   return `${parent === '/' ? '' : parent}/${name}` as PageUrl;
 }
 
-/** The URL of a page whose folder has this plain name. */
+/** What Automad makes of a folder's name in a URL. */
+export function segmentOf(name: string): string {
+  return isPlainName(name) ? name : slugOf(name, { keepDots: true, longest: 100 });
+}
+
+/** The URL of a page whose folder has this name. */
 export function urlAt(parent: PageUrl, name: string): PageUrl {
-  return childUrl(parent, parent === '/' && RESERVED_AT_TOP.includes(name) ? `${name}-1` : name);
+  const segment = segmentOf(name);
+  return childUrl(parent, parent === '/' && RESERVED_AT_TOP.includes(segment) ? `${segment}-1` : segment);
 }
 
 export function isBelow(url: string, ancestor: string): boolean {

@@ -5,6 +5,10 @@ export const LONGEST_NAME = 60;
 const NORDIC = Object.entries({ å: 'aa', Å: 'aa', ø: 'oe', Ø: 'oe' });
 const WORDS: Record<string, string> = { '&': '-and-', '+': '-plus-', '@': '-at-', '*': '-x-' };
 
+export function isPlainName(name: string): boolean {
+  return /^[a-z0-9]+(?:-[a-z0-9]+)*$/.test(name);
+}
+
 /** Automad's rule for turning text into a URL segment. A folder's name loses its dots; a URL keeps them. */
 export function slugOf(text: string, { keepDots = false, longest = LONGEST_NAME } = {}): string {
   const spelled = text

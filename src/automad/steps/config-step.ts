@@ -1,11 +1,10 @@
-import { unifiedDiff } from '../../changes/diff.js';
-import type { StepKind, StepState } from '../../changes/plan.js';
+import type { StepState } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
+import { namesIn, SETTINGS, type Settings, type SettingValue, type SiteConfig } from '../backend/config.js';
+import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import { readBack } from './verification.js';
-import { namesIn, SETTINGS, type Settings } from '../backend/config.js';
-import { configStoreOf } from '../features/config/config-store.js';
 
 /** Changes some settings of one group. It holds only those, so the others are free to change before an undo. */
 export interface ConfigStep {
@@ -14,6 +13,13 @@ export interface ConfigStep {
   before: Settings;
   after: Settings;
 }
+
+const CONFIRMED: Record<string, (value: SettingValue) => string | false> = {
+  debugEnabled: (on) => on === true && "Debugging logs the server's internals and slows the site.",
+  debugBrowser: (on) =>
+    on === true && "Debugging in the browser can show the server's internals to visitors.",
+  i18nEnabled: () => 'This changes how visitors are routed: with it, each top-level page is a language.',
+};
 
 export function pick(settings: Settings, names: string[]): Settings {
   return Object.fromEntries(Object.entries(settings).filter(([name]) => names.includes(name)));
@@ -37,18 +43,24 @@ function lines(settings: Settings): string {
     .join('');
 }
 
-export function configStepKind(site: AutomadSite): StepKind<ConfigStep> {
-  const current = async (): Promise<Settings> => (await configStoreOf(site).read()).settings;
+/** Automad reports its settings from a cache, which can be behind; a merge would write the old values back. */
+export async function readSiteConfig({ backend, writing }: AutomadSite): Promise<SiteConfig> {
+  if (writing) await backend.refresh();
+  return backend.config.read();
+}
+
+export function configStepKind(site: AutomadSite): SiteStepKind<ConfigStep> {
+  const current = async (): Promise<Settings> => (await readSiteConfig(site)).settings;
 
   return {
     async apply(step) {
       const { group, after } = step;
       const untouched = pick(await current(), namesIn(group));
-      await configStoreOf(site).write(group, { ...untouched, ...after });
+      await site.backend.config.write(group, { ...untouched, ...after });
       const actual = await readBack(current());
       const ignored = differing(actual, after);
       if (ignored.length === 0) return step;
-      await configStoreOf(site).write(group, untouched);
+      await site.backend.config.write(group, untouched);
       throw overriddenError(ignored.map((name) => SETTINGS[name]!.key));
     },
 
@@ -59,7 +71,15 @@ export function configStepKind(site: AutomadSite): StepKind<ConfigStep> {
     },
 
     invert: (step) => ({ ...step, before: step.after, after: step.before }),
+    rehearse: async (step) => ({
+      step,
+      consequences: Object.entries(step.after).map(([name, value]) => ({
+        asks: CONFIRMED[name]?.(value) || undefined,
+      })),
+    }),
     subject: (step) => `config (${step.group})`,
-    diff: ({ group, before, after }) => unifiedDiff(`config (${group})`, lines(before), lines(after)).diff,
+    diff: ({ group, before, after }) => [
+      { path: `config (${group})`, before: lines(before), after: lines(after) },
+    ],
   };
 }

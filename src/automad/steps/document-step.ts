@@ -1,43 +1,30 @@
-import type { StepKind, StepRun, StepState } from '../../changes/plan.js';
+import { changedSince } from '../../changes/executor.js';
+import type { StepRun, StepState } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
-import { fieldsDiff } from '../content/fields-diff.js';
-import type { AutomadSite } from './site.js';
+import { withoutMentions } from '../content/references/automad-rewriting.js';
 import {
-  currentFields,
   type Document,
   type DocumentRef,
   type Fields,
+  HIDDEN,
+  hidesPublished,
+  mapVersions,
+  matchesVersions,
+  type PageUrl,
   readable,
   sameContent,
-  samePublished,
   type Versions,
   versionsOf,
 } from '../model/document.js';
+import { refAfter } from '../model/moves.js';
 import { lastSegment } from '../model/page-urls.js';
-
-/** Changes the draft or the published version of a page, the shared data or the components. */
-export interface DocumentStep {
-  kind: 'document';
-  ref: DocumentRef;
-  before: Versions;
-  after: Versions;
-  /** The page's new URL, when publishing renames it. */
-  movesTo?: DocumentRef;
-  /** True when the resulting draft holds only Sitewright's work. */
-  ownDraft?: boolean;
-  /** Set while the draft is taken away to read the published version behind it. */
-  revealing?: boolean;
-}
-
-/** A published version that one side cannot read is taken to agree. */
-export function matchesVersions(actual: Versions | undefined, expected: Versions): boolean {
-  if (!actual || !sameContent(actual.draft, expected.draft)) return false;
-  return (
-    actual.published === 'unreadable' ||
-    expected.published === 'unreadable' ||
-    samePublished(actual, expected)
-  );
-}
+import { changesPublished } from './document-change.js';
+import { documentDiff } from './document-diff.js';
+import { type DocumentStep, rehearseDocument } from './document-rehearsal.js';
+import { readDocument } from './open-document.js';
+import { publishRenamed } from './relocate.js';
+import type { SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
 
 /** Whether a document holds nothing but content that the step itself reads or writes. */
 function isOnTheWay(actual: Document, { before, after, revealing }: DocumentStep): boolean {
@@ -49,9 +36,17 @@ function isOnTheWay(actual: Document, { before, after, revealing }: DocumentStep
   );
 }
 
-export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
+/** Whether a document differs from what a link step expects only in what Automad does to an address. */
+function isOnlyRewritten(actual: Document, { before, follows, begunByAutomad }: DocumentStep): boolean {
+  if (!follows || !begunByAutomad) return false;
+  const neutral = (versions: Versions): Versions =>
+    mapVersions(versions, (fields) => withoutMentions(fields, follows)) ?? versions;
+  return matchesVersions(neutral(actual), neutral(before));
+}
+
+export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> {
   async function readExisting(ref: DocumentRef): Promise<Document> {
-    const document = await site.store.read(ref);
+    const document = await readDocument(site, ref);
     if (!document) throw new ToolError('NOT_FOUND', `No page at ${ref}.`);
     return document;
   }
@@ -64,16 +59,12 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
   ): Promise<DocumentStep> {
     if (from.draft) {
       // Saving first proves that the site will take the draft back.
-      await site.store.write(
-        step.ref,
-        { published: 'unreadable' },
-        { draft: from.draft, published: 'unreadable' },
-      );
+      await site.backend.write(step.ref, { published: HIDDEN }, { draft: from.draft, published: HIDDEN });
       run.remember({ ...step, revealing: true });
-      await site.store.write(step.ref, from, { published: 'unreadable' });
+      await site.backend.write(step.ref, from, { published: HIDDEN });
     }
     const { published } = await readExisting(step.ref);
-    const after = step.after.published === 'unreadable' ? { ...step.after, published } : step.after;
+    const after = hidesPublished(step.after) ? { ...step.after, published } : step.after;
     const revealed = { ...step, before: { ...step.before, published }, after, revealing: undefined };
     run.remember(revealed);
     return revealed;
@@ -88,65 +79,99 @@ export function documentStepKind(site: AutomadSite): StepKind<DocumentStep> {
   return {
     async apply(planned, run) {
       let step = planned;
-      let from = run.resuming ? versionsOf(await readExisting(step.ref)) : step.before;
-      const onlyDrafts = step.after.draft !== undefined && samePublished(step.before, step.after);
-      if (step.before.published === 'unreadable' && !onlyDrafts) {
+      const { ref, movesTo, draftBy, follows } = step;
+      const hasArrived = movesTo && run.resuming && !(await site.backend.read(ref));
+      const here = hasArrived ? movesTo : ref;
+      const actual = run.resuming || step.begunByAutomad ? await readExisting(here) : undefined;
+      if (actual && !run.resuming && !matchesVersions(actual, step.after) && !isOnlyRewritten(actual, step))
+        throw changedSince(this, step);
+      let from = actual ? versionsOf(actual) : step.before;
+      const onlyDrafts = step.after.draft !== undefined && !changesPublished(step);
+      if (hidesPublished(step.before) && !onlyDrafts) {
         step = await reveal(step, from, run);
         from = { published: step.before.published };
       }
-      const to = samePublished(step.before, step.after)
-        ? { ...step.after, published: from.published }
-        : step.after;
-      if (step.ownDraft && to.draft) site.ownDrafts.add(step.ref, to.draft, step.after.published);
-      const at = await site.store.write(step.ref, from, to, step.movesTo && lastSegment(step.movesTo));
-      if (to.draft && step.after.published === 'unreadable') return withDroppedDraft(step);
-      return at === (step.movesTo ?? step.ref) ? step : { ...step, movesTo: at };
+      const to = changesPublished(step) ? step.after : { ...step.after, published: from.published };
+      if (draftBy && to.draft)
+        site.ownDrafts.add(movesTo ?? ref, to.draft, { by: draftBy, published: step.after.published });
+      const at =
+        movesTo && !hasArrived
+          ? await publishRenamed(
+              site,
+              { ref: ref as PageUrl, from, to, name: step.folders?.[1] ?? lastSegment(movesTo) },
+              step,
+              run,
+            )
+          : await site.backend.write(here, from, to, { keepTimes: follows !== undefined });
+      if (to.draft && hidesPublished(step.after) && !follows) return withDroppedDraft(step);
+      return at === (movesTo ?? ref) ? step : { ...step, movesTo: at as PageUrl };
     },
 
     async abandon({ ref, before }) {
       const actual = await readExisting(ref);
-      await site.store.write(
+      await site.backend.write(
         ref,
         actual,
-        actual.published === 'unreadable' ? { ...before, published: 'unreadable' } : before,
+        hidesPublished(actual) ? { ...before, published: HIDDEN } : before,
       );
     },
 
     async inspect(step): Promise<StepState> {
-      const actual = await site.store.read(step.ref);
-      if (step.movesTo) {
-        const occupant = await site.store.read(step.movesTo);
-        if (occupant) return !actual && matchesVersions(occupant, step.after) ? 'after' : 'changed';
-      }
+      const { ref, before, after, movesTo = ref } = step;
+      if (
+        !step.movesTo &&
+        !step.revealing &&
+        sameContent(before.draft, after.draft) &&
+        !changesPublished(step)
+      )
+        return 'after';
+      const actual = await readDocument(site, ref);
+      const occupant = movesTo === ref ? undefined : await site.backend.read(movesTo);
+      if (occupant && actual) return 'changed';
+      if (occupant)
+        return matchesVersions(occupant, after)
+          ? 'after'
+          : isOnTheWay(occupant, step)
+            ? 'partial'
+            : 'changed';
       if (!actual) return 'changed';
-      if (matchesVersions(actual, step.before)) return 'before';
-      if (!step.movesTo && !step.revealing && matchesVersions(actual, step.after)) return 'after';
+      if (matchesVersions(actual, before)) return 'before';
+      if (movesTo === ref && !step.revealing && matchesVersions(actual, after)) return 'after';
+      if (isOnlyRewritten(actual, step)) return 'before';
       return isOnTheWay(actual, step) ? 'partial' : 'changed';
     },
 
-    invert: ({ ref, before, after, movesTo }): DocumentStep => ({
+    invert: ({ ref, before, after, movesTo, folders, follows, carried, takesMentions }): DocumentStep => ({
       kind: 'document',
       ref: movesTo ?? ref,
       before: after,
       after: before,
-      movesTo: movesTo && ref,
+      movesTo: movesTo && (ref as PageUrl),
+      folders: folders && [folders[1], folders[0]],
+      follows,
+      carried,
+      takesMentions,
+    }),
+
+    rehearse: (step, scene) => rehearseDocument(site, step, scene),
+
+    afterMove: (step, moved) => ({
+      ...step,
+      ref: refAfter(step.ref, moved.move),
+      movesTo: step.movesTo && refAfter(step.movesTo, moved.move),
+      before: moved.relink(step.ref, step.before),
+      after: moved.relink(step.ref, step.after),
     }),
 
     writesBlindly: true,
+    standsAlone: true,
     subject: (step) => step.ref,
-    shiftsOthers: (step) => step.movesTo !== undefined,
 
-    async diff({ ref, before, after, movesTo }) {
-      const context = { version: await site.store.version() };
-      const rename = movesTo ? `rename ${ref} to ${movesTo}; links to it follow\n` : '';
-      const drafted = after.draft && !sameContent(before.draft, after.draft);
-      const draftDiff =
-        drafted || (before.draft && samePublished(before, after))
-          ? fieldsDiff(`${ref} (draft)`, currentFields(before), currentFields(after), context)
-          : '';
-      if (samePublished(before, after)) return draftDiff;
-      const shownBefore = before.published === 'unreadable' ? before.draft : before.published;
-      return rename + fieldsDiff(ref, shownBefore, readable(after.published), context) + draftDiff;
+    async diff(step) {
+      const { ref, movesTo, folders } = step;
+      const what =
+        movesTo === ref ? `the folder of ${ref} from ${folders?.join(' to ')}` : `${ref} to ${movesTo}`;
+      return [...(movesTo ? [{ event: `rename ${what}` }] : []), ...(await documentDiff(site, step))];
     },
   };
 }

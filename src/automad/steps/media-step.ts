@@ -1,36 +1,13 @@
-import { type BlobId, blobIdOf } from '../../changes/blobs.js';
-import { unifiedDiff } from '../../changes/diff.js';
-import type { StepKind, StepRun, StepState } from '../../changes/plan.js';
+import { blobIdOf } from '../../changes/blobs.js';
+import type { StepRun, StepState } from '../../changes/plan.js';
 import { ToolError, UncertainError } from '../../common/errors.js';
+import type { MediaFile, MediaPlace } from '../backend/media.js';
+import { refAfter, relocated, relocationOf } from '../model/moves.js';
+import { type FileState, type MediaStep, placeText, writesBytes } from './media-change.js';
+import { rehearseMedia } from './media-rehearsal.js';
+import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import { readBack } from './verification.js';
-import type { MediaFile, MediaPlace } from '../backend/media.js';
-import { mediaStoreOf } from '../features/media/media-store.js';
-
-export interface FileState {
-  size: string;
-  caption: string;
-  /** Absent when the bytes could not be had, and in a step that changes only the caption. */
-  content?: BlobId;
-}
-
-/** Creates, replaces, captions or deletes one media file. */
-export interface MediaStep extends MediaPlace {
-  kind: 'media';
-  /** Null for a file that does not exist. */
-  before: FileState | null;
-  after: FileState | null;
-  /** The name that undo gives a deleted file, on a site that cannot store its old one. */
-  undoName?: string;
-}
-
-export function placeText({ url, name }: MediaPlace): string {
-  return `${name} (${url ?? 'shared'})`;
-}
-
-function writesBytes({ before, after }: MediaStep): boolean {
-  return after !== null && (before === null || before.content !== after.content);
-}
 
 function sameBytes(actual: FileState | null, expected: FileState | null): boolean {
   if (!actual || !expected) return actual === expected;
@@ -42,13 +19,21 @@ function matches(actual: FileState | null, expected: FileState | null): boolean 
   return sameBytes(actual, expected) && actual?.caption === expected?.caption;
 }
 
-function reversed({ url, name, undoName, before, after }: MediaStep): MediaStep {
-  return { kind: 'media', url, name: undoName ?? name, before: after, after: before };
+function inverse({ url, name, undoName, before, after, relocates, makesWay }: MediaStep): MediaStep {
+  return {
+    kind: 'media',
+    url,
+    name: undoName ?? name,
+    before: after,
+    after: before,
+    makesWay,
+    relocates: relocates && [relocates[1], relocates[0]],
+  };
 }
 
-export function mediaStepKind(site: AutomadSite): StepKind<MediaStep> {
+export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
   async function listed({ url, name }: MediaPlace): Promise<MediaFile | null> {
-    return (await mediaStoreOf(site).list(url)).find((file) => file.name === name) ?? null;
+    return (await site.backend.media.list(url)).find((file) => file.name === name) ?? null;
   }
 
   async function actualState(step: MediaStep): Promise<FileState | null> {
@@ -56,11 +41,7 @@ export function mediaStepKind(site: AutomadSite): StepKind<MediaStep> {
     if (!file) return null;
     // Where the download fails, the size has to do: a doubt that never ends would block all later changes.
     const compared = step.before?.content ?? step.after?.content;
-    const bytes =
-      compared &&
-      (await mediaStoreOf(site)
-        .read(file)
-        .catch(() => undefined));
+    const bytes = compared && (await site.backend.media.read(file).catch(() => undefined));
     return { size: file.size, caption: file.caption, content: bytes && blobIdOf(bytes) };
   }
 
@@ -69,12 +50,12 @@ export function mediaStepKind(site: AutomadSite): StepKind<MediaStep> {
     if (!writesBytes(step)) return undefined;
     if (!step.after?.content)
       return new ToolError('UNSUPPORTED', `The journal has no copy of ${placeText(step)}. Upload it again.`);
-    if (mediaStoreOf(site).keepsName(step.name)) return undefined;
+    if (site.backend.media.keepsName(step.name)) return undefined;
     return new ToolError('UNSUPPORTED', `A live site cannot store the name ${step.name} again.`);
   }
 
   async function write(step: MediaStep, run: StepRun<MediaStep>): Promise<void> {
-    const media = mediaStoreOf(site);
+    const media = site.backend.media;
     const { before, after } = step;
     if (!after) return media.delete(step);
     if (writesBytes(step) && after.content) {
@@ -130,18 +111,36 @@ export function mediaStepKind(site: AutomadSite): StepKind<MediaStep> {
       return writesBytes(step) && sameBytes(actual, step.after) ? 'partial' : 'changed';
     },
 
-    invert: reversed,
+    invert: inverse,
+    rehearse: (step, scene) => rehearseMedia(site, step, scene),
+    afterMove(step, { move }) {
+      const follow = (path: string): string => relocated(path, relocationOf(move));
+      const { url, relocates } = step;
+      return {
+        ...step,
+        url: url && refAfter(url, move),
+        relocates: relocates && [follow(relocates[0]), follow(relocates[1])],
+      };
+    },
+    async keepContent(step, blobs) {
+      const file = await listed(step);
+      const bytes = file && (await site.backend.media.read(file));
+      if (bytes) blobs.add(bytes);
+    },
     subject: placeText,
 
     diff(step) {
       const { before, after } = step;
       const place = placeText(step);
-      if (!after) return `delete ${place}, ${before?.size}\n`;
-      const bytes = before
-        ? `replace ${place}, ${before.size}, with ${after.size}\n`
-        : `add ${place}, ${after.size}\n`;
+      if (!after) return [{ event: `delete ${place}, ${before?.size}` }];
+      const event = before
+        ? `replace ${place}, ${before.size}, with ${after.size}`
+        : `add ${place}, ${after.size}`;
       const [old, next] = [before?.caption, after.caption].map((text) => (text ? `${text}\n` : ''));
-      return (writesBytes(step) ? bytes : '') + unifiedDiff(`caption of ${place}`, old, next).diff;
+      return [
+        ...(writesBytes(step) ? [{ event }] : []),
+        { path: `caption of ${place}`, before: old, after: next },
+      ];
     },
   };
 }

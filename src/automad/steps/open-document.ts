@@ -1,15 +1,23 @@
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
+import type { Freshness } from '../backend/documents.js';
+import {
+  type Document,
+  type DocumentRef,
+  hidesPublished,
+  type PageUrl,
+  revisionOf,
+} from '../model/document.js';
 import type { AutomadSite } from './site.js';
-import { type Document, type DocumentRef, type PageUrl, revisionOf } from '../model/document.js';
-import type { Freshness } from '../backend/backend.js';
 
 const LONGEST_URL = 2000;
 
 /** A page, the shared data or the components, as just read. */
 export interface OpenDocument<Ref extends DocumentRef = DocumentRef> extends Document {
   ref: Ref;
-  /** True when a draft is waiting that holds work done outside Sitewright. */
+  /** The caller whose work alone the waiting draft holds. */
+  draftBy?: string;
+  /** True when a draft is waiting that holds someone else's work. */
   foreignDraft: boolean;
 }
 
@@ -33,7 +41,7 @@ export function pageUrl(given: string): PageUrl {
 }
 
 export async function noSuchPage(site: AutomadSite, url: string): Promise<ToolError> {
-  const urls = (await site.store.listPages({ recent: true }))
+  const urls = (await site.backend.listPages({ recent: true }))
     .map((page) => page.url)
     .filter((other) => other !== url);
   return new ToolError(
@@ -50,8 +58,25 @@ export function opened<Ref extends DocumentRef>(
 ): OpenDocument<Ref> {
   const { draft, fields } = document;
   const own = draft && site.ownDrafts.find(ref, draft);
-  const published = own && document.published === 'unreadable' ? own.published : document.published;
-  return { ref, draft, published, fields, foreignDraft: draft !== undefined && !own };
+  const published = own && hidesPublished(document) ? own.published : document.published;
+  return {
+    ref,
+    draft,
+    published,
+    fields,
+    draftBy: own?.by,
+    foreignDraft: draft !== undefined && own?.by !== site.caller,
+  };
+}
+
+/** Automad serves the shared data from a cache, which can be behind; a merge would write the old values back. */
+export async function readDocument(
+  { backend, writing }: AutomadSite,
+  ref: DocumentRef,
+  { recent }: Freshness = {},
+): Promise<Document | undefined> {
+  if (ref === 'shared' && writing && !recent) await backend.refresh();
+  return backend.read(ref);
 }
 
 export async function openDocument<Ref extends DocumentRef>(
@@ -59,7 +84,7 @@ export async function openDocument<Ref extends DocumentRef>(
   ref: Ref,
   freshness?: Freshness,
 ): Promise<OpenDocument<Ref>> {
-  const document = await site.store.read(ref, freshness);
+  const document = await readDocument(site, ref, freshness);
   if (!document) throw await noSuchPage(site, ref);
   return opened(site, ref, document);
 }

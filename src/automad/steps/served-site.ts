@@ -1,28 +1,19 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import type { Call } from '../../common/call.js';
 import { describeError, ToolError } from '../../common/errors.js';
 import { log } from '../../common/log.js';
-import type { AutomadSite } from './site.js';
-import { readable, textOf } from '../model/document.js';
-import { FolderStore } from '../backend/folder/folder-backend.js';
-import type { SiteStore } from '../backend/backend.js';
+import type { Backend } from '../backend/backend.js';
+import { type DocumentRef, hidesPublished, readable, textOf } from '../model/document.js';
 import { listOf } from '../templates/analysis/manifest-checks.js';
 import { Theme } from '../templates/analysis/theme.js';
 import { findThemes } from '../templates/theme-finder.js';
-import { siteLooks, visitorsView } from './theme-switch.js';
-
-/** The site that runs on the themes folder. In docs mode, that is still the one whose packages/ it is. */
-export function servedSite(site: AutomadSite): SiteStore | undefined {
-  if (site.settings.source.type !== 'none') return site.store;
-  const { root } = site.themes;
-  const isInSite = basename(root) === 'packages' && existsSync(join(root, '../shared/data'));
-  return isInSite ? new FolderStore(dirname(root), () => []) : undefined;
-}
+import { documentsWith } from './referrers.js';
+import { type AutomadSite, siteWith } from './site.js';
+import { siteLooks } from './theme-switch.js';
 
 /** Makes a change to a theme show at once. It never fails the change: it returns a note for the caller. */
 export async function refreshSite(site: AutomadSite): Promise<string | undefined> {
   try {
-    await servedSite(site)?.clearCache();
+    await site.served?.clearCache();
     return undefined;
   } catch (error) {
     const note = `Automad's cache was not cleared, so the change may take minutes to show: ${describeError(error).message}`;
@@ -32,9 +23,9 @@ export async function refreshSite(site: AutomadSite): Promise<string | undefined
 }
 
 /** The site's theme, in the draft of the shared data and in the published version. */
-async function siteThemes(store: SiteStore): Promise<string[]> {
-  const shared = await store.read('shared', { recent: true });
-  const seen = shared?.published === 'unreadable' ? (await visitorsView(store)).values() : [];
+async function siteThemes(backend: Backend): Promise<string[]> {
+  const shared = await backend.read('shared');
+  const seen = shared && hidesPublished(shared) ? (await backend.publishedLooks()).values() : [];
   const versions = [shared?.draft, readable(shared?.published), ...seen];
   return [...new Set(versions.map((fields) => textOf(fields?.['theme'])))].filter(Boolean);
 }
@@ -42,10 +33,10 @@ async function siteThemes(store: SiteStore): Promise<string[]> {
 /** A page answers 500 once its template is gone. `path` is a file below the themes folder. */
 export async function refuseTemplateInUse(site: AutomadSite, path: string): Promise<void> {
   const [, key = '', template] = /^(.+)\/([^/]+)\.php$/.exec(path) ?? [];
-  const store = findThemes(site.themes.root).some((theme) => theme.key === key) && servedSite(site);
-  if (!store) return;
-  const isSiteTheme = (await siteThemes(store)).includes(key);
-  const users = (await siteLooks(store)).filter((look) => {
+  const backend = findThemes(site.themes.root).some((theme) => theme.key === key) && site.served;
+  if (!backend) return;
+  const isSiteTheme = (await siteThemes(backend)).includes(key);
+  const users = (await siteLooks(backend)).filter((look) => {
     const theme = look.seenWith ?? look.pinnedTo;
     return look.template === template && (theme ? theme === key : isSiteTheme);
   });
@@ -66,12 +57,12 @@ function buildsOn(site: AutomadSite, other: string, key: string): boolean {
 }
 
 export async function refuseThemeInUse(site: AutomadSite, key: string): Promise<void> {
-  const store = servedSite(site);
-  if (!store) return;
+  const backend = site.served;
+  if (!backend) return;
   const inUse = (why: string): ToolError => new ToolError('CONFLICT', `${key} is in use: ${why}`);
-  const active = await siteThemes(store);
+  const active = await siteThemes(backend);
   if (active.includes(key)) throw inUse('the site runs on it. Activate another theme first.');
-  const looks = await siteLooks(store);
+  const looks = await siteLooks(backend);
   const pinned = new Set(
     looks.flatMap(({ url, pinnedTo, seenWith }) => ((seenWith ?? pinnedTo) === key ? url : [])),
   );
@@ -85,4 +76,13 @@ export async function refuseThemeInUse(site: AutomadSite, key: string): Promise<
     (other) => used.has(other.key) && buildsOn(site, other.key, key),
   );
   if (heir) throw inUse(`the site runs on ${heir.key}, which needs its files. Activate another theme first.`);
+}
+
+/** Blocks name a theme's templates, snippets and images by their path. Without the file they still render. */
+export async function usersOfTheme(site: AutomadSite, key: string, call: Call): Promise<DocumentRef[]> {
+  const backend = site.served;
+  if (!backend) return [];
+  return documentsWith(siteWith(site, { backend }), call, ({ kind, target }) =>
+    kind === 'template' ? target.startsWith(`/${key}/`) : target.includes(`/packages/${key}/`),
+  );
 }

@@ -1,22 +1,30 @@
-import type { StepKinds } from '../../changes/plan.js';
-import { mediaAndConfigStepKinds } from '../features/media/step-kinds.js';
-import type { AutomadSite } from './site.js';
-import { themeStepKinds } from '../theme/step-kinds.js';
+import type { Step } from '../../changes/plan.js';
+import { configStepKind } from './config-step.js';
 import { documentStepKind } from './document-step.js';
+import { mediaStepKind } from './media-step.js';
+import { liftingShields } from './shields.js';
+import type { SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
+import { switchCheckStepKind } from './switch-check-step.js';
+import { themeFileStepKind } from './theme-file-step.js';
+import { themeFolderStepKind } from './theme-folder-step.js';
 import { restoreStepKind, trashStepKind } from './trash-steps.js';
 import { createStepKind, moveStepKind, orderStepKind } from './tree-steps.js';
 import { inSeveralWrites } from './verification.js';
 
 /** These names are stored in the journal. */
-export function automadStepKinds(site: AutomadSite): StepKinds {
+export function automadStepKinds(site: AutomadSite): Record<string, SiteStepKind<Step>> {
   return {
-    document: inSeveralWrites(site, documentStepKind(site)),
+    document: inSeveralWrites(site, liftingShields(site, documentStepKind(site))),
     'page-create': inSeveralWrites(site, createStepKind(site)),
-    'page-move': inSeveralWrites(site, moveStepKind(site)),
+    'page-move': inSeveralWrites(site, liftingShields(site, moveStepKind(site))),
     'page-order': inSeveralWrites(site, orderStepKind(site)),
     'page-trash': inSeveralWrites(site, trashStepKind(site)),
-    'page-restore': inSeveralWrites(site, restoreStepKind(site)),
-    ...mediaAndConfigStepKinds(site),
-    ...themeStepKinds(site),
+    'page-restore': inSeveralWrites(site, liftingShields(site, restoreStepKind(site))),
+    media: mediaStepKind(site),
+    config: configStepKind(site),
+    file: themeFileStepKind(site),
+    'theme-folder': themeFolderStepKind(site),
+    'theme-check': switchCheckStepKind(site),
   };
 }

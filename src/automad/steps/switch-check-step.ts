@@ -1,9 +1,11 @@
-import type { StepKind } from '../../changes/plan.js';
+import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
-import type { AutomadSite } from './site.js';
-import { ApiStore } from '../backend/api/api-backend.js';
+import { failureOf } from '../backend/render-failure.js';
 import type { PageUrl } from '../model/document.js';
+import { refAfter } from '../model/moves.js';
 import { listOf } from '../templates/analysis/manifest-checks.js';
+import type { SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
 import { pagesBrokenByTheme } from './theme-switch.js';
 
 /**
@@ -19,18 +21,22 @@ export interface SwitchCheckStep {
   visit: PageUrl[];
 }
 
-/** Automad's message, if a live site answers a visitor of this page with an error. */
-export async function failureOf(site: AutomadSite, url: PageUrl): Promise<string | undefined> {
-  if (!(site.store instanceof ApiStore)) return undefined;
-  const { status, text } = await site.store.session.get(encodeURI(url), true);
-  return status === 500 ? (/<title>([^<]{1,200})/.exec(text)?.[1] ?? 'no message') : undefined;
+/** Automad's message, if the site answers a visitor of this page with an error. */
+export async function errorAt(
+  { backend }: AutomadSite,
+  url: PageUrl,
+  call: Call,
+): Promise<string | undefined> {
+  const view = await backend.rendering.open('published', call);
+  const reply = await view.page(url).finally(() => view.close());
+  return reply.status === 500 ? failureOf(reply)?.message : undefined;
 }
 
-export function switchCheckStepKind(site: AutomadSite): StepKind<SwitchCheckStep> {
+export function switchCheckStepKind(site: AutomadSite): SiteStepKind<SwitchCheckStep> {
   return {
-    async apply(step) {
+    async apply(step, run) {
       for (const url of step.visit) {
-        const failure = await failureOf(site, url);
+        const failure = await errorAt(site, url, run);
         if (!failure) continue;
         throw new ToolError(
           'VALIDATION',
@@ -50,6 +56,12 @@ export function switchCheckStepKind(site: AutomadSite): StepKind<SwitchCheckStep
     },
     invert: (step) => ({ ...step, from: step.to, to: step.from, visit: [] }),
     subject: () => 'shared',
-    diff: () => '',
+    rehearse: async (step) => ({ step }),
+    afterMove: (step, { move }) => ({
+      ...step,
+      settled: step.settled.map((url) => refAfter(url, move)),
+      visit: step.visit.map((url) => refAfter(url, move)),
+    }),
+    diff: () => [],
   };
 }

@@ -1,7 +1,7 @@
 import { type FileStep, fileStepKind } from '../../changes/file-steps.js';
-import type { StepKind } from '../../changes/plan.js';
-import type { AutomadSite } from './site.js';
 import { refreshSite, refuseTemplateInUse } from './served-site.js';
+import type { SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
 
 export interface ThemeFileStep extends FileStep {
   /** In a move, the half that runs first leaves the clearing of the cache to the other. */
@@ -13,7 +13,7 @@ export interface ThemeFileStep extends FileStep {
 const OTHER_HALF = { first: 'second', second: 'first' } as const;
 
 /** A file step that shows on the site at once, and whose undo never takes a page's template away. */
-export function themeFileStepKind(site: AutomadSite): StepKind<ThemeFileStep> {
+export function themeFileStepKind(site: AutomadSite): SiteStepKind<ThemeFileStep> {
   const file = fileStepKind(() => site.themes);
   return {
     ...file,
@@ -27,6 +27,7 @@ export function themeFileStepKind(site: AutomadSite): StepKind<ThemeFileStep> {
       if (state === 'before' && !step.after) await refuseTemplateInUse(site, step.path);
       return state;
     },
+    rehearse: async (step) => ({ step, consequences: [{ asks: 'A theme is code that the site runs.' }] }),
     invert: (step) => ({ ...file.invert(step), half: step.half && OTHER_HALF[step.half], note: undefined }),
   };
 }

@@ -1,14 +1,16 @@
 import { existsSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type BlobId, blobIdOf, type Blobs } from '../../changes/blobs.js';
-import type { StepKind, StepState } from '../../changes/plan.js';
+import type { StepState } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import { makeFolder, writeAtomically } from '../../workspace/atomic-write.js';
 import { LARGEST_FILE_BYTES, type Workspace } from '../../workspace/workspace.js';
-import type { AutomadSite } from './site.js';
-import { refreshSite, refuseThemeInUse } from './served-site.js';
+import { listOf } from '../templates/analysis/manifest-checks.js';
 import { LIBRARIES } from '../templates/theme-path.js';
+import { refreshSite, refuseThemeInUse, usersOfTheme } from './served-site.js';
+import type { SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
 import { KEPT_THEMES, makePrivateFolder, ThemeTrash } from './theme-trash.js';
 
 export interface NewFile {
@@ -75,7 +77,7 @@ function removeEmptyVendorFolder(themes: Workspace, folder: string): void {
   if (folder !== themes.root && readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
-export function themeFolderStepKind(site: AutomadSite): StepKind<ThemeFolderStep> {
+export function themeFolderStepKind(site: AutomadSite): SiteStepKind<ThemeFolderStep> {
   const trashOf = (): ThemeTrash => new ThemeTrash(site.themes.root);
 
   function stateOfAdding({ key, trash, revision }: ThemeFolderStep, exists: boolean): StepState {
@@ -127,11 +129,34 @@ export function themeFolderStepKind(site: AutomadSite): StepKind<ThemeFolderStep
     invert: ({ kind, key, does, revision, trash }) =>
       does === 'add' ? { kind, key, revision, does: 'remove' } : { kind, key, revision, does: 'add', trash },
     subject: (step) => step.key,
+    async rehearse(step, scene) {
+      const { key, does } = step;
+      if (does === 'add') return { step, consequences: [{ asks: 'A theme is code that the site runs.' }] };
+      const users = await usersOfTheme(site, key, scene);
+      const consequences = [
+        { asks: `The theme ${key} goes to the trash.` },
+        {
+          asks:
+            users.length > 0
+              ? `Blocks or fields of ${listOf(users)} name files of this theme, and lose them.`
+              : undefined,
+        },
+        {
+          irreversible: trashOf().isFull()
+            ? `The trash keeps ${KEPT_THEMES} themes, so its oldest is deleted for good.`
+            : undefined,
+        },
+      ];
+      return { step, consequences, facts: { used_by: users } };
+    },
     diff({ key, does, files }) {
-      if (files) return files.map(({ path }) => `+ ${key}/${path}\n`).join('');
-      return does === 'add'
-        ? `restore the theme ${key} from the trash\n`
-        : `move the theme ${key} to the trash\n`;
+      if (files) return files.map(({ path }) => ({ event: `+ ${key}/${path}` }));
+      return [
+        {
+          event:
+            does === 'add' ? `restore the theme ${key} from the trash` : `move the theme ${key} to the trash`,
+        },
+      ];
     },
   };
 }

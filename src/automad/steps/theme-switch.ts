@@ -1,9 +1,9 @@
-import type { AutomadSite } from './site.js';
-import { ApiStore } from '../backend/api/api-backend.js';
-import { queryPages } from '../backend/api/page-listing.js';
-import { type Fields, type PageUrl, readable, textOf } from '../model/document.js';
-import type { PageDocument, PageSummary, SiteStore } from '../backend/backend.js';
+import type { Backend } from '../backend/backend.js';
+import type { PageDocument } from '../backend/documents.js';
+import { type Fields, hidesPublished, type PageUrl, readable, textOf } from '../model/document.js';
+import type { PageSummary } from '../model/page-summary.js';
 import { noSuchTheme } from '../templates/theme-finder.js';
+import type { AutomadSite } from './site.js';
 
 /** What one version of a page, its draft or the published one, is rendered with. */
 export interface PageLook {
@@ -19,16 +19,11 @@ export function lookOf(url: PageUrl, fields: Fields): PageLook {
   return { url, template: textOf(fields['template']), pinnedTo: textOf(fields['theme']) || undefined };
 }
 
-/** The theme and template that visitors get for each page of a live site. */
-export async function visitorsView(store: SiteStore): Promise<Map<PageUrl, Fields>> {
-  return store instanceof ApiStore ? queryPages(store.session, 'visitor', ['theme', 'template']) : new Map();
-}
-
 /** The published versions that a live site hides behind drafts, as far as a visitor can tell. */
-async function hiddenLooks(store: SiteStore, pages: PageDocument[]): Promise<PageLook[]> {
+async function hiddenLooks(backend: Backend, pages: PageDocument[]): Promise<PageLook[]> {
   if (pages.length === 0) return [];
-  const { theme, drafts } = await store.facts({ recent: true });
-  const seen = await visitorsView(store);
+  const { theme, drafts } = await backend.facts({ recent: true });
+  const seen = await backend.publishedLooks();
   return pages.map(({ url, fields }) => {
     // Where visitors get nothing, the draft is the best guess.
     const { template, pinnedTo: seenWith = theme } = lookOf(url, seen.get(url) ?? fields);
@@ -38,12 +33,12 @@ async function hiddenLooks(store: SiteStore, pages: PageDocument[]): Promise<Pag
   });
 }
 
-export async function looksOf(store: SiteStore, pages: PageDocument[]): Promise<PageLook[]> {
+export async function looksOf(backend: Backend, pages: PageDocument[]): Promise<PageLook[]> {
   const looks = pages.flatMap(({ url, draft, published }) =>
     [draft, readable(published)].flatMap((fields) => (fields ? lookOf(url, fields) : [])),
   );
-  const hiding = pages.filter(({ published }) => published === 'unreadable');
-  return [...looks, ...(await hiddenLooks(store, hiding))];
+  const hiding = pages.filter(hidesPublished);
+  return [...looks, ...(await hiddenLooks(backend, hiding))];
 }
 
 /**
@@ -51,18 +46,18 @@ export async function looksOf(store: SiteStore, pages: PageDocument[]): Promise<
  * on a live site, a pin to the site's own theme: `mustRead` says for which pages such a pin matters.
  */
 export async function siteLooks(
-  store: SiteStore,
+  backend: Backend,
   mustRead: (page: PageSummary) => boolean = () => false,
 ): Promise<PageLook[]> {
-  const inherited = store instanceof ApiStore && (await store.facts({ recent: true })).theme;
+  const inherited = !backend.can.listPins && (await backend.facts({ recent: true })).theme;
   const listed: PageLook[] = [];
   const toRead: PageUrl[] = [];
-  for (const page of await store.listPages()) {
+  for (const page of await backend.listPages()) {
     const { url, template, theme } = page;
     if (page.state === 'draft' || mustRead(page)) toRead.push(url);
     else listed.push({ url, template, pinnedTo: theme === inherited ? undefined : theme });
   }
-  return [...listed, ...(await looksOf(store, await store.readPages(toRead)))];
+  return [...listed, ...(await looksOf(backend, await backend.readPages(toRead)))];
 }
 
 export function breaksWith({ pinnedTo, template }: PageLook, key: string, templates: string[]): boolean {
@@ -77,14 +72,14 @@ export async function pagesBrokenByTheme(
   site: AutomadSite,
   key: string,
 ): Promise<{ url: PageUrl; template: string }[]> {
-  const { themes } = await site.store.facts();
+  const { themes } = await site.backend.facts();
   const templates = themes.find((theme) => theme.key === key)?.templates;
   if (!templates)
     throw noSuchTheme(
       themes.map((theme) => theme.key),
       key,
     );
-  const looks = await siteLooks(site.store, (page) => !templates.includes(page.template));
+  const looks = await siteLooks(site.backend, (page) => !templates.includes(page.template));
   const broken = looks.filter((look) => breaksWith(look, key, templates));
   return [...new Map(broken.map(({ url, template }) => [url, { url, template }])).values()];
 }

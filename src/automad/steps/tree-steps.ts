@@ -1,20 +1,25 @@
-import { unifiedDiff } from '../../changes/diff.js';
-import type { StepKind } from '../../changes/plan.js';
+import type { Place } from '../backend/documents.js';
 import { fieldsDiff } from '../content/fields-diff.js';
-import type { AutomadSite } from './site.js';
 import {
   currentFields,
+  matchesVersions,
   type PageUrl,
   revisionOf,
   textOf,
   type Versions,
   withSlug,
 } from '../model/document.js';
-import { childUrl, lastSegment } from '../model/page-urls.js';
-import type { Place } from '../backend/backend.js';
+import { refAfter } from '../model/moves.js';
+import { childUrl, lastSegment, parentUrl } from '../model/page-urls.js';
 import { titleForName } from '../model/slug.js';
-import { matchesVersions } from './document-step.js';
+import { becomesPublic, openBelow } from './exposure.js';
+import { linksAfterMove, movedOn, type RelocatingStep } from './link-steps.js';
+import { placeText } from './media-change.js';
+import { moveConsequences, withLinks } from './move-consequences.js';
+import { moveOf, movePage } from './relocate.js';
 import { childNames, orderFor, type Position, putInPosition } from './sibling-order.js';
+import type { SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
 import type { TrashStep } from './trash-steps.js';
 
 export interface CreateStep {
@@ -23,13 +28,16 @@ export interface CreateStep {
   versions: Versions;
   /** The page whose files it gets copies of. */
   filesOf?: PageUrl;
-  ownDraft: boolean;
+  /** The caller whose work alone its draft holds. */
+  draftBy?: string;
 }
 
-export interface MoveStep {
+export interface MoveStep extends RelocatingStep {
   kind: 'page-move';
   url: PageUrl;
   title: string;
+  /** Automad's time stamp, by which the page is told from a later one of its name. */
+  created?: string;
   from: Position;
   to: Position;
   /** The page's URL afterwards. */
@@ -52,20 +60,21 @@ function renamed(step: CreateStep, name: string): CreateStep {
   return { ...step, place: { ...step.place, name }, versions: withSlug(step.versions, name) };
 }
 
-export function createStepKind(site: AutomadSite): StepKind<CreateStep> {
+export function createStepKind(site: AutomadSite): SiteStepKind<CreateStep> {
   return {
     async apply(step, { resuming }) {
-      const begun = resuming ? await site.store.read(createdUrl(step)) : undefined;
+      const begun = resuming ? await site.backend.read(createdUrl(step)) : undefined;
       const url = begun
-        ? await site.store.write(createdUrl(step), begun, step.versions)
-        : await site.store.createPage(step.place, step.versions, step.filesOf);
+        ? await site.backend.write(createdUrl(step), begun, step.versions)
+        : await site.backend.createPage(step.place, step.versions, step.filesOf);
       // A live site picks another name when a page has appeared that we had not seen.
       const done = url === createdUrl(step) ? step : renamed(step, lastSegment(url));
-      if (done.ownDraft && done.versions.draft) site.ownDrafts.add(url, done.versions.draft, undefined);
+      if (done.draftBy && done.versions.draft)
+        site.ownDrafts.add(url, done.versions.draft, { by: done.draftBy });
       return done;
     },
     async inspect(step) {
-      const actual = await site.store.read(createdUrl(step));
+      const actual = await site.backend.read(createdUrl(step));
       if (!actual) return 'before';
       if (matchesVersions(actual, step.versions)) return 'after';
       // A live site first makes a bare draft, titled as the page or as its folder, or else a copy.
@@ -74,7 +83,7 @@ export function createStepKind(site: AutomadSite): StepKind<CreateStep> {
         ? 'partial'
         : 'changed';
     },
-    abandon: (step) => site.store.trashPage(createdUrl(step)),
+    abandon: (step) => site.backend.trashPage(createdUrl(step)),
     invert: (step): TrashStep => ({
       kind: 'page-trash',
       url: createdUrl(step),
@@ -83,31 +92,43 @@ export function createStepKind(site: AutomadSite): StepKind<CreateStep> {
       below: [],
       position: { ...step.place, next: null },
     }),
+    rehearse: async (step) => ({ step }),
     subject: createdUrl,
     async diff(step) {
       const label = step.versions.draft ? `${createdUrl(step)} (draft)` : createdUrl(step);
-      return fieldsDiff(label, undefined, currentFields(step.versions), {
-        version: await site.store.version(),
-      });
+      const files = step.filesOf
+        ? await site.backend.media.names(await site.backend.summary(step.filesOf, { recent: true }))
+        : [];
+      return [
+        ...fieldsDiff(label, undefined, currentFields(step.versions), {
+          version: await site.backend.version(),
+        }),
+        ...files.map((name) => ({ event: `add ${placeText({ url: createdUrl(step), name })}` })),
+      ];
     },
   };
 }
 
-export function moveStepKind(site: AutomadSite): StepKind<MoveStep> {
+export function moveStepKind(site: AutomadSite): SiteStepKind<MoveStep> {
   return {
-    async apply(step, { resuming }) {
-      const arrived = resuming && !(await site.store.summary(step.url));
-      const movesTo = arrived ? step.movesTo : await site.store.movePage(step.url, step.to.parent);
-      await putInPosition(site.store, step.to);
+    async apply(step, run) {
+      const arrived = run.resuming && !(await site.backend.summary(step.url));
+      const movesTo = arrived ? step.movesTo : await movePage(site, step.url, step.to, step, run);
+      await putInPosition(site.backend, step.to);
       return movesTo === step.movesTo ? step : { ...step, movesTo };
     },
     async inspect(step) {
-      const source = await site.store.summary(step.url);
-      const target = await site.store.summary(step.movesTo, { recent: true });
-      if (source)
-        return !target && (await site.store.summary(step.to.parent, { recent: true })) ? 'before' : 'changed';
+      const source = await site.backend.summary(step.url);
+      const target = await site.backend.summary(step.movesTo, { recent: true });
+      if (source) {
+        const created = step.created && (await site.backend.read(step.url))?.fields[':created'];
+        const isOther = Boolean(created) && created !== step.created;
+        return !isOther && !target && (await site.backend.summary(step.to.parent, { recent: true }))
+          ? 'before'
+          : 'changed';
+      }
       if (target?.title !== step.title) return 'changed';
-      return (await orderFor(site.store, step.to)) ? 'partial' : 'after';
+      return (await orderFor(site.backend, step.to)) ? 'partial' : 'after';
     },
     invert: (step): MoveStep => ({
       ...step,
@@ -117,27 +138,54 @@ export function moveStepKind(site: AutomadSite): StepKind<MoveStep> {
       movesTo: step.url,
     }),
     subject: (step) => step.url,
-    shiftsOthers: () => true,
-    diff: ({ url, movesTo }) =>
-      `move ${url} to ${movesTo}, with its children and files; links to them follow\n`,
+    async rehearse(planned, scene) {
+      const { page, parent, move } = await moveOf(site, planned.url, planned.to);
+      const step = { ...planned, movesTo: move.to.url };
+      const consequences = moveConsequences(site, move);
+      if (page.open && !page.live && parent.live && (await site.backend.read(page.url))?.published)
+        consequences.push(
+          becomesPublic([page.url, ...(await openBelow(site, page.url))].map((url) => refAfter(url, move))),
+        );
+      const links = await linksAfterMove(site, scene, move, step);
+      await scene.overlay.move(move);
+      scene.announce(await movedOn(site, move));
+      return withLinks({ step, consequences }, links);
+    },
+    diff: ({ url, movesTo }) => [{ event: `move ${url} to ${movesTo}, with its children and files` }],
   };
 }
 
-export function orderStepKind(site: AutomadSite): StepKind<OrderStep> {
+export function orderStepKind(site: AutomadSite): SiteStepKind<OrderStep> {
   const lines = (names: string[]): string => names.map((name) => `${name}\n`).join('');
   return {
     async apply(step) {
-      await site.store.orderChildren(step.parent, step.after);
+      await site.backend.orderChildren(step.parent, step.after);
       return step;
     },
     async inspect({ parent, before, after }) {
       const actual =
-        (await site.store.summary(parent)) && lines(await childNames(site.store, parent, { recent: true }));
+        (await site.backend.summary(parent)) &&
+        lines(await childNames(site.backend, parent, { recent: true }));
       return actual === lines(after) ? 'after' : actual === lines(before) ? 'before' : 'changed';
     },
     invert: (step): OrderStep => ({ ...step, before: step.after, after: step.before }),
     subject: (step) => `The order under ${step.parent}`,
-    diff: ({ parent, before, after }) =>
-      unifiedDiff(`${parent} (order of children)`, lines(before), lines(after)).diff,
+    async rehearse(step) {
+      return { step, consequences: [{ asks: `The order of the pages under ${step.parent} changes.` }] };
+    },
+    afterMove(step, { move }) {
+      const isSibling = [move.from, move.to].every(({ url }) => parentUrl(url) === step.parent);
+      const renamed = (name: string): string =>
+        isSibling && name === lastSegment(move.from.path) ? lastSegment(move.to.path) : name;
+      return {
+        ...step,
+        parent: refAfter(step.parent, move),
+        before: step.before.map(renamed),
+        after: step.after.map(renamed),
+      };
+    },
+    diff: ({ parent, before, after }) => [
+      { path: `${parent} (order of children)`, before: lines(before), after: lines(after) },
+    ],
   };
 }

@@ -1,6 +1,10 @@
-import type { Step, StepKind } from '../../changes/plan.js';
-import { describeError, UncertainError, UnreachableError } from '../../common/errors.js';
+import type { Step } from '../../changes/plan.js';
+import { describeError, ToolError, UncertainError, UnreachableError } from '../../common/errors.js';
+import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
+
+/** A step has found out that it must not run, and has put the site back as it was. */
+export class TakenBack extends ToolError {}
 
 /** Reads back what was just written. If the site is out of reach by then, the write is in doubt and not failed. */
 export function readBack<T>(read: Promise<T>): Promise<T> {
@@ -10,16 +14,17 @@ export function readBack<T>(read: Promise<T>): Promise<T> {
 }
 
 /** A step that is refused after its first write has taken effect must be looked at, like one with a lost reply. */
-export function inSeveralWrites<S extends Step>(site: AutomadSite, kind: StepKind<S>): StepKind<S> {
+export function inSeveralWrites<S extends Step>(site: AutomadSite, kind: SiteStepKind<S>): SiteStepKind<S> {
   return {
     ...kind,
     async apply(step, run) {
-      const writesBefore = site.store.writesDone;
+      const writesBefore = site.backend.writesDone;
       try {
         return await kind.apply(step, run);
       } catch (error) {
         const { code, message } = describeError(error);
-        throw site.store.writesDone === writesBefore ? error : new UncertainError(message, code);
+        const isSettled = error instanceof TakenBack || site.backend.writesDone === writesBefore;
+        throw isSettled ? error : new UncertainError(message, code);
       }
     },
   };

@@ -1,4 +1,3 @@
-import type { AutomadSite } from './site.js';
 import {
   currentFields,
   type DocumentRef,
@@ -10,7 +9,9 @@ import {
   textOf,
   type Versions,
 } from '../model/document.js';
+import { kindOfField } from '../model/field-kinds.js';
 import { ancestorsOf, parentUrl } from '../model/page-urls.js';
+import type { AutomadSite } from './site.js';
 
 export interface Visibility {
   /** True only when visitors get this content. */
@@ -19,11 +20,10 @@ export interface Visibility {
 }
 
 async function hidingAncestor(site: AutomadSite, url: PageUrl): Promise<string | undefined> {
-  // A live site's home page is taken to be public, which spares a request for every top-level page.
-  if (url === '/' || (parentUrl(url) === '/' && site.settings.source.type === 'live')) return undefined;
-  if ((await site.store.summary(parentUrl(url), { recent: true }))?.live) return undefined;
+  if (url === '/') return undefined;
+  if ((await site.backend.summary(parentUrl(url), { recent: true }))?.live) return undefined;
   for (const ancestor of ancestorsOf(url)) {
-    const page = await site.store.summary(ancestor, { recent: true });
+    const page = await site.backend.summary(ancestor, { recent: true });
     if (page && !page.live)
       return `Visitors cannot reach it, because ${ancestor} is ${page.private ? 'private' : 'not published'}.`;
   }
@@ -41,7 +41,7 @@ export async function visibilityOf(
     const stillPublic =
       isPage(ref) &&
       isOn(versions.draft['private']) &&
-      (await site.store.summary(ref, { recent: true }))?.live;
+      (await site.backend.summary(ref, { recent: true }))?.live;
     return {
       published: false,
       why: stillPublic ? `${draftReason} Until then the page is still public.` : draftReason,
@@ -63,7 +63,9 @@ export function redirectedAway({
   after: Versions;
 }): Visibility | undefined {
   const [old, next] = [currentFields(before), currentFields(after)];
-  const names = Object.keys({ ...old, ...next }).filter((name) => /^(\+|text)/.test(name));
+  const names = Object.keys({ ...old, ...next }).filter((name) =>
+    ['blocks', 'markdown'].includes(kindOfField(name)),
+  );
   if (
     after.draft ||
     !next['url'] ||

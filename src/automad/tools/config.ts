@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { CONFIG_TYPES, getConfig, planCacheClear, planSetConfig } from '../features/config/config-actions.js';
-import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction, writeAction } from './declare.js';
 
 export const configTool: ActionGroup<AutomadSite> = {
   name: 'automad_config',

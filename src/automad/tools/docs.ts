@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
 import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
-import { type AutomadSite, readAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction } from './declare.js';
 
 const SNIPPET_LENGTH = 240;
 

@@ -3,7 +3,8 @@ import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { planImport, planUpload } from '../features/media/add-file.js';
 import { planCaption, planDelete, planMove, planRename } from '../features/media/change-file.js';
 import { listMedia } from '../features/media/media-folder.js';
-import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction, writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
 
 const url = z.string().optional().describe('Page URL; omit for shared files');

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { type Action, textOrEmpty } from '../../actions/declare.js';
 import { planEdit } from '../features/pages/edit-page.js';
-import { type AutomadSite, writeAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { writeAction } from './declare.js';
 import { expected_revision, field, publish, url } from './page-arguments.js';
 
 const text = (description: string): z.ZodOptional<z.ZodString> => z.string().optional().describe(description);

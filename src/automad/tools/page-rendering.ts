@@ -4,7 +4,8 @@ import { screenshotArguments } from '../../audit/screenshot-arguments.js';
 import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
 import type { RenderArguments } from '../features/check/render-page.js';
-import { type AutomadSite, readAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction } from './declare.js';
 import { url } from './page-arguments.js';
 import { paging } from './paging-arguments.js';
 

@@ -1,17 +1,18 @@
 import * as z from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { planDiscard, planPublish } from '../features/documents/draft-plans.js';
-import { openPage } from '../steps/open-document.js';
 import { planBatchUpdate } from '../features/pages/batch-update.js';
 import { planCreate, planDuplicate } from '../features/pages/create-page.js';
 import { planMove } from '../features/pages/move-page.js';
 import { getPage, LIST_STATES, listPages } from '../features/pages/read-pages.js';
 import { listTrash, planDelete, planRestore } from '../features/pages/trash.js';
 import { planUpdate } from '../features/pages/update-page.js';
-import { renderArguments, renderedPage, screenshotActions } from './page-rendering.js';
-import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
+import { openPage } from '../steps/open-document.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction, writeAction } from './declare.js';
 import { expected_revision, field, publish, url } from './page-arguments.js';
 import { editActions } from './page-edit.js';
+import { renderArguments, renderedPage, screenshotActions } from './page-rendering.js';
 import { paging } from './paging-arguments.js';
 
 const LARGEST_BATCH = 200;

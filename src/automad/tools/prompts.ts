@@ -1,6 +1,6 @@
 import type { Prompt } from '../../actions/declare.js';
-import { docSlugs, pageUrls, themeKeys } from './completions.js';
 import type { AutomadSite } from '../steps/site.js';
+import { docSlugs, pageUrls, themeKeys } from './completions.js';
 
 /** A tool call, written out so that it can be made as it stands. */
 function call(tool: string, action: string, args: object = {}): string {

@@ -1,9 +1,9 @@
 import type { Resource } from '../../actions/declare.js';
-import { docSlugs, pageUrls, themeKeys } from './completions.js';
 import { getPage } from '../features/pages/read-pages.js';
+import { listThemes } from '../features/themes/list-themes.js';
 import type { AutomadSite } from '../steps/site.js';
 import { themeSchema } from '../templates/analysis/index.js';
-import { listThemes } from '../features/themes/list-themes.js';
+import { docSlugs, pageUrls, themeKeys } from './completions.js';
 import { automadDocs, listDocs } from './docs.js';
 
 export const automadResources: Resource<AutomadSite>[] = [

@@ -1,8 +1,80 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { type Service, SiteService } from '../../actions/service.js';
+import { WritePath } from '../../changes/write-path.js';
+import { LOCAL_CALLER } from '../../common/call.js';
+import { ToolError } from '../../common/errors.js';
+import { Workspace } from '../../workspace/workspace.js';
+import { ApiBackend } from '../backend/api/api-backend.js';
+import { ApiSession } from '../backend/api/session.js';
+import type { Backend } from '../backend/backend.js';
+import { FolderBackend } from '../backend/folder/folder-backend.js';
 import type { AutomadSettings } from '../model/settings.js';
-import { AutomadSite } from '../steps/site.js';
+import { upgradedStep } from '../steps/journal-upgrade.js';
+import { OwnDrafts } from '../steps/own-drafts.js';
+import { SiteRehearsal } from '../steps/rehearsal.js';
+import { type AutomadSite, POLICY_FILE, siteWith } from '../steps/site.js';
+import { automadStepKinds } from '../steps/step-kinds.js';
 import { automadToolkit } from './toolkit.js';
 
+const NO_SITE = {
+  'docs-mode': 'AUTOMAD_MODE is docs, so no site is connected. Unset it to work on a site.',
+  'not-connected':
+    'No site is connected. Start Sitewright with the path of an Automad folder, or set AUTOMAD_URL, AUTOMAD_USER and AUTOMAD_PASS.',
+};
+
+/** The one place that knows which back end a site has. */
+function connect({ source, stateFolder }: AutomadSettings): Backend {
+  if (source.type === 'none') throw new ToolError('UNSUPPORTED', NO_SITE[source.reason]);
+  return source.type === 'live'
+    ? new ApiBackend(new ApiSession(source, stateFolder))
+    : new FolderBackend(source.root, POLICY_FILE);
+}
+
+function siteAround({ root }: Workspace): Backend | undefined {
+  const isInSite = basename(root) === 'packages' && existsSync(join(root, '../shared/data'));
+  return isInSite ? new FolderBackend(dirname(root), POLICY_FILE) : undefined;
+}
+
+function openThemes({ themesPath }: AutomadSettings): Workspace {
+  if (themesPath) return new Workspace(themesPath, POLICY_FILE);
+  throw new ToolError(
+    'UNSUPPORTED',
+    "Theme files are out of reach. Set AUTOMAD_THEMES_PATH to the site's packages folder.",
+  );
+}
+
+/** The site as steps meet it when they run. Each part is opened on first use. */
+export function openSite(settings: AutomadSettings): AutomadSite {
+  let backend: Backend | undefined;
+  let themes: Workspace | undefined;
+  const site: AutomadSite = {
+    settings,
+    caller: LOCAL_CALLER,
+    writing: true,
+    ownDrafts: new OwnDrafts(settings.stateFolder),
+    get backend() {
+      return (backend ??= connect(settings));
+    },
+    get served() {
+      return settings.source.type === 'none' ? siteAround(this.themes) : this.backend;
+    },
+    get themes() {
+      return (themes ??= openThemes(settings));
+    },
+    get writes() {
+      return writes;
+    },
+    close: async () => backend?.close(),
+  };
+  const writes = new WritePath(settings.stateFolder, automadStepKinds(site), settings.writeMode, {
+    rehearse: (planning, undone) => new SiteRehearsal(site, planning, undone),
+    upgrade: upgradedStep,
+  });
+  return site;
+}
+
 export function openAutomad(settings: AutomadSettings): Service {
-  return new SiteService(automadToolkit, new AutomadSite(settings));
+  const site = openSite(settings);
+  return new SiteService(automadToolkit, site, ({ caller, writing }) => siteWith(site, { caller, writing }));
 }

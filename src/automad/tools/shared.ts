@@ -7,7 +7,8 @@ import {
   planPublishShared,
   planSetShared,
 } from '../features/shared/shared-data.js';
-import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction, writeAction } from './declare.js';
 import { field, publish } from './page-arguments.js';
 import { paging } from './paging-arguments.js';
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Action } from '../../actions/declare.js';
-import { type AutomadSite, readAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction } from './declare.js';
 import { version } from './page-rendering.js';
 import { paging } from './paging-arguments.js';
 

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { type Action, textOrEmpty } from '../../actions/declare.js';
 import { findInSite } from '../features/search/find-in-site.js';
 import { planReplace } from '../features/search/replace-in-site.js';
-import { type AutomadSite, writeAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
 
 const LONGEST_QUERY = 1000;

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import { listChanges, planUndo } from '../../changes/undo.js';
+import { listChanges } from '../../changes/history.js';
+import { planUndo } from '../../changes/undo.js';
 import { siteHealth, siteInfo } from '../features/pages/site-overview.js';
-import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction, writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
@@ -29,14 +31,14 @@ export const siteTool: ActionGroup<AutomadSite> = {
       name: 'history',
       description: 'Changes made here, newest first',
       input: paging,
-      run: ({ offset, limit }, site) => listChanges(site.writes.journal, offset, limit),
+      run: ({ offset, limit }, site) => listChanges(site.writes.journal, site.caller, offset, limit),
     }),
     writeAction({
       name: 'undo',
       effect: 'edit',
       description: 'Reverses a change of any tool',
-      input: { change_id: z.string().optional().describe('Default: the latest not undone') },
-      plan: ({ change_id }, site) => planUndo(site.writes, change_id),
+      input: { change_id: z.string().optional().describe('Default: your latest not undone') },
+      plan: ({ change_id }, site, planning) => planUndo(site.writes, change_id, planning),
     }),
   ],
 };

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import type { Action } from '../../actions/declare.js';
-import { type AutomadSite, readAction } from '../steps/site.js';
+import type { AutomadSite } from '../steps/site.js';
 import { themeReport, themeSchema } from '../templates/analysis/index.js';
 import { Theme } from '../templates/analysis/theme.js';
 import { generate, KINDS } from '../templates/generate/generate.js';
+import { readAction } from './declare.js';
 import { name, path, theme } from './theme-arguments.js';
 
 const input = { theme, path: path.optional() };

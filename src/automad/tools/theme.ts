@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
-import { type AutomadSite, readAction, writeAction } from '../steps/site.js';
 import { planActivate } from '../features/themes/activate.js';
 import { planBuild } from '../features/themes/build.js';
 import {
@@ -15,6 +14,8 @@ import { listThemes } from '../features/themes/list-themes.js';
 import { listFiles, readFile } from '../features/themes/read-files.js';
 import { planScaffold } from '../features/themes/scaffold.js';
 import { planUninstall } from '../features/themes/uninstall.js';
+import type { AutomadSite } from '../steps/site.js';
+import { readAction, writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
 import { themeAnalysisActions } from './theme-analysis.js';
 import { name, path, theme } from './theme-arguments.js';
@@ -134,7 +135,7 @@ export const themeTool: ActionGroup<AutomadSite> = {
       effect: 'destructive',
       description: 'Remove an unused theme',
       input: { theme },
-      plan: (args, site, planning) => planUninstall(site, args.theme, planning),
+      plan: (args, site) => planUninstall(site, args.theme),
     }),
   ],
 };

@@ -1,11 +1,11 @@
 import type { Toolkit } from '../../actions/declare.js';
-import { automadPrompts } from './prompts.js';
-import { automadResources } from './resources.js';
 import type { AutomadSite } from '../steps/site.js';
 import { configTool } from './config.js';
 import { docsTool } from './docs.js';
 import { mediaTool } from './media.js';
 import { pagesTool } from './pages.js';
+import { automadPrompts } from './prompts.js';
+import { automadResources } from './resources.js';
 import { sharedTool } from './shared.js';
 import { siteTool } from './site.js';
 import { themeTool } from './theme.js';

@@ -2,17 +2,17 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
-import { unifiedDiff } from '../../changes/diff.js';
+import { diffText, unifiedDiff } from '../../changes/diff.js';
 import { diffOfFile, FileChanges } from '../../changes/file-steps.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { firstFew, pageOf } from '../../common/paging.js';
 import { literalGroups } from '../../workspace/policy.js';
 import { decodeText, isBinary } from '../../workspace/text-file.js';
-import type { KrateProject } from '../project/project.js';
-import { readAction, writeAction } from './declare.js';
 import { linkersOf } from '../project/links.js';
+import type { KrateProject } from '../project/project.js';
 import { ImportIndex } from '../project/relink.js';
+import { readAction, writeAction } from './declare.js';
 import { filePlan, stretchOf, windowArguments } from './replies.js';
 import { existingFile, newTarget } from './targets.js';
 
@@ -155,7 +155,7 @@ export const moveFileTool = writeAction({
       : '';
     const others = changes.steps
       .filter(({ path }) => path !== from && path !== to)
-      .map((step) => `diff --git a/${step.path} b/${step.path}\n${diffOfFile(step, blobs)}`);
+      .map((step) => `diff --git a/${step.path} b/${step.path}\n${diffText(diffOfFile(step, blobs))}`);
     const updated = firstFew([...relinked.keys()].filter((path) => path !== to));
     return {
       ...filePlan(changes, `Move ${from} to ${to}`, to, {

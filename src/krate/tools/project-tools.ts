@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { listChanges, planUndo } from '../../changes/undo.js';
+import { listChanges } from '../../changes/history.js';
+import { planUndo } from '../../changes/undo.js';
 import { ToolError } from '../../common/errors.js';
 import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
-import { readAction, writeAction } from './declare.js';
 import type { CompilerRun } from '../project/compiler.js';
+import { readAction, writeAction } from './declare.js';
 import { windowArguments } from './replies.js';
 
 const DOCS = { hits: 8, mostHits: 50, excerpt: 240, shortestExcerpt: 80, longestExcerpt: 4000 };
@@ -78,7 +79,7 @@ export const listChangesTool = readAction({
   name: 'list_changes',
   description: 'List the changes made through this server, newest first.',
   input: windowArguments('changes'),
-  run: ({ offset, limit }, project) => listChanges(project.writes.journal, offset, limit),
+  run: ({ offset, limit }, project, { caller }) => listChanges(project.writes.journal, caller, offset, limit),
 });
 
 export const undoTool = writeAction({
@@ -88,5 +89,5 @@ export const undoTool = writeAction({
   // The way back must stay open, also to a state that was broken.
   gates: 'warn-only',
   input: { change_id: z.string().optional().describe('Default: the latest') },
-  plan: ({ change_id: id }, project) => planUndo(project.writes, id),
+  plan: ({ change_id: id }, project, planning) => planUndo(project.writes, id, planning),
 });

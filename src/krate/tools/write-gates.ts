@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Blobs } from '../../changes/blobs.js';
 import type { FileStep } from '../../changes/file-steps.js';
-import type { Plan, Reply } from '../../changes/plan.js';
+import type { Plan } from '../../changes/plan.js';
 import { firstFew } from '../../common/paging.js';
 import { passParseGate } from '../../workspace/parse-gate.js';
 import { checkSyntax } from '../../workspace/syntax-checks.js';
@@ -97,8 +97,8 @@ export async function throughGates(
   }
   if (found.length === 0) return plan;
 
-  const warned = (reply: Reply = {}): Reply => {
-    const own = (reply['warnings'] ?? []) as string[];
+  const warned = (reply: { warnings?: string[] } = {}): { warnings?: string[] } => {
+    const own = reply.warnings ?? [];
     return { ...reply, warnings: firstFew([...new Set([...own, ...found])]) };
   };
   const preview = warned(plan.preview);

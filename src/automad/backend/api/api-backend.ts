@@ -1,64 +1,74 @@
 import { type Call, UNATTENDED } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { hashOf } from '../../../common/hash.js';
+import type { SiteAddresses } from '../../content/references/addresses.js';
+import { mentionPattern } from '../../content/references/automad-rewriting.js';
 import {
+  contentOf,
   currentFields,
   type Document,
   type DocumentRef,
   type Fields,
+  HIDDEN,
   isOn,
   isPage,
   type PageUrl,
-  readable,
   sameContent,
   samePublished,
   textOf,
   type Versions,
   withSlug,
 } from '../../model/document.js';
-import { pageMove } from '../linking-documents.js';
-import {
-  childUrl,
-  isBelow,
-  lastSegment,
-  PAGE_FILES,
-  parentUrl,
-  RESERVED_AT_TOP,
-} from '../../model/page-urls.js';
+import { oldPaths, type PageMove, relocationOf } from '../../model/moves.js';
+import type { PageSummary } from '../../model/page-summary.js';
+import { childUrl, isBelow, lastSegment, PAGE_FILES, RESERVED_AT_TOP } from '../../model/page-urls.js';
+import { slugOf, titleForName } from '../../model/slug.js';
+import type { Backend } from '../backend.js';
+import type { ConfigStore } from '../config.js';
 import type {
   Freshness,
   PageDocument,
-  PageMatch,
-  PageSummary,
   Place,
   SiteFacts,
-  SiteStore,
   TrashedPage,
-} from '../backend.js';
-import { slugOf, titleForName } from '../../model/slug.js';
+  UnreadableFile,
+  WriteOptions,
+} from '../documents.js';
+import { childrenIn, withPageAdded, withPagesWritten } from '../listing.js';
+import type { MediaStore } from '../media.js';
+import type { Renderer } from '../rendering.js';
+import { ApiConfig } from './config.js';
 import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './documents.js';
 import { dataOf } from './envelope.js';
-import { withLinksFollowing } from './link-following.js';
-import { withPageAdded, withPageWritten } from './listing-amendments.js';
+import { ApiMedia } from './media.js';
 import { fetchPageListing, queryPages, themeOfMostPages } from './page-listing.js';
 import { Recent } from './recent.js';
 import { referringPages } from './referring-pages.js';
-import { searchPages } from './search.js';
+import { ApiRenderer } from './rendering.js';
+import { searchDocuments, searchPages } from './search.js';
 import type { ApiSession } from './session.js';
 
 const READ_AT_ONCE = 24;
 
 /** A running site, through the API of its dashboard. */
-export class ApiStore implements SiteStore {
+export class ApiBackend implements Backend {
+  readonly can = {
+    unpublish: false,
+    keepFolderNames: false,
+    moveQuietly: false,
+    listPins: false,
+    visit: true,
+  };
+  readonly media: MediaStore = new ApiMedia(this);
+  readonly config: ConfigStore = new ApiConfig(this);
+  readonly rendering: Renderer;
   /** The reply of `app/update-state`. It holds the users' e-mail addresses. */
   readonly state = new Recent(async () => dataOf(await this.session.read('app/update-state')));
   private readonly listing = new Recent(() => fetchPageListing(this.session));
   private readonly documents: ApiDocuments;
 
-  constructor(
-    readonly session: ApiSession,
-    private readonly readOnly: boolean,
-  ) {
+  constructor(readonly session: ApiSession) {
+    this.rendering = new ApiRenderer(session);
     this.documents = new ApiDocuments(session);
   }
 
@@ -85,10 +95,15 @@ export class ApiStore implements SiteStore {
         templates: Object.values(templates).map((file: string) => lastSegment(file).replace(/\.php$/, '')),
       })),
       dashboard: (await this.session.signedIn()).dashboard,
+      feed: '/feed',
       drafts: (['shared', 'components'] as const).filter(
         (ref) => state[`${ref}PublicationState`] === 'draft',
       ),
     };
+  }
+
+  async addresses(): Promise<SiteAddresses> {
+    return { roots: [await this.rendering.base()], fileTypes: await this.media.allowedTypes() };
   }
 
   async themeOptions(theme: string): Promise<Fields> {
@@ -110,9 +125,7 @@ export class ApiStore implements SiteStore {
   }
 
   async children(url: PageUrl, freshness?: Freshness): Promise<PageSummary[]> {
-    return (await this.listing.get(freshness)).filter(
-      (page) => page.url !== '/' && parentUrl(page.url) === url,
-    );
+    return childrenIn(await this.listing.get(freshness), url);
   }
 
   async takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]> {
@@ -124,9 +137,7 @@ export class ApiStore implements SiteStore {
     return [...names, ...PAGE_FILES, ...(parent === '/' ? reserved : [])];
   }
 
-  async read(ref: DocumentRef, { recent }: Freshness = {}): Promise<Document | undefined> {
-    // Automad serves shared data from its cache, which can be behind; a merge would write the old values back.
-    if (ref === 'shared' && !recent && !this.readOnly) await this.session.write('cache/clear');
+  read(ref: DocumentRef): Promise<Document | undefined> {
     return this.documents.read(ref);
   }
 
@@ -145,7 +156,7 @@ export class ApiStore implements SiteStore {
     return pages;
   }
 
-  findPages(text: string): Promise<PageMatch[] | undefined> {
+  findPages(text: string): Promise<PageUrl[] | undefined> {
     return searchPages(this.session, text);
   }
 
@@ -153,37 +164,56 @@ export class ApiStore implements SiteStore {
     return referringPages(this, texts);
   }
 
-  possibleFields(ref: DocumentRef): string[] {
-    return this.documents.offeredFields.get(ref) ?? [];
-  }
-
   async renderedVersions(
     ref: DocumentRef,
-    fieldNames: string[],
+    fields: Fields,
   ): Promise<{ published: Fields; draft: Fields } | undefined> {
     if (ref === 'components') return undefined;
     // Shared values show through on any page that does not set its own.
     const url = isPage(ref) ? ref : '/';
     const covered = isPage(ref) ? {} : ((await this.read('/'))?.fields ?? {});
-    const names = fieldNames.filter((name) => !(name in covered));
+    // Fields that the draft lacks count too, because it may have emptied them.
+    const offered = [...Object.keys(contentOf(fields)), ...(this.documents.offeredFields.get(ref) ?? [])];
+    const names = [...new Set(offered)].filter((name) => !(name in covered));
     const published = (await queryPages(this.session, 'visitor', names, url)).get(url);
     const draft = published && (await queryPages(this.session, 'editor', names, url)).get(url);
     return published && draft && { published, draft };
   }
 
-  async write(ref: DocumentRef, from: Versions, to: Versions, name?: string): Promise<DocumentRef> {
+  publishedLooks(): Promise<Map<PageUrl, Fields>> {
+    return queryPages(this.session, 'visitor', ['theme', 'template']);
+  }
+
+  async unreadableFiles(): Promise<UnreadableFile[]> {
+    return [];
+  }
+
+  /** Automad picks the documents with its own search, which sees components only through the pages that embed them. */
+  async rewrittenByMove(move: PageMove): Promise<DocumentRef[]> {
+    const found = await searchDocuments(this.session, mentionPattern(oldPaths(relocationOf(move))));
+    if (found) return [...found, 'components'];
+    return [...(await this.listPages()).map(({ url }) => url), 'shared', 'components'];
+  }
+
+  async write(
+    ref: DocumentRef,
+    from: Versions,
+    to: Versions,
+    { name }: WriteOptions = {},
+  ): Promise<DocumentRef> {
     let at = ref;
     let draft = from.draft;
-    if (to.published !== 'unreadable' && (!samePublished(from, to) || name)) {
+    if (to.published !== HIDDEN && (!samePublished(from, to) || name)) {
       // The API cannot take a page's first publication back, but a private page is as hidden from visitors.
       const hidden = { ...currentFields(to), private: true, slug: name ?? lastSegment(ref) };
       at = await this.publish(ref, from, to.published ?? hidden);
+      if (name || at !== ref) this.listing.forget();
       draft = undefined;
     }
     if (!sameContent(draft, to.draft))
       await (to.draft ? this.documents.save(at, to.draft) : this.documents.discard(at));
     const url = at;
-    if (isPage(url)) this.listing.amend((pages) => withPageWritten(pages, url, to));
+    if (isPage(url)) this.listing.amend((pages) => withPagesWritten(pages, new Map([[url, to]])));
     else this.state.forget();
     return at;
   }
@@ -215,12 +245,9 @@ export class ApiStore implements SiteStore {
     return (await this.write(url, created ?? {}, wanted)) as PageUrl;
   }
 
-  async movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl> {
-    const move = await pageMove(this, url, parent);
-    return withLinksFollowing(this, move, async () => {
-      const envelope = await this.changeTree('page/move', { url, targetPage: parent });
-      return requireSign(dataOf(envelope)['url'] as PageUrl | undefined, 'page/move');
-    });
+  async movePage(url: PageUrl, { parent }: Place): Promise<PageUrl> {
+    const envelope = await this.changeTree('page/move', { url, targetPage: parent });
+    return requireSign(dataOf(envelope)['url'] as PageUrl | undefined, 'page/move');
   }
 
   async orderChildren(url: PageUrl, names: string[]): Promise<void> {
@@ -252,6 +279,12 @@ export class ApiStore implements SiteStore {
     return requireSign(redirectedPage(envelope), 'page-trash/restore');
   }
 
+  async refresh(): Promise<void> {
+    await this.session.write('cache/clear');
+  }
+
+  async close(): Promise<void> {}
+
   async clearCache(): Promise<void> {
     this.state.forget();
     requireSign((await this.changeTree('cache/clear', {})).success, 'cache/clear');
@@ -271,16 +304,12 @@ export class ApiStore implements SiteStore {
   }
 
   private async publish(ref: DocumentRef, from: Versions, fields: Fields): Promise<DocumentRef> {
-    const oldName = textOf(readable(from.published)?.['slug']) || lastSegment(ref);
-    const name = textOf(fields['slug']);
-    const saveAndPublish = async (): Promise<DocumentRef> => {
-      const slugIsSafe = !isPage(ref) || this.documents.pinnedDrafts.has(ref);
-      if (!slugIsSafe || !sameContent(from.draft, fields)) await this.documents.save(ref, fields);
-      return this.documents.publish(ref);
-    };
-    if (!isPage(ref) || ref === '/' || name === oldName) return saveAndPublish();
-    const move = await pageMove(this, ref, parentUrl(ref), name);
-    return withLinksFollowing(this, move, saveAndPublish, ref).finally(() => this.listing.forget());
+    const slugIsSafe = !isPage(ref) || this.documents.pinnedDrafts.has(ref);
+    if (!slugIsSafe || !sameContent(from.draft, fields)) await this.documents.save(ref, fields);
+    return this.documents.publish(ref).catch((error: unknown) => {
+      this.listing.forget();
+      throw error;
+    });
   }
 
   private async requirePage(url: PageUrl, freshness?: Freshness): Promise<PageSummary> {

@@ -1,18 +1,13 @@
 import { isRecord } from '../../../common/records.js';
 import { type ConfigStore, SETTINGS, type Settings, type SiteConfig, typedValue } from '../config.js';
-import type { ApiStore } from './api-backend.js';
+import type { ApiBackend } from './api-backend.js';
 
 export class ApiConfig implements ConfigStore {
-  constructor(
-    private readonly store: ApiStore,
-    private readonly readOnly: boolean,
-  ) {}
+  constructor(private readonly backend: ApiBackend) {}
 
   async read(): Promise<SiteConfig> {
-    // Automad reports its settings from a cache, which can be behind; a merge would write the old values back.
-    if (!this.readOnly) await this.store.clearCache();
-    const { system } = await this.store.state.get();
-    const { about } = await this.store.session.signedIn();
+    const { system } = await this.backend.state.get();
+    const { about } = await this.backend.session.signedIn();
     const settings: Settings = {};
     for (const [name, setting] of Object.entries(SETTINGS)) {
       const stored = setting.statePath.reduce(
@@ -33,7 +28,7 @@ export class ApiConfig implements ConfigStore {
       name,
       Array.isArray(value) ? JSON.stringify(value) : value,
     ]);
-    await this.store.session.write('config/update', { type: group, ...Object.fromEntries(fields) });
+    await this.backend.session.write('config/update', { type: group, ...Object.fromEntries(fields) });
   }
 
   renewCookieSalt(): Promise<void> {

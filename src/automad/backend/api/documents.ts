@@ -6,6 +6,7 @@ import {
   documentOf,
   type DocumentRef,
   type Fields,
+  HIDDEN,
   isOn,
   isPage,
   type PageUrl,
@@ -87,7 +88,7 @@ export class ApiDocuments {
         Object.keys(all).filter((name) => !name.startsWith(':')),
       );
     if (!isPage(ref))
-      return documentOf(hasDraft ? { draft: fields, published: 'unreadable' } : { published: fields });
+      return documentOf(hasDraft ? { draft: fields, published: HIDDEN } : { published: fields });
 
     await this.noteTemplateFields(data, fields);
     // Automad shows a hand-written page without a title under its name, but refuses to save it so.
@@ -101,7 +102,7 @@ export class ApiDocuments {
     if (!hasDraft) return documentOf({ published: fields });
     return documentOf({
       draft: fields,
-      published: (await this.wasPublished(ref)) ? 'unreadable' : undefined,
+      published: (await this.wasPublished(ref)) ? HIDDEN : undefined,
     });
   }
 

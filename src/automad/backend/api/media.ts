@@ -4,15 +4,15 @@ import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import {
   extensionOf,
   LARGEST_MEDIA_BYTES,
-  type MediaFile,
-  type MediaPlace,
-  type MediaStore,
+  mediaFolder,
   PHOTO_TYPES,
   SHARED_FOLDER,
   sizeText,
-} from '../media.js';
+} from '../../model/media-files.js';
+import type { PageLocation } from '../../model/moves.js';
 import { siteRootOf } from '../../model/page-urls.js';
-import type { ApiStore } from './api-backend.js';
+import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import type { ApiBackend } from './api-backend.js';
 import { dataOf } from './envelope.js';
 
 /** With its form fields, a chunk stays under nginx's default limit of 1 MiB, and so under PHP's. */
@@ -38,16 +38,15 @@ function mediaFileOf(row: Fields): MediaFile {
  * for moving and importing go unused, and so does renaming: they rewrite the wrong references, and fetch any address.
  */
 export class ApiMedia implements MediaStore {
-  constructor(private readonly store: ApiStore) {}
+  constructor(private readonly backend: ApiBackend) {}
 
   async allowedTypes(): Promise<string[]> {
-    return Object.values((await this.store.state.get({ recent: true }))['allowedFileTypes'] as string[]);
+    return Object.values((await this.backend.state.get({ recent: true }))['allowedFileTypes'] as string[]);
   }
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
-    const { session } = this.store;
-    const { files } = dataOf(await session.read('file-collection/list', { url }));
-    const listed = Object.values((files ?? []) as Fields[]).map(mediaFileOf);
+    const { session } = this.backend;
+    const listed = await this.listed(url);
     const mayBeShared = listed.every(({ path }) => path.startsWith(SHARED_FOLDER));
     if (
       url &&
@@ -58,11 +57,17 @@ export class ApiMedia implements MediaStore {
     return listed;
   }
 
+  async names(page?: PageLocation): Promise<string[]> {
+    return (await this.listed(page?.url)).flatMap(({ name, path }) =>
+      path.startsWith(mediaFolder(page)) ? name : [],
+    );
+  }
+
   async read({ path, size }: MediaFile): Promise<Buffer | undefined> {
-    const root = siteRootOf((await this.store.session.signedIn()).base);
+    const root = siteRootOf((await this.backend.session.signedIn()).base);
     // The query gets past a cache in front of the site.
     const url = new URL(`${root}${path.split('/').map(encodeURIComponent).join('/')}?${randomUUID()}`);
-    const bytes = await this.store.session.download(url, LARGEST_MEDIA_BYTES);
+    const bytes = await this.backend.session.download(url, LARGEST_MEDIA_BYTES);
     // Another size is an error page, or an image that a proxy has compressed.
     return bytes && sizeText(bytes.length) === size ? bytes : undefined;
   }
@@ -90,20 +95,25 @@ export class ApiMedia implements MediaStore {
       };
       for (const [key, value] of Object.entries(fields)) form.set(key, String(value));
       form.set('file', new Blob([bytes.subarray(start, end)]), name);
-      await this.store.session.write('file-collection/upload', form);
+      await this.backend.session.write('file-collection/upload', form);
       progress((start = end));
     }
   }
 
   async setCaption({ url, name }: MediaPlace, caption: string): Promise<void> {
-    await this.store.session.write('file/edit-info', { url, 'old-name': name, 'new-name': name, caption });
+    await this.backend.session.write('file/edit-info', { url, 'old-name': name, 'new-name': name, caption });
   }
 
   async delete({ url, name }: MediaPlace): Promise<void> {
-    await this.store.session.write('file-collection/list', {
+    await this.backend.session.write('file-collection/list', {
       url,
       action: 'delete',
       selected: { [name]: true },
     });
+  }
+
+  private async listed(url?: PageUrl): Promise<MediaFile[]> {
+    const { files } = dataOf(await this.backend.session.read('file-collection/list', { url }));
+    return Object.values((files ?? []) as Fields[]).map(mediaFileOf);
   }
 }

@@ -1,8 +1,7 @@
 import { isRecord } from '../../../common/records.js';
 import { type Fields, isOn, type PageUrl, textOf } from '../../model/document.js';
-import { summarise } from '../../model/page-summary.js';
+import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { parentUrl, siteRootOf } from '../../model/page-urls.js';
-import type { PageSummary } from '../backend.js';
 import { dataOf } from './envelope.js';
 import type { ApiSession } from './session.js';
 
@@ -70,6 +69,7 @@ export async function fetchPageListing(session: ApiSession): Promise<PageSummary
     const wouldBeLive = reachable && !isOn(row['private']);
     const live = visible ? visible.has(url) : wouldBeLive;
     const state = !isDraft(row) ? 'published' : wouldBeLive && !live ? 'unpublished' : 'draft';
+    const open = live || (!reachable && (isDraft(row) || !isOn(row['private'])));
     const target =
       textOf(row['url'])
         .replace(folder, '')
@@ -78,7 +78,7 @@ export async function fetchPageListing(session: ApiSession): Promise<PageSummary
       url,
       summarise(
         { ...row, url: target === url ? '' : target },
-        { url, path: textOf(row[':path']), state, live },
+        { url, path: textOf(row[':path']), state, open, live },
       ),
     );
   }

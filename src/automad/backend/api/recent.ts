@@ -1,4 +1,4 @@
-import type { Freshness } from '../backend.js';
+import type { Freshness } from '../documents.js';
 
 const RECENT_MS = 60_000;
 

@@ -2,7 +2,7 @@ import { ToolError } from '../../../common/errors.js';
 import { escapeRegExp } from '../../../common/find-replace.js';
 import { log } from '../../../common/log.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
-import type { ApiStore } from './api-backend.js';
+import type { ApiBackend } from './api-backend.js';
 import { queryPages, sharedValue } from './page-listing.js';
 
 /** Up to here, reading every page is about as quick as narrowing them down. */
@@ -16,18 +16,15 @@ const UNSEARCHED_FIELDS = [
   'customJSBodyEnd',
 ];
 
-async function renderedWith(store: ApiStore, texts: string[]): Promise<PageUrl[]> {
-  const [state, shared] = await Promise.all([
-    store.state.get({ recent: true }),
-    store.read('shared', { recent: true }),
-  ]);
+async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageUrl[]> {
+  const [state, shared] = await Promise.all([backend.state.get({ recent: true }), backend.read('shared')]);
   const fields = [...Object.values(state['contentFields'] ?? {}).map(textOf), ...UNSEARCHED_FIELDS];
-  const rows = await queryPages(store.session, 'editor', fields);
+  const rows = await queryPages(backend.session, 'editor', fields);
   const inherited = fields.map((field) =>
     shared?.fields[field] ? sharedValue([...rows.values()], field) : undefined,
   );
-  // A closing tag is no link to /p.
-  const pattern = new RegExp(`(?<!<)(?:${texts.map(escapeRegExp).join('|')})`);
+  // A closing tag is no link to /p. A page list does not show where it starts, so each one is a suspect.
+  const pattern = new RegExp(`<am-pagelist|(?<!<)(?:${texts.map(escapeRegExp).join('|')})`);
   const refers = (url: PageUrl, row: Fields): boolean =>
     fields.some((field, index) => {
       const value = textOf(row[field]);
@@ -38,17 +35,15 @@ async function renderedWith(store: ApiStore, texts: string[]): Promise<PageUrl[]
 }
 
 /** Automad's search skips link targets such as a button's, which only the rendered fields show. */
-export async function referringPages(store: ApiStore, texts: string[]): Promise<PageUrl[] | undefined> {
-  if ((await store.listPages({ recent: true })).length <= FEW_PAGES) return undefined;
+export async function referringPages(backend: ApiBackend, texts: string[]): Promise<PageUrl[] | undefined> {
+  if ((await backend.listPages({ recent: true })).length <= FEW_PAGES) return undefined;
   try {
     const [rendered, ...searches] = await Promise.all([
-      renderedWith(store, texts),
-      ...texts.map((text) => store.findPages(text)),
+      renderedWith(backend, texts),
+      ...texts.map((text) => backend.findPages(text)),
     ]);
     if (searches.includes(undefined)) return undefined;
-    return [
-      ...new Set([...rendered, ...searches.flatMap((matches) => matches?.map(({ url }) => url) ?? [])]),
-    ].sort();
+    return [...new Set([...rendered, ...searches.flatMap((urls) => urls ?? [])])].sort();
   } catch (error) {
     // One block that cannot render fails the whole list.
     if (!(error instanceof ToolError) || error.code !== 'NETWORK') throw error;

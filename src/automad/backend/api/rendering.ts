@@ -1,7 +1,7 @@
 import type { Call } from '../../../common/call.js';
-import type { ApiSession } from './session.js';
 import { siteRootOf } from '../../model/page-urls.js';
-import type { Version, View } from '../rendering.js';
+import type { Renderer, Version, View } from '../rendering.js';
+import type { ApiSession } from './session.js';
 
 /** The dock holds the session's CSRF token. */
 const DASHBOARD_MARKUP = [
@@ -14,24 +14,33 @@ function withoutDashboard(html: string): string {
   return DASHBOARD_MARKUP.reduce((rest, markup) => rest.replace(markup, ''), html);
 }
 
-export async function liveBase(session: ApiSession): Promise<string> {
-  return siteRootOf(new URL((await session.signedIn()).base).href);
-}
+export class ApiRenderer implements Renderer {
+  constructor(private readonly session: ApiSession) {}
 
-export async function openLiveView(session: ApiSession, version: Version, call: Call): Promise<View> {
-  // With an expired login, Automad would silently show the published version. This route signs in again.
-  if (version === 'draft') await session.read('shared/get-publication-state');
-  return {
-    base: await liveBase(session),
+  async base(): Promise<string> {
+    return siteRootOf(new URL((await this.session.signedIn()).base).href);
+  }
 
-    async page(url) {
-      const reply = await session.get(encodeURI(url), version === 'published');
-      return version === 'draft' ? { ...reply, text: withoutDashboard(reply.text) } : reply;
-    },
-    async serve(url) {
-      const { status, bytes, headers } = await session.visit(url, 'GET', call);
-      return status < 300 ? { body: bytes, contentType: headers['content-type'] } : undefined;
-    },
-    close: () => {},
-  };
+  async open(version: Version, call: Call): Promise<View> {
+    const { session } = this;
+    // With an expired login, Automad would silently show the published version. This route signs in again.
+    if (version === 'draft') await session.read('shared/get-publication-state');
+    return {
+      base: await this.base(),
+      async page(url) {
+        const reply = await session.get(encodeURI(url), version === 'published');
+        return version === 'draft' ? { ...reply, text: withoutDashboard(reply.text) } : reply;
+      },
+      async serve(url) {
+        const { status, bytes, headers } = await session.visit(url, 'GET', call);
+        return status < 300 ? { body: bytes, contentType: headers['content-type'] } : undefined;
+      },
+      close: () => {},
+    };
+  }
+
+  async serves(path: string, call: Call): Promise<boolean> {
+    const url = new URL((await this.base()) + path.split('/').map(encodeURIComponent).join('/'));
+    return ![404, 410].includes((await this.session.visit(url, 'HEAD', call)).status);
+  }
 }

@@ -1,9 +1,9 @@
 import { ToolError, UnreachableError } from '../../../common/errors.js';
 import { followRedirects } from '../../../common/http.js';
 import { keepSecret } from '../../../common/secrets.js';
-import type { LiveSource } from '../../model/settings.js';
 import { textOf } from '../../model/document.js';
 import { siteRootOf } from '../../model/page-urls.js';
+import type { LiveSource } from '../../model/settings.js';
 import { checkEnvelope, dataOf, type Envelope, notAutomad, parseEnvelope } from './envelope.js';
 import type { HttpClient } from './http-client.js';
 import type { RejectedLogin } from './rejected-login.js';

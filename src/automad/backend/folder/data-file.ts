@@ -4,6 +4,7 @@ import {
   type Document,
   documentOf,
   type Fields,
+  hidesPublished,
   readable,
   sameContent,
   timeStamp,
@@ -29,9 +30,15 @@ export function parseDataFile(json: unknown, name?: string): Document | undefine
 }
 
 /** What to store for `to`, with Automad's time stamps on the versions that change. */
-export function dataFileFor(from: Versions, to: Versions, version: string | undefined): object {
+export function dataFileFor(
+  from: Versions,
+  to: Versions,
+  version: string | undefined,
+  keepTimes?: boolean,
+): object {
   const stamped = (fields: Fields, old: Fields | undefined, times: string[]): Fields => {
     if (old && sameContent(old, fields)) return old;
+    if (keepTimes) return asStored(fields);
     const stamps = Object.fromEntries(times.map((name) => [name, timeStamp()]));
     return asStored({
       ':created': timeStamp(),
@@ -40,7 +47,7 @@ export function dataFileFor(from: Versions, to: Versions, version: string | unde
       ...(version && { ':automadVersion': version }),
     });
   };
-  const published = readable(to.published === 'unreadable' ? from.published : to.published);
+  const published = readable(hidesPublished(to) ? from.published : to.published);
   return {
     draft: to.draft ? stamped(to.draft, from.draft, [':lastModified']) : [],
     published: published && stamped(published, readable(from.published), [':lastModified', ':lastPublished']),

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
 import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
-import { findThemes } from '../../templates/theme-finder.js';
+import { Workspace } from '../../../workspace/workspace.js';
+import type { SiteAddresses } from '../../content/references/addresses.js';
 import {
   type Document,
   documentOf,
@@ -17,29 +18,53 @@ import {
   textOf,
   type Versions,
 } from '../../model/document.js';
-import { linkRewriter, type PageMove, reversed, rewriteVersions } from '../links.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import { childUrl, lastSegment, PAGE_FILES, parentUrl, urlAt } from '../../model/page-urls.js';
-import type { PageDocument, PageSummary, Place, SiteFacts, SiteStore, TrashedPage } from '../backend.js';
 import { freeName, slugOf } from '../../model/slug.js';
+import { templateFields } from '../../templates/analysis/template-fields.js';
+import { findThemes } from '../../templates/theme-finder.js';
+import type { Backend } from '../backend.js';
+import type { ConfigStore } from '../config.js';
+import type {
+  PageDocument,
+  Place,
+  SiteFacts,
+  TrashedPage,
+  UnreadableFile,
+  WriteOptions,
+} from '../documents.js';
+import type { MediaStore } from '../media.js';
+import { FolderConfig } from './config.js';
 import { dataFileFor, parseDataFile } from './data-file.js';
-import { dropCache, installedThemeOptions, installedVersion, readConfig } from './installation.js';
+import { dropCache, installedThemeOptions, installedVersion, readConfig, servedAt } from './installation.js';
 import { JsonFiles, writeJson } from './json-files.js';
+import { FolderMedia } from './media.js';
 import { type PageNode, PageTree, summaryOf } from './page-tree.js';
+import { previewOrigin } from './preview.js';
+import { FolderRenderer } from './rendering.js';
+import { findUnreadableFiles } from './unreadable-files.js';
 
 const TRASH = '/.trash/';
 const SITE_WIDE = { shared: 'shared/data', components: 'shared/components' } as const;
 const NO_COMPONENTS = { components: [] };
 
 /** A site's flat files. It needs no PHP and no password. */
-export class FolderStore implements SiteStore {
+export class FolderBackend implements Backend {
+  readonly can = { unpublish: true, keepFolderNames: true, moveQuietly: true, listPins: true, visit: false };
+  readonly media: MediaStore = new FolderMedia(this);
+  readonly config: ConfigStore;
+  readonly rendering: FolderRenderer;
   readonly tree: PageTree;
   writesDone = 0;
+  private packages?: Workspace;
   private readonly siteWideFiles = new JsonFiles((json) => parseDataFile(json));
 
   constructor(
     readonly root: string,
-    private readonly fieldsInTemplate: (theme: string, template: string) => string[],
+    private readonly policyFile: string,
   ) {
+    this.config = new FolderConfig(root);
+    this.rendering = new FolderRenderer(root);
     this.tree = new PageTree(root);
   }
 
@@ -57,7 +82,15 @@ export class FolderStore implements SiteStore {
       i18n: isOn(config['AM_I18N_ENABLED']),
       themes: findThemes(join(this.root, 'packages')),
       dashboard: textOf(config['AM_PAGE_DASHBOARD'] ?? '/dashboard'),
+      feed: textOf(config['AM_FEED_URL']) || '/feed',
       drafts: (['shared', 'components'] as const).filter((ref) => this.siteWide(ref).draft),
+    };
+  }
+
+  async addresses(): Promise<SiteAddresses> {
+    return {
+      roots: [...servedAt(this.root), previewOrigin(this.root)],
+      fileTypes: await this.media.allowedTypes(),
     };
   }
 
@@ -67,7 +100,12 @@ export class FolderStore implements SiteStore {
 
   templateFields(theme: string, template: string): string[] | undefined {
     try {
-      const names = this.fieldsInTemplate(theme || textOf(this.siteWide('shared').fields['theme']), template);
+      this.packages ??= new Workspace(join(this.root, 'packages'), this.policyFile);
+      const names = templateFields(
+        this.packages,
+        theme || textOf(this.siteWide('shared').fields['theme']),
+        template,
+      );
       return names.length > 0 ? names : undefined;
     } catch (error) {
       if (error instanceof ToolError) return undefined; // The template is missing, or the policy hides it.
@@ -113,7 +151,15 @@ export class FolderStore implements SiteStore {
     return undefined;
   }
 
-  possibleFields(): string[] {
+  async publishedLooks(): Promise<Map<PageUrl, Fields>> {
+    return new Map();
+  }
+
+  async unreadableFiles(): Promise<UnreadableFile[]> {
+    return findUnreadableFiles(this.tree);
+  }
+
+  async rewrittenByMove(): Promise<DocumentRef[]> {
     return [];
   }
 
@@ -121,7 +167,12 @@ export class FolderStore implements SiteStore {
     return undefined;
   }
 
-  async write(ref: DocumentRef, from: Versions, to: Versions, draftName?: string): Promise<DocumentRef> {
+  async write(
+    ref: DocumentRef,
+    from: Versions,
+    to: Versions,
+    { name: given, keepTimes }: WriteOptions = {},
+  ): Promise<DocumentRef> {
     const node = isPage(ref) ? this.node(ref) : undefined;
     const current = node?.document ?? this.siteWide(ref as keyof typeof SITE_WIDE);
     if (!sameContent(current.draft, from.draft) || !samePublished(current, from)) {
@@ -131,17 +182,17 @@ export class FolderStore implements SiteStore {
       );
     }
     if (!node) {
-      this.save(join(this.root, SITE_WIDE[ref as keyof typeof SITE_WIDE]), current, to);
+      this.save(join(this.root, SITE_WIDE[ref as keyof typeof SITE_WIDE]), current, to, keepTimes);
       return ref;
     }
-    const name = textOf(readable(to.published)?.['slug'] ?? draftName);
+    const name = given ?? textOf(readable(to.published)?.['slug']);
     if (ref === '/' || name === '' || name === lastSegment(node.path)) {
-      this.save(this.dataFile(node.path), current, to);
+      this.save(this.dataFile(node.path), current, to, keepTimes);
       return ref;
     }
     const place = { parent: parentUrl(ref), name };
     this.pathFor(place);
-    this.save(this.dataFile(node.path), current, to);
+    this.save(this.dataFile(node.path), current, to, keepTimes);
     return this.relocate(node, place);
   }
 
@@ -161,9 +212,8 @@ export class FolderStore implements SiteStore {
     return childUrl(place.parent, place.name);
   }
 
-  async movePage(url: PageUrl, parent: PageUrl): Promise<PageUrl> {
-    const node = this.node(url);
-    return this.relocate(node, { parent, name: slugOf(lastSegment(node.path)) });
+  async movePage(url: PageUrl, place: Place): Promise<PageUrl> {
+    return this.relocate(this.node(url), place);
   }
 
   async orderChildren(url: PageUrl, names: string[]): Promise<void> {
@@ -173,9 +223,11 @@ export class FolderStore implements SiteStore {
 
   async listTrash(): Promise<TrashedPage[]> {
     return this.tree.childNames(TRASH).flatMap((name) => {
-      const fields = this.tree.documentAt(TRASH + name)?.fields;
-      if (!fields) return [];
+      const document = this.tree.documentAt(TRASH + name);
+      if (!document) return [];
+      const { fields } = document;
       return {
+        document,
         path: TRASH + name,
         title: textOf(fields['title']),
         lastModified: textOf(fields[':lastModified']) || undefined,
@@ -205,6 +257,12 @@ export class FolderStore implements SiteStore {
     return urlAt(place.parent, place.name);
   }
 
+  async refresh(): Promise<void> {}
+
+  close(): Promise<void> {
+    return this.rendering.close();
+  }
+
   async clearCache(): Promise<void> {
     dropCache(this.root);
   }
@@ -225,8 +283,8 @@ export class FolderStore implements SiteStore {
     return join(this.tree.folderOf(path), 'data');
   }
 
-  private save(file: string, from: Versions, to: Versions): void {
-    writeJson(file, dataFileFor(from, to, installedVersion(this.root)));
+  private save(file: string, from: Versions, to: Versions, keepTimes?: boolean): void {
+    writeJson(file, dataFileFor(from, to, installedVersion(this.root), keepTimes));
     this.writesDone += 1;
     dropCache(this.root);
   }
@@ -256,37 +314,12 @@ export class FolderStore implements SiteStore {
 
   /** Everything before the rename can be done twice, so an interrupted move is finished by repeating it. */
   private relocate(node: PageNode, place: Place): PageUrl {
-    const url = urlAt(place.parent, place.name);
     const path = this.pathFor(place);
-    const move: PageMove = { url: [node.url, url], path: [node.path, path] };
-    try {
-      this.rewriteLinks(move);
-      this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
-      renameSync(this.tree.folderOf(node.path), this.tree.folderOf(path));
-    } catch (error) {
-      this.rewriteLinks(reversed(move));
-      throw error;
-    } finally {
-      dropCache(this.root);
-    }
+    this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
+    renameSync(this.tree.folderOf(node.path), this.tree.folderOf(path));
     this.writesDone += 1;
+    dropCache(this.root);
     this.removeFromOrder(node);
-    return url;
-  }
-
-  private rewriteLinks(move: PageMove): void {
-    const rewrite = linkRewriter(move);
-    const documents = [
-      ...this.tree.all().map(({ path, document }) => ({ file: this.dataFile(path), document })),
-      ...(['shared', 'components'] as const).map((ref) => ({
-        file: join(this.root, SITE_WIDE[ref]),
-        document: this.siteWide(ref),
-      })),
-    ];
-    for (const { file, document } of documents) {
-      const rewritten = rewriteVersions(document, rewrite);
-      // Following a moved page is no edit, so the time stamps stay.
-      if (rewritten) writeJson(file, { ...rewritten, draft: rewritten.draft ?? [] });
-    }
+    return urlAt(place.parent, place.name);
   }
 }

@@ -5,6 +5,8 @@ import { basename, join } from 'node:path';
 import { messageOf, ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { log } from '../../../common/log.js';
+import { textOf } from '../../model/document.js';
+import { siteRootOf } from '../../model/page-urls.js';
 
 /** The version of the Automad in a folder, if it holds one. */
 export function installedVersion(root: string): string | undefined {
@@ -65,4 +67,18 @@ export function dropCache(root: string): void {
       `Automad's cache could not be dropped, so it shows changes after its monitor delay: ${messageOf(error)}`,
     );
   }
+}
+
+/** The addresses that a folder is known to be served at: from its settings, and from the sitemap that Automad writes. */
+export function servedAt(root: string): string[] {
+  const { AM_SERVER: server, AM_BASE_URL: folder, AM_BASE_SITEMAP: base } = readConfig(root);
+  const sitemap = unlessMissing(() => readFileSync(join(root, 'sitemap.xml'), 'utf8'));
+  const addresses = [
+    server && textOf(server) + textOf(folder),
+    base,
+    /<loc>([^<]+)/.exec(sitemap ?? '')?.[1],
+  ];
+  return addresses.flatMap((address) =>
+    URL.canParse(textOf(address)) ? siteRootOf(textOf(address).replace(/\/$/, '')) : [],
+  );
 }

@@ -7,14 +7,14 @@ import { type PageUrl, tagsOf } from '../../model/document.js';
 import {
   extensionOf,
   LARGEST_MEDIA_BYTES,
-  type MediaFile,
-  type MediaPlace,
-  type MediaStore,
+  mediaFolder,
   PHOTO_TYPES,
   SHARED_FOLDER,
   sizeText,
-} from '../media.js';
-import type { FolderStore } from './folder-backend.js';
+} from '../../model/media-files.js';
+import type { PageLocation } from '../../model/moves.js';
+import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import type { FolderBackend } from './folder-backend.js';
 import { dropCache, readConfig } from './installation.js';
 
 const DEFAULT_TYPES =
@@ -36,20 +36,24 @@ function isPlainFile(file: string): boolean | undefined {
   return lstatSync(file, { throwIfNoEntry: false })?.isFile();
 }
 
+function isMedia(name: string, types: string[]): boolean {
+  return !name.startsWith('.') && types.includes(extensionOf(name));
+}
+
 export class FolderMedia implements MediaStore {
-  constructor(private readonly store: FolderStore) {}
+  constructor(private readonly backend: FolderBackend) {}
 
   async allowedTypes(): Promise<string[]> {
-    return tagsOf(readConfig(this.store.root)['AM_ALLOWED_FILE_TYPES'] ?? DEFAULT_TYPES);
+    return tagsOf(readConfig(this.backend.root)['AM_ALLOWED_FILE_TYPES'] ?? DEFAULT_TYPES);
   }
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
     const folder = this.folderOf(url);
     const types = await this.allowedTypes();
     const files: MediaFile[] = [];
-    for (const name of (unlessMissing(() => readdirSync(join(this.store.root, folder))) ?? []).sort()) {
-      if (name.startsWith('.') || !types.includes(extensionOf(name))) continue;
-      const file = join(this.store.root, folder, name);
+    for (const name of (unlessMissing(() => readdirSync(join(this.backend.root, folder))) ?? []).sort()) {
+      if (!isMedia(name, types)) continue;
+      const file = join(this.backend.root, folder, name);
       const stats = statSync(file, { throwIfNoEntry: false });
       if (!stats?.isFile()) continue;
       const caption = isPlainFile(`${file}.caption`) ? readFileSync(`${file}.caption`, 'utf8') : '';
@@ -64,8 +68,18 @@ export class FolderMedia implements MediaStore {
     return files;
   }
 
+  async names(page?: PageLocation): Promise<string[]> {
+    const types = await this.allowedTypes();
+    const entries = unlessMissing(() =>
+      readdirSync(join(this.backend.root, mediaFolder(page)), { withFileTypes: true }),
+    );
+    return (entries ?? []).flatMap((entry) =>
+      entry.isFile() && isMedia(entry.name, types) ? entry.name : [],
+    );
+  }
+
   async read({ path }: MediaFile): Promise<Buffer | undefined> {
-    const file = join(this.store.root, path);
+    const file = join(this.backend.root, path);
     return isPlainFile(file) && statSync(file).size <= LARGEST_MEDIA_BYTES ? readFileSync(file) : undefined;
   }
 
@@ -90,24 +104,24 @@ export class FolderMedia implements MediaStore {
 
   private folderOf(url: PageUrl | undefined): string {
     if (url === undefined) return SHARED_FOLDER;
-    const node = this.store.tree.find(url);
+    const node = this.backend.tree.find(url);
     if (!node) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
     return `/pages${node.path}`;
   }
 
   private fileAt({ url, name }: MediaPlace): string {
-    return join(this.store.root, this.folderOf(url), name);
+    return join(this.backend.root, this.folderOf(url), name);
   }
 
   private put(place: MediaPlace, content: Buffer | string): void {
     if (isPlainFile(this.fileAt(place)) === false)
       throw new ToolError('CONFLICT', `${place.name} is a link or a folder. Choose another name.`);
     writeAtomically(this.fileAt(place), content);
-    dropCache(this.store.root);
+    dropCache(this.backend.root);
   }
 
   private remove(place: MediaPlace): void {
     rmSync(this.fileAt(place), { force: true });
-    dropCache(this.store.root);
+    dropCache(this.backend.root);
   }
 }

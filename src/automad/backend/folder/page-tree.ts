@@ -3,17 +3,15 @@ import { basename, dirname, join } from 'node:path';
 import { messageOf, ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { log } from '../../../common/log.js';
-import { type Document, isOn, type PageUrl, readable, stateOf } from '../../model/document.js';
-import { summarise } from '../../model/page-summary.js';
-import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP } from '../../model/page-urls.js';
-import type { PageSummary } from '../backend.js';
-import { freeName, slugOf } from '../../model/slug.js';
+import { type Document, isOpen, type PageUrl, stateOf } from '../../model/document.js';
+import { type PageSummary, summarise } from '../../model/page-summary.js';
+import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP, segmentOf } from '../../model/page-urls.js';
+import { freeName, isPlainName } from '../../model/slug.js';
 import { parseDataFile } from './data-file.js';
 import { readConfig } from './installation.js';
 import { JsonFiles, writeJson } from './json-files.js';
 
 const DEEPEST_PAGE = 100;
-const PLAIN_NAME = /^[a-z0-9]+(?:-[a-z0-9]+)*$/;
 
 export interface PageNode {
   url: PageUrl;
@@ -24,12 +22,11 @@ export interface PageNode {
 }
 
 export function summaryOf({ url, path, document, live }: PageNode): PageSummary {
-  return summarise(document.fields, { url, path, live, state: stateOf(document) });
+  return summarise(document.fields, { url, path, live, open: isPublic(document), state: stateOf(document) });
 }
 
 function isPublic(document: Document): boolean {
-  const published = readable(document.published);
-  return published !== undefined && !isOn(published['private']);
+  return isOpen(document) === true;
 }
 
 /** Finds pages in a site's folder and gives them the URLs that Automad gives them. */
@@ -59,7 +56,7 @@ export class PageTree {
     const parent = this.find(parentUrl(url));
     if (!parent) return undefined;
     const name = lastSegment(url);
-    const plain = PLAIN_NAME.test(name) && !this.reservedUnder(parent.url).includes(name);
+    const plain = isPlainName(name) && !this.reservedUnder(parent.url).includes(name);
     const document = plain ? this.documentAt(`${parent.path}${name}/`) : undefined;
     if (document)
       return { url, path: `${parent.path}${name}/`, document, live: parent.live && isPublic(document) };
@@ -71,7 +68,7 @@ export class PageTree {
     if (names.length === 0) return [];
     const taken = new Set(this.reservedUnder(parent.url));
     return names.flatMap((name) => {
-      const wanted = PLAIN_NAME.test(name) ? name : slugOf(name, { keepDots: true, longest: 100 });
+      const wanted = segmentOf(name);
       const segment = taken.has(wanted) ? freeName(wanted, taken) : wanted;
       taken.add(segment);
       const path = `${parent.path}${name}/`;

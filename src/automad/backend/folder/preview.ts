@@ -18,13 +18,13 @@ import type { Served } from '../../../audit/screenshot.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
-import { findProgram } from '../../../workspace/find-program.js';
 import type { HttpReply } from '../../../common/http.js';
+import { findProgram } from '../../../workspace/find-program.js';
 import { textOf } from '../../model/document.js';
+import type { Version, View } from '../rendering.js';
 import { readConfig } from './installation.js';
 import { PhpServer } from './php-server.js';
 import { ROUTER } from './router.js';
-import type { Version, View } from '../rendering.js';
 
 /** PHP cannot fork workers on Windows. */
 const WORKERS = process.platform === 'win32' ? 1 : Math.min(4, availableParallelism());

@@ -1,10 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Findings } from '../../../audit/findings.js';
 import { messageOf } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
+import type { UnreadableFile } from '../documents.js';
 import type { PageTree } from './page-tree.js';
-import type { PageSummary } from '../backend.js';
 
 /** Why PHP cannot read a JSON file. Sitewright can read one with a byte-order mark, but Automad cannot. */
 function problemOf(file: string, isParsed: boolean): string | undefined {
@@ -20,16 +19,18 @@ function problemOf(file: string, isParsed: boolean): string | undefined {
 }
 
 /** A page whose data file is broken is in no listing, so nothing else would report it. */
-export function findUnreadableFiles(tree: PageTree, pages: PageSummary[], findings: Findings): void {
+export function findUnreadableFiles(tree: PageTree): UnreadableFile[] {
+  const pages = tree.all();
+  const unreadable: UnreadableFile[] = [];
   const known = new Set(pages.map(({ path }) => path));
   const judge = (folder: string, name: 'data' | 'index'): void => {
     const problem = problemOf(join(tree.folderOf(folder), name), name === 'data' && known.has(folder));
     if (!problem) return;
     const effect = name === 'data' ? 'the page and those below it' : 'the order in it';
-    findings.add(
-      { rule: 'site/unreadable-file', message: `The file ${problem}, so Automad ignores ${effect}.` },
-      { file: `pages${folder}${name}` },
-    );
+    unreadable.push({
+      file: `pages${folder}${name}`,
+      message: `The file ${problem}, so Automad ignores ${effect}.`,
+    });
   };
   judge('/', 'data');
   for (const { path } of pages) {
@@ -37,4 +38,5 @@ export function findUnreadableFiles(tree: PageTree, pages: PageSummary[], findin
     if (children.length > 1) judge(path, 'index');
     for (const child of children) judge(`${path}${child}/`, 'data');
   }
+  return unreadable;
 }

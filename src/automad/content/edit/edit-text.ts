@@ -1,11 +1,12 @@
 import type { Token } from 'marked';
 import { checkMatchCount, type Edit, escapeRegExp } from '../../../common/find-replace.js';
-import { isTextField, mapBlockTexts, type TextVisitor } from '../document-texts.js';
-import { Query } from '../query.js';
-import { changeVisibleText, visibleText } from '../visible-text.js';
+import { holdsProse, kindOfField } from '../../model/field-kinds.js';
+import { mapBlockTexts, type TextVisitor } from '../document-texts.js';
 import { type ContentContext, escapeText } from '../escaping.js';
 import { MarkdownLexer } from '../lexer.js';
 import { inlineToHtml } from '../parse-inline.js';
+import { Query } from '../query.js';
+import { changeVisibleText, visibleText } from '../visible-text.js';
 import { readsBack } from '../write-inline.js';
 import { escapeLineStart, joinMarkdown, showBlocks } from '../write-markdown.js';
 import { type BlockScope, type EditedBlocks, entriesOf, replaceBlocks, withScope } from './edit-blocks.js';
@@ -47,7 +48,7 @@ function editVisible(scope: Scope, { find, replace }: Edit, context: ContentCont
   let result: EditedBlocks | string;
   if ('tree' in scope)
     result = { blocks: withScope(scope, mapBlockTexts(field, entriesOf(scope), context, visit)), notes: [] };
-  else if (isTextField(field, scope.text))
+  else if (holdsProse(field, scope.text))
     result = visit({ source: scope.text, role: 'markup', escaping: 'once', field });
   return { field, count, result: () => result };
 }
@@ -58,7 +59,7 @@ function hasMarks(markdown: string): boolean {
 }
 
 function rendersMarkdown(scope: Scope): boolean {
-  return 'tree' in scope || scope.field.startsWith('text');
+  return 'tree' in scope || kindOfField(scope.field) === 'markdown';
 }
 
 /** The matches that do not lie wholly inside a link target, a tag or a marker's syntax. */
@@ -83,7 +84,7 @@ function editShown(
   const spellings = new Set([find, find.normalize('NFC'), find.normalize('NFD')]);
   const pattern = new RegExp([...spellings].map(escapeRegExp).join('|').replace(/\r?\n/g, '\\r?\\n'), 'g');
   const all = [...shown.matchAll(pattern)];
-  const isSetting = 'text' in scope && !isTextField(scope.field, scope.text);
+  const isSetting = 'text' in scope && !holdsProse(scope.field, scope.text);
   const matches = onlyProse ? (isSetting ? [] : inProse(shown, all)) : all;
   const result = (): EditedBlocks | string => {
     const starts = new Set(matches.map(({ index }) => index));

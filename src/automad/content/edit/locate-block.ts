@@ -1,10 +1,11 @@
 import { ToolError } from '../../../common/errors.js';
+import type { Fields } from '../../model/document.js';
+import { holdsBlocks } from '../../model/field-kinds.js';
+import { type BlockEntry, blockTree, findEntry, flatten, typeOf } from '../blocks.js';
 import { mapBlockTexts } from '../document-texts.js';
+import type { ContentContext } from '../escaping.js';
 import { Query } from '../query.js';
 import { visibleText } from '../visible-text.js';
-import type { Fields } from '../../model/document.js';
-import { type BlockEntry, blockTree, findEntry, flatten, typeOf } from '../blocks.js';
-import type { ContentContext } from '../escaping.js';
 
 const MOST_LISTED = 40;
 const OPENING_CHARACTERS = 30;
@@ -38,7 +39,7 @@ function listed(blocks: Located[], context: ContentContext): string {
 /** The blocks of all block fields, for `pickBlock` to choose from. */
 export function blocksIn(fields: Fields): Located[] {
   return Object.entries(fields).flatMap(([field, value]) => {
-    const tree = field.startsWith('+') ? blockTree(value) : [];
+    const tree = holdsBlocks(field) ? blockTree(value) : [];
     return flatten(tree).map((entry) => ({ field, tree, entry }));
   });
 }

@@ -3,21 +3,15 @@ import { Findings } from '../../../audit/findings.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
+import { sitePath, usualVersion, type Version } from '../../backend/rendering.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
-import { openView, sitePath, usualVersion } from './open-view.js';
-import type { Version } from '../../backend/rendering.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { textOf } from '../../model/document.js';
-import { FolderStore } from '../../backend/folder/folder-backend.js';
-import { readConfig } from '../../backend/folder/installation.js';
 import { checkedPage, partsShownOn, readSiteWide } from './content.js';
 import { Locator } from './locator.js';
 import { checkRendered } from './rendered-rules.js';
-import { siteFiles } from './site-files.js';
 import { StoredRules } from './stored-rules.js';
 import { Targets } from './targets.js';
 import { Themes } from './themes.js';
-import { findUnreadableFiles } from '../../backend/folder/unreadable-files.js';
 import { findUnusedMedia } from './unused-media.js';
 
 const PAGES_BETWEEN_PAUSES = 200;
@@ -32,37 +26,27 @@ export interface CheckArguments {
   limit?: number;
 }
 
-/** Progress has to grow through the whole call, so each phase counts on from the one before. */
-function phase(call: Call, index: number, pages: number): Call {
-  const span = pages + 1;
-  return {
-    signal: call.signal,
-    progress: (done, _total, message) => call.progress(index * span + done, 4 * span, message),
-  };
-}
-
 export async function checkSite(args: CheckArguments, site: AutomadSite, call: Call): Promise<object> {
-  const { store } = site;
-  const summaries = new Map((await store.listPages()).map((page) => [page.url as string, page]));
+  const { backend } = site;
+  const summaries = new Map((await backend.listPages()).map((page) => [page.url as string, page]));
   const url = args.url === undefined ? undefined : pageUrl(args.url);
   const only = url && summaries.get(url);
   if (url && !only) throw await noSuchPage(site, url);
   const version = args.version ?? (only ? usualVersion(only) : 'published');
-  const count = only ? 1 : summaries.size;
 
-  const [facts, siteWide, files] = await Promise.all([
-    store.facts(),
-    readSiteWide(store, version),
-    siteFiles(site, call),
+  const [facts, siteWide, base, addresses] = await Promise.all([
+    backend.facts(),
+    readSiteWide(backend, version),
+    backend.rendering.base(),
+    backend.addresses(),
   ]);
-  const documents = await store.readPages(url && [url], phase(call, 0, count));
+  const documents = await backend.readPages(url && [url], call);
   const pages = documents.flatMap((document) => {
     const summary = summaries.get(document.url);
     return summary ? checkedPage(summary, document, version) : [];
   });
-  const feed = (store instanceof FolderStore && textOf(readConfig(store.root)['AM_FEED_URL'])) || '/feed';
-  const dashboard = sitePath(files.base, new URL(facts.dashboard || '/dashboard', files.base));
-  const targets = new Targets(summaries, files, [feed, dashboard ?? '/dashboard']);
+  const dashboard = sitePath(base, new URL(facts.dashboard || '/dashboard', base));
+  const targets = new Targets(backend, summaries, addresses, [facts.feed, dashboard ?? '/dashboard'], call);
   const themes = await new Themes(site, siteWide).load(pages);
   const findings = new Findings();
   const skipped = [...themes.skipped].map(
@@ -77,7 +61,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     if (index % PAGES_BETWEEN_PAUSES === 0) await breathe(undefined, { signal: call.signal });
     if ((await stored.checkPage(page)) && isPage(page.summary.url) && !page.fields['url'])
       toRender.push(page);
-    phase(call, 1, count).progress(index + 1, count, 'Checking stored content');
+    call.progress(index + 1, pages.length, 'Checking stored content');
   }
   const [first] = pages;
   const siteWideParts =
@@ -88,12 +72,12 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   for (const { fault, place } of only && first ? themes.templateOf(first).errors : themes.errors)
     findings.add(fault, place);
   if (!only) stored.checkSiteWideDrafts();
-  if (!only && store instanceof FolderStore)
-    findUnreadableFiles(store.tree, [...summaries.values()], findings);
+  for (const { file, message } of only ? [] : await backend.unreadableFiles())
+    findings.add({ rule: 'site/unreadable-file', message }, { file });
 
   let rendered = 0;
   try {
-    const view = await openView(site, version, call);
+    const view = await backend.rendering.open(version, call);
     const check = {
       view,
       findings,
@@ -103,9 +87,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
       reported: stored.reported,
       isPage,
     };
-    skipped.push(
-      ...(await checkRendered(check, toRender, phase(call, 2, count)).finally(() => view.close())),
-    );
+    skipped.push(...(await checkRendered(check, toRender, call).finally(() => view.close())));
     rendered = toRender.length;
   } catch (error) {
     if (!(error instanceof ToolError) || error.code !== 'UNSUPPORTED') throw error;
@@ -116,10 +98,10 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     skipped.push('site/unused-media, site/unreadable-file and seo/duplicate-meta run only without url.');
   else
     await findUnusedMedia(
-      { pages, siteWide, themeText: themes.text(), used: targets.used },
-      files,
+      { pages, siteWide, addresses, themeText: themes.text(), used: targets.used },
+      backend.media,
       findings,
-      phase(call, 3, count),
+      call,
     );
   return {
     ...findings.report(args),

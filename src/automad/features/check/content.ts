@@ -1,12 +1,14 @@
 import type { Place } from '../../../audit/findings.js';
 import type { Source } from '../../../audit/source-search.js';
 import { isRecord } from '../../../common/records.js';
+import type { Backend } from '../../backend/backend.js';
+import type { Version } from '../../backend/rendering.js';
 import { stringsOf } from '../../content/block-types.js';
 import { dataOf, idOf, isSection, typeOf, walkBlocks } from '../../content/blocks.js';
-import { fieldReferences, markupReferences, type Reference } from '../../content/references.js';
-import type { Version } from '../../backend/rendering.js';
-import { type Document, type Fields, readable, textOf } from '../../model/document.js';
-import type { PageSummary, SiteStore } from '../../backend/backend.js';
+import { referencesInField } from '../../content/references/references.js';
+import { componentsIn, type Document, type Fields, readable, textOf } from '../../model/document.js';
+import { kindOfField } from '../../model/field-kinds.js';
+import type { PageSummary } from '../../model/page-summary.js';
 
 /** A field of a page or of the shared data, or a component. */
 export interface Part {
@@ -40,7 +42,11 @@ function fieldsOf(document: Document, version: Version): Fields {
 function partsOf(fields: Fields, owner: Place): Part[] {
   return Object.entries(fields)
     .filter(([field]) => !field.startsWith(':'))
-    .map(([field, value]) => ({ place: { ...owner, field }, value, holdsBlocks: field.startsWith('+') }));
+    .map(([field, value]) => ({
+      place: { ...owner, field },
+      value,
+      holdsBlocks: kindOfField(field) === 'blocks',
+    }));
 }
 
 export function checkedPage(summary: PageSummary, document: Document, version: Version): CheckedPage {
@@ -48,14 +54,10 @@ export function checkedPage(summary: PageSummary, document: Document, version: V
   return { summary, document, fields, parts: partsOf(fields, { url: summary.url }) };
 }
 
-export async function readSiteWide(store: SiteStore, version: Version): Promise<SiteWide> {
-  // A fresh read of a live site's shared data would clear its cache.
-  const [shared, components] = await Promise.all([
-    store.read('shared', { recent: true }),
-    store.read('components'),
-  ]);
+export async function readSiteWide(backend: Backend, version: Version): Promise<SiteWide> {
+  const [shared, components] = await Promise.all([backend.read('shared'), backend.read('components')]);
   const fields = fieldsOf(shared!, version);
-  const list = [fieldsOf(components!, version)['components']].flat().filter(isRecord);
+  const list = componentsIn(fieldsOf(components!, version));
   return {
     documents: { shared: shared!, components: components! },
     theme: textOf(fields['theme']),
@@ -76,29 +78,20 @@ export async function readSiteWide(store: SiteStore, version: Version): Promise<
 /** A page's own parts, then the shared ones that it does not override, then the components that they use. */
 export function partsShownOn(page: CheckedPage, { shared, components }: SiteWide): Part[] {
   const parts = new Set([...page.parts, ...shared.filter(({ place }) => !(place.field! in page.fields))]);
-  for (const { value, holdsBlocks } of parts) {
-    for (const { block } of holdsBlocks ? walkBlocks(value) : []) {
-      const component = typeOf(block) === 'component' && components.get(textOf(dataOf(block)['id']));
+  for (const part of parts) {
+    for (const { kind, target } of referencesOf(part)) {
+      const component = kind === 'component' && components.get(target);
       if (component) parts.add(component);
     }
   }
   return [...parts];
 }
 
-/** As in the dashboard, the start of a field's name tells what it holds. */
-export function referencesOf({
-  place,
-  value,
-  holdsBlocks,
-}: Part): (Omit<Reference, 'blockId'> & { blockId?: string })[] {
-  if (holdsBlocks) return fieldReferences(value);
-  const [field, text] = [place.field ?? '', textOf(value)];
-  if (field.startsWith('url')) return [{ kind: 'link', target: text }];
-  if (field.startsWith('image') || field === 'openGraphImage') {
-    // A list of patterns may well match nothing.
-    return /^[^*,]+\.\w{3,4}(\?\d+x\d+)?$/.test(text) ? [{ kind: 'image', target: text }] : [];
-  }
-  return field.startsWith('custom') || !/<|\]\(/.test(text) ? [] : markupReferences(text);
+/** What a part points at on the pages that show it. */
+export function referencesOf({ place, value }: Part): ReturnType<typeof referencesInField> {
+  return referencesInField(place.field ?? '+', value).filter(
+    ({ kind, optional }) => !optional && kind !== 'template',
+  );
 }
 
 /** Enough of what Automad prints for a block to know its elements again. */

@@ -2,8 +2,8 @@ import type { Place } from '../../../audit/findings.js';
 import type { Fault } from '../../../audit/rules.js';
 import type { Failure } from '../../backend/render-failure.js';
 import type { Version } from '../../backend/rendering.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import type { AutomadSite } from '../../steps/site.js';
-import type { PageSummary } from '../../backend/backend.js';
 import { checkedPage, readSiteWide } from './content.js';
 import { Locator } from './locator.js';
 import { Themes } from './themes.js';
@@ -16,8 +16,8 @@ export async function explainFailure(
   site: AutomadSite,
 ): Promise<{ place: Place; cause?: Fault }> {
   const [document, siteWide] = await Promise.all([
-    site.store.read(summary.url),
-    readSiteWide(site.store, version),
+    site.backend.read(summary.url),
+    readSiteWide(site.backend, version),
   ]);
   const page = checkedPage(summary, document ?? { fields: {} }, version);
   const locator = new Locator(await new Themes(site, siteWide).load([page]), siteWide);

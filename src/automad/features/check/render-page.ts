@@ -3,14 +3,13 @@ import type { ScreenshotOptions } from '../../../audit/screenshot.js';
 import type { Reply } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
+import type { HttpReply } from '../../../common/http.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
+import { type Failure, failureOf } from '../../backend/render-failure.js';
+import { sitePath, usualVersion, type Version, type View } from '../../backend/rendering.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import type { HttpReply } from '../../../common/http.js';
-import type { PageSummary } from '../../backend/backend.js';
-import { type Failure, failureOf } from '../../backend/render-failure.js';
-import { openView, sitePath, usualVersion } from './open-view.js';
-import type { Version, View } from '../../backend/rendering.js';
 
 export interface RenderArguments {
   url: string;
@@ -55,7 +54,7 @@ async function withPage<T>(
   use: (page: Rendered, view: View) => T | Promise<T>,
 ): Promise<T> {
   const url = pageUrl(args.url);
-  const summary = await site.store.summary(url);
+  const summary = await site.backend.summary(url);
   if (!summary) throw await noSuchPage(site, url);
   const version = args.version ?? usualVersion(summary);
   if (version === 'published' && !summary.live) {
@@ -64,7 +63,7 @@ async function withPage<T>(
       `Visitors get a 404 at ${url}: it, or a page above it, is private or not published. Pass version: "draft".`,
     );
   }
-  const view = await openView(site, version, call);
+  const view = await site.backend.rendering.open(version, call);
   try {
     const reply = await view.page(url);
     const failure = failureOf(reply);

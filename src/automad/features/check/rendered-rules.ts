@@ -2,11 +2,9 @@ import type { Findings } from '../../../audit/findings.js';
 import { type Fault, quoted } from '../../../audit/rules.js';
 import { SiteAudit } from '../../../audit/site-audit.js';
 import type { Call } from '../../../common/call.js';
-import { failureOf } from '../../backend/render-failure.js';
-import { sitePath } from './open-view.js';
-import type { View } from '../../backend/rendering.js';
-
 import type { HttpReply } from '../../../common/http.js';
+import { failureOf } from '../../backend/render-failure.js';
+import { sitePath, type View } from '../../backend/rendering.js';
 import type { CheckedPage } from './content.js';
 import { fetchAhead } from './fetch-ahead.js';
 import type { Locator } from './locator.js';

@@ -3,12 +3,13 @@ import type { Findings, Place } from '../../../audit/findings.js';
 import { headTextFault } from '../../../audit/page-rules.js';
 import { type Fault, quoted } from '../../../audit/rules.js';
 import { ToolError } from '../../../common/errors.js';
+import type { SiteFacts } from '../../backend/documents.js';
 import { typeOf, walkBlocks } from '../../content/blocks.js';
+import { pathOf } from '../../content/references/addresses.js';
 import { fieldProblems } from '../../content/validate.js';
-import { chooseTemplate } from '../pages/templates.js';
-import type { AutomadSite } from '../../steps/site.js';
 import { textOf } from '../../model/document.js';
-import type { SiteFacts } from '../../backend/backend.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { chooseTemplate } from '../pages/templates.js';
 import { type CheckedPage, type Part, referencesOf, type SiteWide } from './content.js';
 import type { Targets } from './targets.js';
 
@@ -90,8 +91,8 @@ export class StoredRules {
         continue;
       }
       if (alt?.trim() === '' && imageBlocks.has(blockId ?? '')) report(undescribedImage(target));
-      const use = kind === 'link' ? 'link' : 'file';
-      const path = this.targets.pathOf(target, use, page?.summary);
+      const use = kind === 'link' || kind === 'context' ? 'link' : 'file';
+      const path = pathOf({ kind, target }, page?.summary, this.targets.addresses);
       const fault = path && (await this.targets.judge(path, use));
       // Pages that visitors cannot reach may well link to each other.
       if (fault && (fault.rule !== 'site/unpublished-link' || page?.summary.live !== false)) report(fault);

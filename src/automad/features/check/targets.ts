@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { type Fault, quoted, suggester } from '../../../audit/rules.js';
 import type { Use } from '../../../audit/site-audit.js';
-
-import { sitePath } from './open-view.js';
+import type { Call } from '../../../common/call.js';
+import type { Backend } from '../../backend/backend.js';
+import type { SiteAddresses } from '../../content/references/addresses.js';
+import { extensionOf, mediaFolder } from '../../model/media-files.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import { parentUrl } from '../../model/page-urls.js';
-import type { PageSummary } from '../../backend/backend.js';
-import { mediaFolder, type SiteFiles } from './site-files.js';
 
 /** Automad answers these itself, or writes them when they are first needed. */
 const GENERATED = /^\/((_api|_resize|automad|cache)(\/|$)|(sitemap\.xml|robots\.txt)$)/;
@@ -21,30 +22,16 @@ export class Targets {
   private readonly owners: Map<string, PageSummary | undefined>;
 
   constructor(
+    private readonly backend: Backend,
     private readonly pages: Map<string, PageSummary>,
-    private readonly files: SiteFiles,
+    readonly addresses: SiteAddresses,
     /** The paths of the dashboard and the feed. */
     private readonly routes: string[],
+    private readonly call: Call,
   ) {
     const all = [...pages.values()];
     this.publicUrls = all.flatMap(({ url, live }) => (live ? url : []));
     this.owners = new Map([undefined, ...all].map((page) => [mediaFolder(page), page]));
-  }
-
-  /** The path that Automad makes of a stored target. A relative one has none without its page. */
-  pathOf(written: string, use: Use, page: PageSummary | undefined): string | undefined {
-    const { base } = this.files;
-    const target = written.trim();
-    if (/^(#|\?|$)/.test(target) || /@\{|<@/.test(target)) return undefined;
-    let full = target;
-    if (/^\/(?!\/)/.test(target)) full = base + target;
-    else if (!/^([a-z][a-z\d+.-]*:|\/\/)/i.test(target)) {
-      if (!page) return undefined;
-      const isFile = use === 'file' || this.files.isMedia(target.replace(/[?#].*/s, ''));
-      full = `${base}${isFile ? mediaFolder(page) : page.url.replace(/\/?$/, '/')}${target}`;
-    }
-    const url = URL.parse(full, base);
-    return url ? sitePath(base, url) : undefined;
   }
 
   judge(path: string, use: Use): Promise<Fault | undefined> {
@@ -59,8 +46,8 @@ export class Targets {
     if (page) return page.live ? undefined : this.outOfReach(page);
     if (GENERATED.test(path) || this.routes.some((route) => `${path}/`.startsWith(`${route}/`)))
       return undefined;
-    if (await this.files.has(path)) return undefined;
-    const isFile = use === 'file' || this.files.isMedia(path);
+    if (await this.backend.rendering.serves(path, this.call)) return undefined;
+    const isFile = use === 'file' || this.addresses.fileTypes.includes(extensionOf(path));
 
     return {
       rule: use === 'file' ? 'site/missing-file' : 'seo/broken-link',
@@ -72,7 +59,7 @@ export class Targets {
   private async similarFile(path: string): Promise<string | undefined> {
     const folder = `${posix.dirname(path)}/`;
     if (!this.owners.has(folder)) return undefined;
-    return this.suggest(posix.basename(path), await this.files.mediaOf(this.owners.get(folder)));
+    return this.suggest(posix.basename(path), await this.backend.media.names(this.owners.get(folder)));
   }
 
   private outOfReach(page: PageSummary): Fault {

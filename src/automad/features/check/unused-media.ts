@@ -1,80 +1,108 @@
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Findings } from '../../../audit/findings.js';
 import { decoded } from '../../../audit/paths.js';
 import type { Call } from '../../../common/call.js';
-import { PHOTO_TYPES } from '../../backend/media.js';
+import type { MediaStore } from '../../backend/media.js';
+import { dataOf, typeOf, walkBlocks } from '../../content/blocks.js';
+import { pathsIn, type SiteAddresses } from '../../content/references/addresses.js';
+import { referencesIn } from '../../content/references/references.js';
+import { componentsIn, type Fields, knownVersions, textOf } from '../../model/document.js';
+import { kindOfField } from '../../model/field-kinds.js';
+import { mediaFolder, PHOTO_TYPES } from '../../model/media-files.js';
 import type { CheckedPage, SiteWide } from './content.js';
 import { fetchAhead } from './fetch-ahead.js';
-import { mediaFolder, type SiteFiles } from './site-files.js';
 
 /** Automad links these from every page when they exist. */
 const FOUND_BY_NAME = /^(favicon\.(ico|svg)|apple-touch-icon\.png|open-graph-logo\.png)$/;
-const WORD_BREAK = /\\[nrt]|[\s"'`()<>=,;\\?#|[\]]+/;
-const PATTERN = /^(?=.{1,200}$)[\w./{}-]*(\*[\w./{}-]*){1,3}$/;
+const WORD_BREAK = /[\s"'`()<>=,;\\?#|[\]]+/;
+/** Longer patterns could take too long to match. */
+const PATTERN = /^(?=.{1,200}$)[^*]*(\*[^*]*){1,3}$/;
 
-/** The files that a text names, or matches with a pattern. It errs towards calling a file used. */
-class Mentions {
-  private readonly words: Set<string>;
+/** Names, paths and patterns. */
+class Wanted {
+  private readonly exact: Set<string>;
   private readonly patterns: picomatch.Matcher[];
 
-  constructor(private readonly text: string) {
-    this.words = new Set(
-      text
-        .split(WORD_BREAK)
-        .filter((word) => word.includes('.'))
-        .map(decoded),
+  constructor(texts: Iterable<string>) {
+    this.exact = new Set(texts);
+    this.patterns = [...this.exact].flatMap((text) =>
+      PATTERN.test(text) ? picomatch(text, { nocase: true }) : [],
     );
-    const patterns = [...this.words].filter((word) => PATTERN.test(word));
-    if (text.includes('"type":"filelist"') && !/"glob":"[^"]/.test(text)) patterns.push('*');
-    if (/\sin\s+filelist\b/i.test(text)) patterns.push(`*.{${PHOTO_TYPES.join(',')}}`);
-    this.patterns = patterns.map((pattern) => picomatch(pattern, { nocase: true }));
-  }
-
-  get paths(): string[] {
-    return [...this.words].flatMap((word) => /\/(pages|shared)\/.*/.exec(word)?.[0] ?? []);
   }
 
   has(file: string): boolean {
-    const isNamed = WORD_BREAK.test(file) ? this.text.includes(file) : this.words.has(file);
-    return isNamed || this.patterns.some((matches) => matches(file));
+    return this.exact.has(file.normalize()) || this.patterns.some((matches) => matches(file));
   }
+}
+
+/** Templates and scripts can put a name together, so each word of theirs that could be a file counts. */
+function wordsOfCode(code: string): string[] {
+  const words = code
+    .split(WORD_BREAK)
+    .filter((word) => word.includes('.'))
+    .map(decoded);
+  const photos = /\sin\s+filelist\b/i.test(code) ? [`*.{${PHOTO_TYPES.join(',')}}`] : [];
+  return [...words, ...words.flatMap((word) => /\/(pages|shared)\/.*/.exec(word)?.[0] ?? []), ...photos];
+}
+
+/** The names and patterns in a document that no reference resolves: those in its code, and a bare file list. */
+function looseNamesIn(fields: Fields): string[] {
+  return Object.entries(fields).flatMap(([name, value]) => {
+    if (['script', 'html'].includes(kindOfField(name))) return wordsOfCode(textOf(value));
+    const holders = kindOfField(name) === 'components' ? componentsIn(fields) : [value];
+    return holders.flatMap(walkBlocks).flatMap(({ block }) => {
+      if (typeOf(block) === 'filelist') return dataOf(block)['glob'] ? [] : '*';
+      const code = { snippet: dataOf(block)['snippet'], raw: dataOf(block)['code'] }[typeOf(block)];
+      return wordsOfCode(textOf(code));
+    });
+  });
 }
 
 export interface MediaUse {
   pages: CheckedPage[];
   siteWide: SiteWide;
+  addresses: SiteAddresses;
   themeText: string;
-  /** The paths that links and images resolve to. */
+  /** The paths that the rendered pages point at. */
   used: Set<string>;
 }
 
 /** A file counts as used when a draft needs it, too. */
 export async function findUnusedMedia(
-  { pages, siteWide, themeText, used }: MediaUse,
-  files: SiteFiles,
+  { pages, siteWide, addresses, themeText, used }: MediaUse,
+  media: MediaStore,
   findings: Findings,
   call: Call,
 ): Promise<void> {
-  const texts = pages.map(({ document: { draft, published } }) => JSON.stringify([draft, published]));
-  const everywhere = new Mentions(JSON.stringify(siteWide.documents) + themeText);
-  const fromRoot = new Mentions(texts.filter((text) => /\/(pages|shared)\//.test(text)).join('\n'));
-  const named = new Set([...used, ...everywhere.paths, ...fromRoot.paths]);
-  const textOf = new Map(pages.map(({ summary }, index) => [summary, texts[index]!]));
+  const everywhere = Object.values(siteWide.documents).flatMap(knownVersions);
+  // What the shared data, a component or the theme names without a folder may be a file of any page.
+  const anywhere = new Wanted([
+    ...wordsOfCode(themeText),
+    ...everywhere.flatMap((fields) => [
+      ...looseNamesIn(fields),
+      ...referencesIn(fields).map(({ target }) => target.replace(/[?#].*/s, '')),
+    ]),
+  ]);
+  const paths = new Wanted([
+    ...used,
+    ...everywhere.flatMap((fields) => pathsIn(fields, undefined, addresses)),
+    ...pages.flatMap(({ summary, document }) =>
+      knownVersions(document).flatMap((fields) => [
+        ...pathsIn(fields, summary, addresses),
+        ...looseNamesIn(fields).map((name) => posix.resolve(mediaFolder(summary), name)),
+      ]),
+    ),
+  ]);
   const progress: Call['progress'] = (done, total) => call.progress(done, total, 'Looking for unused media');
-  for await (const [page, names] of fetchAhead(
-    [...textOf.keys(), undefined],
-    (owner) => files.mediaOf(owner),
-    { ...call, progress },
-  )) {
-    let own: Mentions | undefined;
+  const owners = [...pages.map(({ summary }) => summary), undefined];
+  for await (const [page, names] of fetchAhead(owners, (owner) => media.names(owner), {
+    ...call,
+    progress,
+  })) {
     for (const file of names) {
       const path = mediaFolder(page) + file;
-      if (named.has(path) || everywhere.has(path) || fromRoot.has(path)) continue;
-      if (
-        page
-          ? everywhere.has(file) || (own ??= new Mentions(textOf.get(page)!)).has(file)
-          : FOUND_BY_NAME.test(file)
-      )
+      if (paths.has(path) || anywhere.has(path) || (page ? anywhere.has(file) : FOUND_BY_NAME.test(file)))
         continue;
       findings.add(
         { rule: 'site/unused-media', message: 'Nothing links to the file or shows it.' },

@@ -3,7 +3,6 @@ import * as z from 'zod';
 import type { Plan, Reply, TaskPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
-import type { AutomadSite } from '../../steps/site.js';
 import {
   namesIn,
   SETTINGS,
@@ -12,18 +11,17 @@ import {
   type SiteConfig,
 } from '../../backend/config.js';
 import { type Fields, tagsOf } from '../../model/document.js';
-import { type ConfigStep, differing, overriddenError, pick } from '../../steps/config-step.js';
-import { configStoreOf } from './config-store.js';
+import {
+  type ConfigStep,
+  differing,
+  overriddenError,
+  pick,
+  readSiteConfig,
+} from '../../steps/config-step.js';
+import type { AutomadSite } from '../../steps/site.js';
 
 const GROUPS = [...new Set(Object.values(SETTINGS).map(({ group }) => group))];
 export const CONFIG_TYPES = [...GROUPS, 'sessionCookieSalt'];
-
-const CONFIRMED: Record<string, (value: SettingValue) => string | false> = {
-  debugEnabled: (on) => on === true && "Debugging logs the server's internals and slows the site.",
-  debugBrowser: (on) =>
-    on === true && "Debugging in the browser can show the server's internals to visitors.",
-  i18nEnabled: () => 'This changes how visitors are routed: with it, each top-level page is a language.',
-};
 
 /** Automad takes "false" for true and any word for 0, so values are typed here. */
 function schemaFor(initial: SettingValue): [z.ZodType<SettingValue>, expected: string] {
@@ -72,11 +70,11 @@ function sentSettings(group: string, payload: Fields, config: SiteConfig): Setti
 }
 
 export async function getConfig(site: AutomadSite): Promise<Reply> {
-  const { settings, envKeys } = await configStoreOf(site).read();
-  const { sitename, dashboard } = await site.store.facts({ recent: true });
+  const { settings, envKeys } = await readSiteConfig(site);
+  const { sitename, dashboard } = await site.backend.facts({ recent: true });
   const groups = GROUPS.map((group) => [group, pick(settings, namesIn(group))] as const);
   return {
-    version: await site.store.version(),
+    version: await site.backend.version(),
     sitename,
     dashboard,
     envKeys: envKeys.length > 0 ? envKeys : undefined,
@@ -85,7 +83,7 @@ export async function getConfig(site: AutomadSite): Promise<Reply> {
 }
 
 function planSignOut(site: AutomadSite): TaskPlan {
-  const config = configStoreOf(site);
+  const config = site.backend.config;
   return {
     summary: 'Renew the session cookie salt',
     target: 'sessionCookieSalt',
@@ -101,7 +99,7 @@ export async function planSetConfig(
   site: AutomadSite,
 ): Promise<Plan> {
   if (group === 'sessionCookieSalt') return planSignOut(site);
-  const config = await configStoreOf(site).read();
+  const config = await readSiteConfig(site);
   const sent = sentSettings(group, payload, config);
   const changed = differing(config.settings, sent);
   const keys = changed.map((name) => SETTINGS[name]!.key);
@@ -119,21 +117,19 @@ export async function planSetConfig(
     before: pick(config.settings, changed),
     after: pick(sent, changed),
   };
-  const reasons = changed.map((name) => CONFIRMED[name]?.(sent[name]!));
   return {
     summary: `Set ${Object.keys(sent).join(', ')}`,
     target: group,
-    confirm: reasons.filter(Boolean).join(' ') || undefined,
     steps: changed.length > 0 ? [step] : [],
     reply: () => ({ ok: true, [group]: { ...pick(config.settings, namesIn(group)), ...sent } }),
   };
 }
 
-export async function planCacheClear({ store }: AutomadSite): Promise<TaskPlan> {
+export async function planCacheClear({ backend }: AutomadSite): Promise<TaskPlan> {
   return {
     summary: 'Clear the cache',
     target: 'cache',
     diff: 'Cached pages are dropped; content stays as it is\n',
-    task: () => store.clearCache().then(() => ({ ok: true })),
+    task: () => backend.clearCache().then(() => ({ ok: true })),
   };
 }

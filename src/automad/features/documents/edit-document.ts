@@ -1,8 +1,6 @@
 import type { AtomicPlan, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { firstFew } from '../../../common/paging.js';
-import type { AutomadSite } from '../../steps/site.js';
-import type { DocumentStep } from '../../steps/document-step.js';
+import { relinked } from '../../content/references/addresses.js';
 import {
   type DocumentRef,
   type Fields,
@@ -16,12 +14,14 @@ import {
   type Versions,
   versionsOf,
 } from '../../model/document.js';
-import { linkingDocuments, pageMove } from '../../backend/linking-documents.js';
-import { linkRewriter, type PageMove } from '../../backend/links.js';
+import { type PageMove, relocationOf } from '../../model/moves.js';
 import { lastSegment, parentUrl } from '../../model/page-urls.js';
+import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import type { OpenDocument } from '../../steps/open-document.js';
-import { sideEffectsOf } from './side-effects.js';
+import { renameOf } from '../../steps/relocate.js';
+import type { AutomadSite } from '../../steps/site.js';
 import { redirectedAway, type Visibility, visibilityOf } from '../../steps/visibility.js';
+import { sideEffectsOf } from './side-effects.js';
 
 const FOREIGN_DRAFT =
   'A draft that someone else left is waiting, and this edit joined it. Use publish to review and release both.';
@@ -38,19 +38,6 @@ export interface DocumentEdit {
   draftReason?: string;
 }
 
-/** The documents whose links a move rewrites, for a preview. */
-export async function linksFollowing(site: AutomadSite, ...moves: PageMove[]): Promise<Reply> {
-  const linking = await linkingDocuments(site.store, ...moves);
-  const hiding = firstFew(
-    linking.flatMap(({ ref, document }) => (document.published === 'unreadable' ? ref : [])),
-  );
-  return {
-    links_updated_in: firstFew(linking.map(({ ref }) => ref)),
-    links_behind_drafts:
-      hiding && `Some links on ${hiding.join(', ')} follow only once the waiting draft is published.`,
-  };
-}
-
 /** Publishing moves a page to its slug. */
 async function renameOnPublishing(
   site: AutomadSite,
@@ -60,11 +47,11 @@ async function renameOnPublishing(
   const name = textOf(fields['slug']);
   if (!isPage(ref) || ref === '/' || name === (readable(published)?.['slug'] ?? lastSegment(ref)))
     return undefined;
-  const taken = await site.store.takenNames(parentUrl(ref));
-  const move = await pageMove(site.store, ref, parentUrl(ref), name);
-  if (move.path[0] === move.path[1]) return undefined;
+  const taken = await site.backend.takenNames(parentUrl(ref));
+  const move = await renameOf(site, ref, name);
+  if (move.from.path === move.to.path) return undefined;
   if (taken.includes(name))
-    throw new ToolError('CONFLICT', `${move.url[1]} is taken. Update ${ref} with another slug.`);
+    throw new ToolError('CONFLICT', `${move.to.url} is taken. Update ${ref} with another slug.`);
   return move;
 }
 
@@ -75,11 +62,22 @@ export async function publishingEdit(
   fields: Fields,
 ): Promise<DocumentEdit> {
   const move = await renameOnPublishing(site, document, fields);
-  const after = { published: move ? linkRewriter(move)(fields) : fields };
-  return { document, move, step: stepBetween(document, after, move?.url[1] as PageUrl | undefined) };
+  const relinking = move && {
+    relocation: relocationOf(move),
+    before: move.from,
+    after: move.to,
+    site: await site.backend.addresses(),
+  };
+  const after = { published: relinking ? relinked(fields, relinking) : fields };
+  return { document, move, step: stepBetween(site, document, after, move?.to.url) };
 }
 
-function stepBetween(document: OpenDocument, after: Versions, movesTo?: PageUrl): DocumentStep | undefined {
+function stepBetween(
+  site: AutomadSite,
+  document: OpenDocument,
+  after: Versions,
+  movesTo?: PageUrl,
+): DocumentStep | undefined {
   if (sameContent(document.draft, after.draft) && samePublished(document, after)) return undefined;
   return {
     kind: 'document',
@@ -87,7 +85,7 @@ function stepBetween(document: OpenDocument, after: Versions, movesTo?: PageUrl)
     before: versionsOf(document),
     after,
     movesTo,
-    ownDraft: !document.foreignDraft,
+    draftBy: after.draft && !document.foreignDraft ? site.caller : undefined,
   };
 }
 
@@ -104,7 +102,11 @@ export async function editDocument(
   if (!document.foreignDraft && (publish ?? !document.draft)) return publishingEdit(site, document, fields);
   const draft = sameContent(fields, readable(document.published)) ? undefined : fields;
   const draftReason = document.foreignDraft ? FOREIGN_DRAFT : publish === false ? undefined : OWN_DRAFT;
-  return { document, draftReason, step: stepBetween(document, { draft, published: document.published }) };
+  return {
+    document,
+    draftReason,
+    step: stepBetween(site, document, { draft, published: document.published }),
+  };
 }
 
 async function visibilityAfter(
@@ -135,7 +137,7 @@ export async function editReply(
 export interface EditPlanOptions {
   /** Such as "Update /about". */
   summary: string;
-  confirm?: string;
+  caution?: string;
   notes?: string[];
   /** Added to the reply and to previews. */
   extra?: Reply;
@@ -148,12 +150,10 @@ export async function editPlan(
   options: EditPlanOptions,
 ): Promise<AtomicPlan<DocumentStep>> {
   const { summary, extra } = options;
-  const effects = await sideEffectsOf(site, edit.step);
-  const notes = [...(options.notes ?? []), ...effects.notes];
+  const notes = [...(options.notes ?? []), ...(await sideEffectsOf(site, edit.step))];
   const { ref } = edit.document;
   const shared = {
     ...extra,
-    ...(edit.move && (await linksFollowing(site, edit.move))),
     notes: notes.length > 0 ? notes : undefined,
   };
   // Asked now, while a live site's cache is warm; the reply then finds the answer at hand.
@@ -161,21 +161,9 @@ export async function editPlan(
   return {
     summary,
     target: ref,
-    confirm:
-      options.confirm ??
-      effects.confirm ??
-      (edit.move && `The page moves to ${edit.move.url[1]}, and its old URL stops working.`),
+    caution: options.caution,
     preview: { would_publish: visibility.published, why: visibility.why, ...shared },
-    irreversible: firstPublicationNote(site, edit),
     steps: edit.step ? [edit.step] : [],
     reply: async ([done]) => ({ ...(await editReply(site, edit, done)), ...shared }),
   };
-}
-
-function firstPublicationNote(site: AutomadSite, { step }: DocumentEdit): string | undefined {
-  const isFirst =
-    step && !step.before.published && step.after.published && site.settings.source.type === 'live';
-  return isFirst
-    ? 'A live site cannot unpublish: undo restores the draft and hides the page by making its published version private.'
-    : undefined;
 }

@@ -1,19 +1,11 @@
 import { unescape } from 'node:querystring';
 import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
+import { extensionOf, PHOTO_TYPES, sizeText } from '../../model/media-files.js';
+import { type MediaStep, placeText } from '../../steps/media-change.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { extensionOf, PHOTO_TYPES, sizeText } from '../../backend/media.js';
 import { lastName, nameForNewFile } from './file-names.js';
-import {
-  keptState,
-  type MediaFolder,
-  occupantOf,
-  openFolder,
-  storedReply,
-  whyNoCopy,
-} from './media-folder.js';
-import { type MediaStep, placeText } from '../../steps/media-step.js';
-import { mediaStoreOf } from './media-store.js';
+import { keptState, type MediaFolder, occupantOf, openFolder, storedReply } from './media-folder.js';
 import type { DownloadRules } from './public-download.js';
 import { type NewFile, readSource, type UploadSource } from './upload-source.js';
 
@@ -62,7 +54,7 @@ async function planAdd(
   overwrite: boolean | undefined,
   { blobs }: Planning,
 ): Promise<AtomicPlan<MediaStep>> {
-  const media = mediaStoreOf(site);
+  const media = site.backend.media;
   const { bytes } = file;
   // An existing file is replaced under its own name, which is the one that content refers to.
   const sameName = folder.files.find(({ name }) => name === file.name && media.keepsName(name));
@@ -93,13 +85,9 @@ async function planAdd(
       `${placeText(place)} exists with other content. Choose another name, or pass overwrite:true.`,
     );
   }
-  const irreversible =
-    occupant && !before?.content ? `${whyNoCopy(occupant)} Undo cannot bring it back.` : undefined;
   return {
     summary: `${before ? 'Replace' : 'Upload'} ${placeText(place)}`,
     target: folder.path + name,
-    confirm: irreversible && 'The old file is lost for good.',
-    irreversible,
     preview: stored,
     steps: isThere ? [] : [{ kind: 'media', ...place, before, after }],
     reply: () => ({ ok: true, ...stored }),
@@ -111,7 +99,7 @@ export async function planUpload(
   site: AutomadSite,
   planning: Planning,
 ): Promise<AtomicPlan<MediaStep>> {
-  const file = readSource(site, source, await mediaStoreOf(site).allowedTypes());
+  const file = readSource(site, source, await site.backend.media.allowedTypes());
   return planAdd(site, await openFolder(site, url), file, overwrite, planning);
 }
 
@@ -127,7 +115,7 @@ export async function planImport(
   if (/^text\/html/i.test(contentType ?? ''))
     throw new ToolError('VALIDATION', 'import_url leads to a web page. Use the address of the file itself.');
   const names = [new URL(import_url.trim()), finalUrl].map(({ pathname }) => lastName(unescape(pathname)));
-  const allowedTypes = await mediaStoreOf(site).allowedTypes();
+  const allowedTypes = await site.backend.media.allowedTypes();
   const name = filename ?? names.find((one) => allowedTypes.includes(extensionOf(one))) ?? names[0]!;
   return planAdd(site, folder, { bytes, name, mimeType: contentType }, overwrite, planning);
 }

@@ -1,8 +1,9 @@
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { firstFew } from '../../../common/paging.js';
+import type { MediaFile } from '../../backend/media.js';
+import { extensionOf, PHOTO_TYPES } from '../../model/media-files.js';
+import { type MediaStep, placeText, whyNoCopy } from '../../steps/media-change.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { extensionOf, type MediaFile, PHOTO_TYPES } from '../../backend/media.js';
 import { nameForRename, safeName } from './file-names.js';
 import {
   findFile,
@@ -11,12 +12,7 @@ import {
   occupantOf,
   openFolder,
   storedReply,
-  whyNoCopy,
 } from './media-folder.js';
-import { type MediaStep, placeText } from '../../steps/media-step.js';
-import { mediaStoreOf } from './media-store.js';
-import { relinkSteps, usersOf } from './referring-documents.js';
-import { isChange, type RelinkStep } from '../../steps/relink-step.js';
 
 interface FileArguments {
   url?: string;
@@ -32,27 +28,21 @@ export async function planDelete(
   const file = findFile(folder, args.filename);
   const place = { url: folder.url, name: file.name };
   const before = await keptState(site, file, planning.blobs);
-  const undoName = mediaStoreOf(site).keepsName(file.name) ? undefined : safeName(file.name);
-  const used_by = firstFew(await usersOf(site, file, planning));
+  const undoName = site.backend.media.keepsName(file.name) ? undefined : safeName(file.name);
   return {
     summary: `Delete ${placeText(place)}`,
     target: file.path,
-    confirm: used_by && 'Content still refers to it.',
-    irreversible: before.content
-      ? undoName && `A live site cannot store this name again, so undo brings the file back as ${undoName}.`
-      : `${whyNoCopy(file)} Undo cannot bring it back.`,
-    preview: { used_by },
     steps: [{ kind: 'media', ...place, before, after: null, undoName }],
-    reply: () => ({ ok: true, deleted: file.path, used_by }),
+    reply: () => ({ ok: true, deleted: file.path }),
   };
 }
 
-/** Copies the file, redirects the references and deletes the original, so that no page is without it in between. */
+/** Copies the file and then deletes the original, and references follow in between. */
 async function planRelocation(
   site: AutomadSite,
   { from, file, to, name }: { from: MediaFolder; file: MediaFile; to: MediaFolder; name: string },
   planning: Planning,
-): Promise<AtomicPlan<MediaStep | RelinkStep>> {
+): Promise<AtomicPlan<MediaStep>> {
   const path = to.path + name;
   const about = {
     summary: `${from.path === to.path ? 'Rename' : 'Move'} ${file.path} to ${path}`,
@@ -84,23 +74,18 @@ async function planRelocation(
     before: state,
     after: null,
   });
-  const relinks = await relinkSteps(site, file.path, path, planning);
+  const relocates: [string, string] = [file.path, path];
   // Where the file system ignores letter case, the two names are one file, so a spare copy holds it meanwhile.
   const spare = `${state.content.slice(-16)}.${extensionOf(name)}`;
-  const steps = occupant
-    ? [add(spare), remove(from, file.name), add(name), ...relinks, remove(to, spare)]
-    : [add(name), ...relinks, remove(from, file.name)];
-  const updatedIn = (done: (MediaStep | RelinkStep)[]): string[] | undefined =>
-    firstFew(done.flatMap((step) => (step.kind === 'media-relink' && isChange(step) ? step.ref : [])));
+  const between = occupant
+    ? [remove(from, file.name), add(name)].map((step) => ({ ...step, makesWay: true }))
+    : [];
+  const [first, last] = occupant ? [add(spare), remove(to, spare)] : [add(name), remove(from, file.name)];
   return {
     ...about,
-    confirm: 'Its old address stops working.',
-    irreversible: mediaStoreOf(site).keepsName(file.name)
-      ? undefined
-      : `A live site cannot store the name ${file.name} again, so this cannot be undone.`,
-    preview: { path, references_updated_in: updatedIn(steps) },
-    steps,
-    reply: (done) => ({ ok: true, ...stored, references_updated_in: updatedIn(done) }),
+    preview: { path },
+    steps: [{ ...first, relocates }, ...between, { ...last, relocates }],
+    reply: () => ({ ok: true, ...stored }),
   };
 }
 
@@ -108,10 +93,10 @@ export async function planRename(
   args: FileArguments & { new_name: string },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<MediaStep | RelinkStep>> {
+): Promise<AtomicPlan<MediaStep>> {
   const from = await openFolder(site, args.url);
   const file = findFile(from, args.filename);
-  const name = nameForRename(args.new_name, file.name, await mediaStoreOf(site).allowedTypes());
+  const name = nameForRename(args.new_name, file.name, await site.backend.media.allowedTypes());
   return planRelocation(site, { from, file, to: from, name }, planning);
 }
 
@@ -119,7 +104,7 @@ export async function planMove(
   args: FileArguments & { target_url: string },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<MediaStep | RelinkStep>> {
+): Promise<AtomicPlan<MediaStep>> {
   const from = await openFolder(site, args.url);
   const file = findFile(from, args.filename);
   const to = await openFolder(site, args.target_url);
@@ -136,7 +121,7 @@ export async function planCaption(
   const { name, size, path } = file;
   if (!PHOTO_TYPES.includes(extensionOf(name)))
     throw new ToolError('VALIDATION', `Automad keeps captions only for ${PHOTO_TYPES.join(', ')} files.`);
-  if (!mediaStoreOf(site).keepsName(name))
+  if (!site.backend.media.keepsName(name))
     throw new ToolError(
       'VALIDATION',
       `Automad would rename ${name} while it saves the caption. Rename it to ${safeName(name)} first.`,

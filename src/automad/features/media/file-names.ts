@@ -1,5 +1,5 @@
 import { ToolError } from '../../../common/errors.js';
-import { extensionOf } from '../../backend/media.js';
+import { extensionOf } from '../../model/media-files.js';
 import { slugOf } from '../../model/slug.js';
 
 const LONGEST_STEM = 80;

@@ -3,12 +3,12 @@ import type { Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
+import type { MediaFile } from '../../backend/media.js';
+import type { PageUrl } from '../../model/document.js';
+import { extensionOf, mediaFolder, PHOTO_TYPES, SHARED_FOLDER } from '../../model/media-files.js';
+import type { FileState } from '../../steps/media-change.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import type { PageUrl } from '../../model/document.js';
-import { extensionOf, type MediaFile, PHOTO_TYPES, SHARED_FOLDER } from '../../backend/media.js';
-import type { FileState } from '../../steps/media-step.js';
-import { mediaStoreOf } from './media-store.js';
 
 /** The files of one page, or the shared ones, as just listed. */
 export interface MediaFolder {
@@ -23,12 +23,12 @@ export interface MediaFolder {
 
 /** No page can be at /shared, so that URL can name the shared files. */
 export async function openFolder(site: AutomadSite, given: string | undefined): Promise<MediaFolder> {
-  const media = mediaStoreOf(site);
+  const media = site.backend.media;
   const url = pageUrl(given ?? SHARED_FOLDER);
   if (`${url}/` === SHARED_FOLDER) return { path: SHARED_FOLDER, files: await media.list(), unlisted: false };
-  const page = await site.store.summary(url, { recent: true });
+  const page = await site.backend.summary(url, { recent: true });
   if (!page) throw await noSuchPage(site, url);
-  return { url, path: `/pages${page.path}`, files: await media.list(url), unlisted: !page.live };
+  return { url, path: mediaFolder(page), files: await media.list(url), unlisted: !page.live };
 }
 
 /** Only listed files are acted on: Automad would delete a page's data file just as readily. */
@@ -54,12 +54,8 @@ export function occupantOf({ files }: MediaFolder, name: string): MediaFile | un
 
 /** A file's state, with its bytes in the journal if they can be had. */
 export async function keptState(site: AutomadSite, file: MediaFile, blobs: Blobs): Promise<FileState> {
-  const bytes = await mediaStoreOf(site).read(file);
+  const bytes = await site.backend.media.read(file);
   return { size: file.size, caption: file.caption, content: bytes && blobs.add(bytes) };
-}
-
-export function whyNoCopy({ name, size }: MediaFile): string {
-  return `No copy of ${name} (${size}) can be made: it is too large or a link, or the site does not serve it as stored.`;
 }
 
 /** Where a file now is, and how content refers to it. */

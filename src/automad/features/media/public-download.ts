@@ -9,7 +9,7 @@ import {
   isTooLarge,
   MOST_REDIRECTS,
 } from '../../../common/http.js';
-import { sizeText } from '../../backend/media.js';
+import { sizeText } from '../../model/media-files.js';
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');

@@ -4,8 +4,8 @@ import { isAbsolute, parse, posix } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { Workspace } from '../../../workspace/workspace.js';
+import { LARGEST_MEDIA_BYTES, sizeText } from '../../model/media-files.js';
 import { type AutomadSite, POLICY_FILE } from '../../steps/site.js';
-import { LARGEST_MEDIA_BYTES, sizeText } from '../../backend/media.js';
 import { lastName, requireAllowedType } from './file-names.js';
 
 export interface UploadSource {

@@ -1,13 +1,12 @@
 import type { BatchPlan, Planning, Reply, StepResult } from '../../../changes/plan.js';
 import { describeError, ToolError } from '../../../common/errors.js';
-import { editReply, linksFollowing } from '../documents/edit-document.js';
-import { openPage } from '../../steps/open-document.js';
-import { sideEffectsOf } from '../documents/side-effects.js';
-import type { AutomadSite } from '../../steps/site.js';
-import type { DocumentStep } from '../../steps/document-step.js';
-import type { DocumentRef } from '../../model/document.js';
-import { linkRewriter, rewriteVersions } from '../../backend/links.js';
+import type { PageUrl } from '../../model/document.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
+import type { DocumentStep } from '../../steps/document-rehearsal.js';
+import { openPage } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { editReply } from '../documents/edit-document.js';
+import { sideEffectsOf } from '../documents/side-effects.js';
 import { type PageUpdate, pageUpdate, type UpdateArguments } from './update-page.js';
 
 type Item = { url: string } & ({ update: PageUpdate } | { error: unknown });
@@ -31,9 +30,8 @@ async function planItems(site: AutomadSite, items: UpdateArguments[], planning: 
           `${read.value.ref} is in the batch twice. Put its changes in one item.`,
         );
       seen.add(read.value.ref);
-      const { edit, notes, confirm } = await pageUpdate(site, read.value, item, claimed);
-      const effects = await sideEffectsOf(site, edit.step);
-      const update = { edit, notes: [...notes, ...effects.notes], confirm: confirm ?? effects.confirm };
+      const { edit, notes } = await pageUpdate(site, read.value, item, claimed);
+      const update = { edit, notes: [...notes, ...(await sideEffectsOf(site, edit.step))] };
       planned.push({ url: read.value.ref, update });
     } catch (error) {
       if (['AUTH', 'UNSUPPORTED'].includes(describeError(error).code)) throw error;
@@ -43,28 +41,16 @@ async function planItems(site: AutomadSite, items: UpdateArguments[], planning: 
   return planned;
 }
 
-/** Renames go last, children before parents, and each expects the links as the earlier ones have left them. */
+/** Renames go last, children before parents, so that one that fails takes as few steps with it as can be. */
 function orderedSteps(updates: PageUpdate[]): DocumentStep[] {
-  const edits = updates.map(({ edit }) => edit);
-  const renames = edits
-    .filter((edit) => edit.move)
-    .sort((a, b) => depthOf(b.document.ref) - depthOf(a.document.ref));
-  const rewriters = renames.flatMap(({ move }) => (move ? [linkRewriter(move)] : []));
-  const renameSteps = renames.flatMap(({ step }, index) => {
-    if (!step) return [];
-    let { before, after } = step;
-    for (const rewrite of rewriters.slice(0, index)) {
-      before = rewriteVersions(before, rewrite) ?? before;
-      after = rewriteVersions(after, rewrite) ?? after;
-    }
-    return { ...step, before, after };
-  });
-  return [...edits.flatMap(({ step, move }) => (move ? [] : (step ?? []))), ...renameSteps];
+  const steps = updates.flatMap(({ edit }) => edit.step ?? []);
+  const renames = steps.filter(({ movesTo }) => movesTo).sort((a, b) => depthOf(b.ref) - depthOf(a.ref));
+  return [...steps.filter(({ movesTo }) => !movesTo), ...renames];
 }
 
-function finalUrl(url: DocumentRef, done: DocumentStep[]): DocumentRef {
-  const follow = (at: DocumentRef, { ref, movesTo }: DocumentStep): DocumentRef =>
-    movesTo && (at === ref || isBelow(at, ref)) ? ((movesTo + at.slice(ref.length)) as DocumentRef) : at;
+function finalUrl(url: PageUrl, done: DocumentStep[]): PageUrl {
+  const follow = (at: PageUrl, { ref, movesTo }: DocumentStep): PageUrl =>
+    movesTo && (at === ref || isBelow(at, ref)) ? ((movesTo + at.slice(ref.length)) as PageUrl) : at;
   return done.reduce(follow, url);
 }
 
@@ -78,8 +64,6 @@ export async function planBatchUpdate(
   const steps = orderedSteps(updates);
   const failure = (url: string, error: unknown): Reply => ({ url, ok: false, ...describeError(error) });
   const refused = items.flatMap((item) => ('error' in item ? failure(item.url, item.error) : []));
-  const links = await linksFollowing(site, ...updates.flatMap(({ edit }) => edit.move ?? []));
-  const retitled = updates.filter((update) => update.confirm).length;
 
   async function itemReply(item: Item, results: StepResult<DocumentStep>[]): Promise<Reply> {
     if ('error' in item) return failure(item.url, item.error);
@@ -90,7 +74,7 @@ export async function planBatchUpdate(
     const done = results.filter(
       (other): other is DocumentStep => other !== undefined && !(other instanceof Error),
     );
-    const resultingUrl = finalUrl(edit.document.ref, done);
+    const resultingUrl = finalUrl(edit.document.ref as PageUrl, done);
     const { published, why } = await editReply(
       site,
       { ...edit, document: { ...edit.document, ref: resultingUrl } },
@@ -109,15 +93,11 @@ export async function planBatchUpdate(
   return {
     summary: `Update ${steps.length} pages`,
     target: `${given.length} pages`,
-    confirm:
-      retitled > 0
-        ? `The title, the URL or the visibility of ${retitled} of these pages changes.`
-        : undefined,
-    preview: { refused: refused.length > 0 ? refused : undefined, ...links },
+    preview: { refused: refused.length > 0 ? refused : undefined },
     steps,
     async replyPerStep(results) {
       const replies = await Promise.all(items.map((item) => itemReply(item, results)));
-      return { ok: replies.every((reply) => reply['ok']), results: replies, ...links };
+      return { ok: replies.every((reply) => reply['ok']), results: replies };
     },
   };
 }

@@ -1,12 +1,12 @@
 import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
-import { visibilityOf } from '../../steps/visibility.js';
-import type { AutomadSite } from '../../steps/site.js';
-import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
 import { contentOf, type Fields, revisionOf, textOf, timeStamp } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { freeName, LONGEST_NAME, slugOf } from '../../model/slug.js';
+import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
+import { visibilityOf } from '../../steps/visibility.js';
 import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
 import { usualTemplate } from './templates.js';
 
@@ -46,24 +46,24 @@ export async function planCreate(args: CreateArguments, site: AutomadSite): Prom
   if (given === undefined)
     throw new ToolError('VALIDATION', 'target_url is required: the parent page, such as / or /blog.');
   const parent = pageUrl(given);
-  if (!(await site.store.summary(parent, { recent: true }))) throw await noSuchPage(site, parent);
+  if (!(await site.backend.summary(parent, { recent: true }))) throw await noSuchPage(site, parent);
   const sent = sentFields(args);
   if (!('title' in sent)) throw new ToolError('VALIDATION', 'title is required.');
 
   const defaults = { date: timeStamp(), ...(!('template' in sent) && (await usualTemplate(site, parent))) };
   const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
   const wanted = textOf(fields['slug']) || slugOf(textOf(fields['title']));
-  const name = freeName(wanted, await site.store.takenNames(parent, { recent: true }));
+  const name = freeName(wanted, await site.backend.takenNames(parent, { recent: true }));
   if (name !== wanted) {
     const clash = `${childUrl(parent, wanted)} is taken`;
     if (fields['slug']) throw new ToolError('CONFLICT', `${clash}. Choose another slug, such as ${name}.`);
     notes.push(`${clash}, so this page is at ${childUrl(parent, name)}.`);
   }
-  if (parent === '/' && (await site.store.facts({ recent: true })).i18n)
+  if (parent === '/' && (await site.backend.facts({ recent: true })).i18n)
     notes.push('Language routing is on, so a top-level page is a language. Other pages belong below one.');
   const page = { ...fields, slug: name };
   const versions = args.publish === false ? { draft: page } : { published: page };
-  const step: CreateStep = { kind: 'page-create', place: { parent, name }, versions, ownDraft: true };
+  const step: CreateStep = { kind: 'page-create', place: { parent, name }, versions, draftBy: site.caller };
   return creationPlan(site, `Create ${createdUrl(step)}`, step, notes);
 }
 
@@ -79,10 +79,10 @@ export async function planDuplicate(
       'Automad cannot duplicate the home page. Get it and create a page from its fields.',
     );
   const parent = parentUrl(source.ref);
-  const folder = slugOf(lastSegment((await site.store.summary(source.ref))?.path ?? source.ref), {
+  const folder = slugOf(lastSegment((await site.backend.summary(source.ref))?.path ?? source.ref), {
     longest: LONGEST_NAME - '-copy-99'.length,
   });
-  const name = freeName(`${folder}-copy`, await site.store.takenNames(parent, { recent: true }));
+  const name = freeName(`${folder}-copy`, await site.backend.takenNames(parent, { recent: true }));
   const title = `${textOf(source.fields['title'])} Copy`;
   const draft: Fields = { ...contentOf(source.fields), title, slug: name };
   const step: CreateStep = {
@@ -90,7 +90,7 @@ export async function planDuplicate(
     place: { parent, name },
     versions: { draft },
     filesOf: source.ref,
-    ownDraft: !source.foreignDraft,
+    draftBy: source.foreignDraft ? undefined : site.caller,
   };
   return creationPlan(site, `Duplicate ${source.ref}`, step, []);
 }

@@ -1,17 +1,18 @@
 import type { Plan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { editDocument, editPlan } from '../documents/edit-document.js';
-import { type OpenDocument, openPage } from '../../steps/open-document.js';
-import { mergePageFields } from './page-fields.js';
-import type { AutomadSite } from '../../steps/site.js';
-import { type Fields, textOf } from '../../model/document.js';
 import { blockTree, withBlocks } from '../../content/blocks.js';
-import type { ContentContext } from '../../content/escaping.js';
-import { linkTargets } from '../../content/references.js';
-import { remainingFaultNotes } from '../../content/validate.js';
 import { type EditedBlocks, insertBlocks, moveBlock, replaceBlocks } from '../../content/edit/edit-blocks.js';
 import { editText, type Scope } from '../../content/edit/edit-text.js';
 import { blocksIn, pickBlock } from '../../content/edit/locate-block.js';
+import type { ContentContext } from '../../content/escaping.js';
+import { targetsIn } from '../../content/references/references.js';
+import { remainingFaultNotes } from '../../content/validate.js';
+import { type Fields, textOf } from '../../model/document.js';
+import { holdsBlocks, kindOfField } from '../../model/field-kinds.js';
+import { type OpenDocument, openPage } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { editDocument, editPlan } from '../documents/edit-document.js';
+import { mergePageFields } from './page-fields.js';
 
 export interface EditArguments {
   url: string;
@@ -55,7 +56,7 @@ function operationOf(args: EditArguments): (typeof OPERATIONS)[number] {
 }
 
 function scopeOf(field: string, value: unknown): Scope {
-  return field.startsWith('+') ? { field, tree: blockTree(value) } : { field, text: textOf(value) };
+  return holdsBlocks(field) ? { field, tree: blockTree(value) } : { field, text: textOf(value) };
 }
 
 /** The field that was named, or all that an edit may touch. */
@@ -72,7 +73,7 @@ function fieldsInReach({ ref, fields }: OpenDocument, field: string | undefined,
 
 /** With no field named: the page's only block field, or else +main. */
 function usualField(fields: Fields): string {
-  const names = Object.keys(fields).filter((name) => name.startsWith('+'));
+  const names = Object.keys(fields).filter(holdsBlocks);
   if (names.length === 0 || names.includes('+main')) return '+main';
   return names.length === 1 ? names[0]! : invalid(`Pass field, one of ${names.join(', ')}.`);
 }
@@ -80,8 +81,7 @@ function usualField(fields: Fields): string {
 function joined(field: string, first: string, second: string): string {
   if (/^$|\s$/.test(first) || /^(?:$|[\s.,;:!?])/.test(second)) return first + second;
   if (field === 'tags') return `${first}, ${second}`;
-  // Only fields named text… hold Markdown, and so paragraphs.
-  return first + (field.startsWith('text') ? '\n\n' : ' ') + second;
+  return first + (kindOfField(field) === 'markdown' ? '\n\n' : ' ') + second;
 }
 
 function edited(args: EditArguments, page: OpenDocument, context: ContentContext): Edited {
@@ -128,7 +128,7 @@ function edited(args: EditArguments, page: OpenDocument, context: ContentContext
 
 export async function planEdit(args: EditArguments, site: AutomadSite): Promise<Plan> {
   const page = await openPage(site, args.url, args.expected_revision);
-  const { results, replaced } = edited(args, page, { version: await site.store.version() });
+  const { results, replaced } = edited(args, page, { version: await site.backend.version() });
   const base = { ...page.fields };
   const sent: Fields = {};
   for (const [field, result] of results) {
@@ -142,7 +142,7 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
     args.replace_all &&
     find &&
     !replace.includes(find) &&
-    linkTargets(fields).some((target) => target.includes(find))
+    targetsIn(fields, 'link').some((target) => target.includes(find))
   ) {
     notes.push('Link targets that hold this text stay as they are. To change one, find the whole link.');
   }
@@ -151,7 +151,7 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
   );
   return editPlan(site, await editDocument(site, page, fields, args.publish), {
     summary: `Edit ${page.ref}`,
-    confirm: fields['title'] === page.fields['title'] ? undefined : 'The title changes. The URL stays.',
+    caution: fields['title'] === page.fields['title'] ? undefined : 'The URL stays.',
     notes: [...blockNotes, ...notes],
     extra: { replaced },
   });

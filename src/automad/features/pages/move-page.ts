@@ -1,15 +1,14 @@
 import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
-import { linksFollowing } from '../documents/edit-document.js';
-import { noSuchPage, pageUrl } from '../../steps/open-document.js';
-import type { AutomadSite } from '../../steps/site.js';
-import { positionOf } from '../../steps/sibling-order.js';
-import type { MoveStep, OrderStep } from '../../steps/tree-steps.js';
-import type { PageUrl } from '../../model/document.js';
-import { pageMove } from '../../backend/linking-documents.js';
+import { type PageUrl, textOf } from '../../model/document.js';
+import { moveTo } from '../../model/moves.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import { isBelow, lastSegment, parentUrl } from '../../model/page-urls.js';
-import type { PageSummary } from '../../backend/backend.js';
+import { noSuchPage, pageUrl } from '../../steps/open-document.js';
+import { positionOf } from '../../steps/sibling-order.js';
+import type { AutomadSite } from '../../steps/site.js';
+import type { MoveStep, OrderStep } from '../../steps/tree-steps.js';
 
 export interface MoveArguments {
   url: string;
@@ -59,17 +58,17 @@ export async function planMove(
   args: MoveArguments,
   site: AutomadSite,
 ): Promise<AtomicPlan<MoveStep | OrderStep>> {
-  const { store } = site;
+  const { backend } = site;
   const url = pageUrl(args.url);
   if (url === '/') throw new ToolError('VALIDATION', 'The home page cannot be moved.');
-  const page = await store.summary(url);
+  const page = await backend.summary(url);
   if (!page) throw await noSuchPage(site, url);
   const parent = args.target_url === undefined ? parentUrl(url) : pageUrl(args.target_url);
-  const target = await store.summary(parent, RECENT);
+  const target = await backend.summary(parent, RECENT);
   if (!target) throw await noSuchPage(site, parent);
   if (parent === url || isBelow(parent, url))
     throw new ToolError('VALIDATION', `${url} cannot move below itself. Choose another target_url.`);
-  const siblings = await store.children(parent, RECENT);
+  const siblings = await backend.children(parent, RECENT);
 
   if (parent === parentUrl(url)) {
     if (!args.layout && !args.position) {
@@ -86,37 +85,34 @@ export async function planMove(
     };
   }
 
-  const move = await pageMove(store, url, parent);
-  const name = lastSegment(move.path[1]);
-  const arrived = { ...page, path: move.path[1] };
-  const movesTo = move.url[1] as PageUrl;
-  if ((await store.takenNames(parent, RECENT)).includes(name)) {
+  const move = moveTo(page, target);
+  const name = lastSegment(move.to.path);
+  const arrived = { ...page, path: move.to.path };
+  const movesTo = move.to.url;
+  if ((await backend.takenNames(parent, RECENT)).includes(name)) {
     throw new ToolError(
       'CONFLICT',
       `The name ${name} is taken or reserved under ${parent}. Update the slug of ${url} first, then move it.`,
     );
   }
-  const from = await positionOf(store, url);
+  const from = await positionOf(backend, url);
   const step: MoveStep = {
     kind: 'page-move',
     url,
     title: page.title,
+    created: textOf((await backend.read(url))?.fields[':created']) || undefined,
     from,
     to: { parent, name, next: null },
     movesTo,
   };
-  const links = await linksFollowing(site, move);
-  const exposed = target.live && !page.live && !page.private && page.state !== 'unpublished';
   return {
     summary: `Move ${url} to ${movesTo}`,
     target: url,
-    confirm: `Its old URL stops working.${exposed ? ' Its parent hides it now; after the move, visitors can see it.' : ''}`,
-    preview: links,
     steps: [step, ...orderSteps(parent, [...siblings, arrived], arrived, args)],
     async reply([done]) {
-      const moved = await store.summary(done?.kind === 'page-move' ? done.movesTo : movesTo, RECENT);
+      const moved = await backend.summary(done?.kind === 'page-move' ? done.movesTo : movesTo, RECENT);
       const why = target.live ? undefined : `Visitors cannot reach ${parent}.`;
-      return { ok: true, url: moved?.url, published: moved?.live, why, ...links };
+      return { ok: true, url: moved?.url, published: moved?.live, why };
     },
   };
 }

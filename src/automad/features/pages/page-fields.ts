@@ -1,10 +1,10 @@
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { type MergedFields, mergeFields } from '../../content/field-values.js';
-import { checkSelectValues } from '../documents/select-options.js';
-import type { AutomadSite } from '../../steps/site.js';
 import { type Fields, textOf } from '../../model/document.js';
 import { slugOf } from '../../model/slug.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { checkSelectValues } from '../documents/select-options.js';
 import { chooseTemplate } from './templates.js';
 
 /** Reserved fields, which every template has whether or not it shows them. */
@@ -32,7 +32,7 @@ async function unusedFieldNotes(site: AutomadSite, stored: Fields, fields: Field
   const added = Object.keys(fields).filter((name) => !(name in stored) && !RESERVED.test(name));
   if (added.length === 0) return [];
   const template = textOf(fields['template']);
-  const known = site.store.templateFields(textOf(fields['theme']), template);
+  const known = site.backend.templateFields(textOf(fields['theme']), template);
   return added.flatMap((name) => {
     if (!known || known.includes(name)) return [];
     if (known.includes(`+${name}`))
@@ -50,7 +50,7 @@ export async function mergePageFields(
   stored: Fields,
   sent: Fields,
 ): Promise<MergedFields> {
-  const { fields, notes } = mergeFields(stored, sent, { version: await site.store.version() });
+  const { fields, notes } = mergeFields(stored, sent, { version: await site.backend.version() });
   // PHP takes "0" for an empty title.
   if ('title' in sent && ['', '0'].includes(textOf(fields['title']))) {
     throw new ToolError('VALIDATION', 'title cannot be blank or "0". Give the page a name.');

@@ -3,11 +3,11 @@ import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
 import { shownFields, withinLimit } from '../../content/field-values.js';
+import { type Fields, revisionOf, stateOf, textOf } from '../../model/document.js';
+import type { PageSummary } from '../../model/page-summary.js';
+import { depthOf, isBelow, lastSegment } from '../../model/page-urls.js';
 import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { type Fields, revisionOf, stateOf, textOf } from '../../model/document.js';
-import { depthOf, isBelow, lastSegment } from '../../model/page-urls.js';
-import type { PageSummary } from '../../backend/backend.js';
 
 export const LIST_STATES = ['published', 'draft', 'unpublished', 'private', 'hidden'] as const;
 const COLUMNS = [
@@ -74,7 +74,7 @@ function rowOf(page: PageSummary, columns: string[]): Fields {
 export async function listPages(args: ListArguments, site: AutomadSite): Promise<Reply> {
   const columns = columnsOf(args.fields_csv);
   const root = pageUrl(args.context ?? '/');
-  const all = await site.store.listPages();
+  const all = await site.backend.listPages();
   if (!all.some((page) => page.url === root)) throw await noSuchPage(site, root);
   const tag = args.tag?.normalize().toLowerCase();
   const pages = all.filter(
@@ -103,7 +103,7 @@ export async function getPage(
   site: AutomadSite,
 ): Promise<Reply> {
   const page = await openPage(site, url);
-  const context = { version: await site.store.version() };
+  const context = { version: await site.backend.version() };
   const omit = ['title', 'template', ...(page.fields['slug'] === lastSegment(page.ref) ? ['slug'] : [])];
   const names = Object.keys(page.fields).filter((name) => !name.startsWith(':'));
   if (field !== undefined && !names.includes(field)) {

@@ -1,10 +1,11 @@
 import type { Reply } from '../../../changes/plan.js';
 import { describeError } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
-import type { AutomadSite } from '../../steps/site.js';
+import type { SiteFacts } from '../../backend/documents.js';
 import { textOf } from '../../model/document.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
-import type { PageSummary, SiteFacts } from '../../backend/backend.js';
+import type { AutomadSite } from '../../steps/site.js';
 
 const MOST_NAMED = 30;
 
@@ -23,8 +24,8 @@ async function describeTemplates(site: AutomadSite, facts: SiteFacts, pages: Pag
         ({ template, theme = facts.theme }) => template === name && theme === facts.theme,
       );
       // A live site tells a template's fields only along with a page that uses it.
-      if (users[0] && !site.store.templateFields('', name)) await site.store.read(users[0].url);
-      return { name, pages: users.length, fields: site.store.templateFields('', name) };
+      if (users[0] && !site.backend.templateFields('', name)) await site.backend.read(users[0].url);
+      return { name, pages: users.length, fields: site.backend.templateFields('', name) };
     }),
   );
   const known = templates.flatMap(({ fields }) => (fields ? [fields] : []));
@@ -42,7 +43,7 @@ async function describeTemplates(site: AutomadSite, facts: SiteFacts, pages: Pag
 }
 
 export async function siteInfo(site: AutomadSite): Promise<Reply> {
-  const [facts, pages] = await Promise.all([site.store.facts(), site.store.listPages()]);
+  const [facts, pages] = await Promise.all([site.backend.facts(), site.backend.listPages()]);
   const sections = pages.filter((page) => depthOf(page.url) === 1).slice(0, MOST_NAMED + 1);
   const labelOf = ({ url }: PageSummary): string => {
     const below = pages.filter((page) => isBelow(page.url, url)).length;
@@ -50,7 +51,7 @@ export async function siteInfo(site: AutomadSite): Promise<Reply> {
   };
   return {
     sitename: facts.sitename,
-    version: await site.store.version(),
+    version: await site.backend.version(),
     source: site.settings.source.type,
     write_mode: site.settings.writeMode,
     dashboard: facts.dashboard,
@@ -77,17 +78,17 @@ async function siteProblem(site: AutomadSite, facts: SiteFacts): Promise<string 
   if (facts.themes.length > 0 && !facts.themes.some(({ key }) => key === facts.theme)) {
     return `The site's theme ${facts.theme} is not installed. Install it or activate another.`;
   }
-  return textOf((await site.store.read('/'))?.fields['template'])
+  return textOf((await site.backend.read('/'))?.fields['template'])
     ? undefined
     : 'The home page has no template. Update it with one.';
 }
 
 /** Failures are part of the answer, not errors. */
 export async function siteHealth(site: AutomadSite): Promise<Reply> {
-  const { store } = site;
+  const { backend } = site;
   const started = performance.now();
   try {
-    const facts = await store.facts();
+    const facts = await backend.facts();
     const latencyMs = Math.round(performance.now() - started);
     const error = await siteProblem(site, facts);
     return {
@@ -95,7 +96,7 @@ export async function siteHealth(site: AutomadSite): Promise<Reply> {
       reachable: true,
       authenticated: true,
       latencyMs,
-      version: await store.version(),
+      version: await backend.version(),
       sitename: facts.sitename,
       error,
     };

@@ -1,8 +1,8 @@
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
-import type { AutomadSite } from '../../steps/site.js';
+import type { SiteFacts } from '../../backend/documents.js';
 import type { PageUrl } from '../../model/document.js';
-import type { SiteFacts } from '../../backend/backend.js';
+import type { AutomadSite } from '../../steps/site.js';
 
 export interface TemplateChoice {
   template: string;
@@ -41,20 +41,20 @@ export async function chooseTemplate(
   const choice =
     slash < 0 ? { template: id, theme } : { template: id.slice(slash + 1), theme: id.slice(0, slash) };
   const problem =
-    problemWith(choice, await site.store.facts({ recent: true })) &&
-    problemWith(choice, await site.store.facts());
+    problemWith(choice, await site.backend.facts({ recent: true })) &&
+    problemWith(choice, await site.backend.facts());
   if (problem) throw new ToolError('VALIDATION', problem);
   return choice;
 }
 
 /** A new page looks like most of its siblings, or else like its parent. */
 export async function usualTemplate(site: AutomadSite, parent: PageUrl): Promise<TemplateChoice> {
-  const facts = await site.store.facts({ recent: true });
-  const siblings = await site.store.children(parent, { recent: true });
+  const facts = await site.backend.facts({ recent: true });
+  const siblings = await site.backend.children(parent, { recent: true });
   const counts = new Map<string, number>();
   for (const { template } of siblings) counts.set(template, (counts.get(template) ?? 0) + 1);
   const models = siblings.toSorted((a, b) => (counts.get(b.template) ?? 0) - (counts.get(a.template) ?? 0));
-  const above = await site.store.summary(parent, { recent: true });
+  const above = await site.backend.summary(parent, { recent: true });
   const choices = [...models, ...(above ? [above] : [])].map(({ template, theme = '' }) => ({
     template,
     theme: theme === facts.theme ? '' : theme,

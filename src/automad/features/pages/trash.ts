@@ -2,13 +2,19 @@ import type { AtomicPlan, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
+import type { TrashedPage } from '../../backend/documents.js';
+import { isOpen, type PageUrl, revisionOf } from '../../model/document.js';
+import { lastSegment, parentUrl, urlAt } from '../../model/page-urls.js';
+import { freeName } from '../../model/slug.js';
 import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { descendants, type RestoreStep, type TrashStep } from '../../steps/trash-steps.js';
-import { type PageUrl, revisionOf } from '../../model/document.js';
-import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
-import type { TrashedPage } from '../../backend/backend.js';
-import { freeName } from '../../model/slug.js';
+import {
+  deletions,
+  descendants,
+  isEntryOf,
+  type RestoreStep,
+  type TrashStep,
+} from '../../steps/trash-steps.js';
 
 export async function planDelete(
   args: { url: string; expected_revision?: string },
@@ -17,11 +23,11 @@ export async function planDelete(
   if (pageUrl(args.url) === '/') throw new ToolError('VALIDATION', 'The home page cannot be deleted.');
   const [page, summary] = await Promise.all([
     openPage(site, args.url, args.expected_revision),
-    site.store.summary(pageUrl(args.url)),
+    site.backend.summary(pageUrl(args.url)),
   ]);
   const url = page.ref;
   if (!summary) throw await noSuchPage(site, url);
-  const below = await descendants(site.store, url);
+  const below = await descendants(site.backend, url);
   const position = { parent: parentUrl(url), name: lastSegment(summary.path), next: null };
   return {
     summary: below.length > 0 ? `Delete ${url} and the ${below.length} pages below it` : `Delete ${url}`,
@@ -33,14 +39,11 @@ export async function planDelete(
 
 /** Automad's trash forgets where a page came from; the journal knows for the pages that we deleted. */
 function originsOf(site: AutomadSite): (page: TrashedPage) => TrashStep | undefined {
-  const { journal } = site.writes;
-  const deletions = [...journal.newestFirst()]
-    .filter(({ action }) => action === 'pages.delete' || action === 'site.undo')
-    .flatMap(({ id }) => journal.steps(id))
-    .flatMap(({ step, status }) =>
-      status === 'done' && step.kind === 'page-trash' ? (step as TrashStep) : [],
-    );
-  return (page) => deletions.find((step) => step.trashPath === page.path && step.title === page.title);
+  const known = [...deletions(site)];
+  return (page) => {
+    const latest = known.find((step) => step.trashPath === page.path);
+    return latest && isEntryOf(page, latest) ? latest : undefined;
+  };
 }
 
 export async function listTrash(
@@ -48,7 +51,12 @@ export async function listTrash(
   site: AutomadSite,
 ): Promise<Reply> {
   const origin = originsOf(site);
-  const rows = (await site.store.listTrash()).map((page) => ({ ...page, was: origin(page)?.url }));
+  const rows = (await site.backend.listTrash()).map((page) => ({
+    path: page.path,
+    title: page.title,
+    lastModified: page.lastModified,
+    was: origin(page)?.url,
+  }));
   const { total, items, next } = pageOf(
     rows.sort((a, b) => a.path.localeCompare(b.path)),
     args.offset,
@@ -57,23 +65,11 @@ export async function listTrash(
   return { total, pages: items, next };
 }
 
-/** A private parent may have been all that hid the page. */
-async function exposure(
-  site: AutomadSite,
-  from: PageUrl | undefined,
-  to: PageUrl,
-): Promise<string | undefined> {
-  const isLive = async (url: PageUrl): Promise<boolean> =>
-    (await site.store.summary(url, { recent: true }))?.live === true;
-  if (from === to || !(await isLive(to)) || (from && (await isLive(from)))) return undefined;
-  return `Its former parent ${from ? 'is hidden or gone' : 'is unknown'}. Under ${to}, visitors can see it.`;
-}
-
 export async function planRestore(
   args: { url: string; target_url?: string },
   site: AutomadSite,
 ): Promise<AtomicPlan<RestoreStep>> {
-  const trash = await site.store.listTrash();
+  const trash = await site.backend.listTrash();
   const origin = originsOf(site);
   const page =
     trash.find(({ path }) => path === args.url) ??
@@ -86,9 +82,10 @@ export async function planRestore(
       ) || ' Use a path from trash_list.';
     throw new ToolError('NOT_FOUND', `${args.url} is not in the trash.${hint}`);
   }
-  const former = origin(page)?.position;
+  const deletion = origin(page);
+  const former = deletion?.position;
   const parent = args.target_url === undefined ? (former?.parent ?? '/') : pageUrl(args.target_url);
-  if (!(await site.store.summary(parent))) {
+  if (!(await site.backend.summary(parent))) {
     if (args.target_url !== undefined) throw await noSuchPage(site, parent);
     throw new ToolError(
       'NOT_FOUND',
@@ -97,17 +94,21 @@ export async function planRestore(
   }
   const name = freeName(
     former?.name ?? lastSegment(page.path),
-    await site.store.takenNames(parent, { recent: true }),
+    await site.backend.takenNames(parent, { recent: true }),
   );
-  const url = childUrl(parent, name);
+  const url = urlAt(parent, name);
   const position = { parent, name, next: former?.parent === parent ? former.next : null };
+  const known = {
+    below: deletion?.below?.map((child) => (url + child.slice(deletion.url.length)) as PageUrl),
+    open: (page.document && isOpen(page.document)) ?? deletion?.open,
+    live: deletion?.live,
+  };
   return {
     summary: `Restore ${url} from the trash`,
     target: url,
-    confirm: await exposure(site, former?.parent, parent),
-    steps: [{ kind: 'page-restore', trashPath: page.path, url, title: page.title, position }],
+    steps: [{ kind: 'page-restore', trashPath: page.path, url, title: page.title, position, ...known }],
     async reply([done]) {
-      const restored = await site.store.summary(done?.url ?? url, { recent: true });
+      const restored = await site.backend.summary(done?.url ?? url, { recent: true });
       return { ok: true, url: restored?.url, published: restored?.live };
     },
   };

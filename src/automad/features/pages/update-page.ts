@@ -1,11 +1,11 @@
 import type { Plan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { type DocumentEdit, editDocument, editPlan } from '../documents/edit-document.js';
-import { type OpenDocument, openPage } from '../../steps/open-document.js';
-import type { AutomadSite } from '../../steps/site.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { freeName, slugOf } from '../../model/slug.js';
+import { type OpenDocument, openPage } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { type DocumentEdit, editDocument, editPlan } from '../documents/edit-document.js';
 import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
 
 export interface UpdateArguments extends PageValues {
@@ -17,8 +17,8 @@ export interface UpdateArguments extends PageValues {
 export interface PageUpdate {
   edit: DocumentEdit;
   notes: string[];
-  /** Why the update needs a confirmation. */
-  confirm?: string;
+  /** How to keep the URL, where a new title changes it. */
+  caution?: string;
 }
 
 /** As in Automad, a slug made from the title follows the title, and one chosen by hand stays. */
@@ -38,7 +38,7 @@ async function slugAfter(
   if (wanted === old || wanted === lastSegment(page.ref)) return wanted;
   const parent = parentUrl(page.ref);
   const claimedHere = [...claimed].filter((url) => parentUrl(url) === parent).map(lastSegment);
-  const taken = (await site.store.takenNames(parent)).filter((name) => name !== lastSegment(page.ref));
+  const taken = (await site.backend.takenNames(parent)).filter((name) => name !== lastSegment(page.ref));
   const slug = freeName(wanted, [...taken, ...claimedHere]);
   if (slug !== wanted && !follows)
     throw new ToolError(
@@ -70,17 +70,16 @@ export async function pageUpdate(
       ? childUrl(parentUrl(page.ref), textOf(fields['slug']))
       : undefined;
   if (newUrl && !edit.move) notes.push(`The page moves to ${newUrl} when it is published.`);
-  const reasons = [
-    fields['title'] !== page.fields['title'] && 'The title changes.',
-    (edit.move ?? newUrl) &&
-      `The page moves to ${edit.move?.url[1] ?? newUrl}, and its old URL stops working.`,
-    newUrl && !('slug' in sent) && `Pass slug "${textOf(page.fields['slug'])}" to keep the URL.`,
-  ];
-  return { edit, notes, confirm: reasons.filter(Boolean).join(' ') || undefined };
+  const follows = newUrl && !('slug' in sent);
+  return {
+    edit,
+    notes,
+    caution: follows ? `Pass slug "${textOf(page.fields['slug'])}" to keep the URL.` : undefined,
+  };
 }
 
 export async function planUpdate(args: UpdateArguments, site: AutomadSite): Promise<Plan> {
   const page = await openPage(site, args.url, args.expected_revision);
-  const { edit, notes, confirm } = await pageUpdate(site, page, args);
-  return editPlan(site, edit, { summary: `Update ${page.ref}`, confirm, notes });
+  const { edit, notes, caution } = await pageUpdate(site, page, args);
+  return editPlan(site, edit, { summary: `Update ${page.ref}`, caution, notes });
 }

@@ -2,8 +2,11 @@ import type { Reply } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { firstFew, pageOf } from '../../../common/paging.js';
+import type { Freshness } from '../../backend/documents.js';
+import { mapDocumentTexts, type PlacedText } from '../../content/document-texts.js';
 import type { ContentContext } from '../../content/escaping.js';
-import type { AutomadSite } from '../../steps/site.js';
+import { Query, type QueryArguments } from '../../content/query.js';
+import { visibleText } from '../../content/visible-text.js';
 import {
   type Document,
   type DocumentRef,
@@ -12,10 +15,8 @@ import {
   readable,
   stateOf,
 } from '../../model/document.js';
-import type { Freshness } from '../../backend/backend.js';
-import { mapDocumentTexts, type PlacedText } from '../../content/document-texts.js';
-import { Query, type QueryArguments } from '../../content/query.js';
-import { visibleText } from '../../content/visible-text.js';
+import { readDocument } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
 
 export const MOST_NAMED = 20;
 const USUAL_LIMIT = 20;
@@ -67,7 +68,7 @@ export async function candidatePages(
   site: AutomadSite,
   args: QueryArguments,
 ): Promise<PageUrl[] | undefined> {
-  return args.is_regex ? undefined : (await site.store.findPages(args.query))?.map(({ url }) => url);
+  return args.is_regex ? undefined : site.backend.findPages(args.query);
 }
 
 /** Reads pages, and with `siteWide` the shared data and components too, and matches their texts. */
@@ -79,9 +80,9 @@ export async function scan(
 ): Promise<Scanned[]> {
   const refs = siteWide ? (['shared', 'components'] as const) : [];
   const [version, pages, ...others] = await Promise.all([
-    site.store.version(),
-    site.store.readPages(urls, call),
-    ...refs.map((ref) => site.store.read(ref, { recent })),
+    site.backend.version(),
+    site.backend.readPages(urls, call),
+    ...refs.map((ref) => readDocument(site, ref, { recent })),
   ]);
   const documents = [
     ...refs.flatMap((ref, at) => (others[at] ? { ref, document: others[at] } : [])),

@@ -1,14 +1,16 @@
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import type { ContentContext } from '../../content/escaping.js';
-import { linkTargets } from '../../content/references.js';
-import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
-import { opened } from '../../steps/open-document.js';
-import { visibilityOf } from '../../steps/visibility.js';
-import type { AutomadSite } from '../../steps/site.js';
-import type { DocumentStep } from '../../steps/document-step.js';
-import { asStored, type Fields, textOf } from '../../model/document.js';
 import { mapDocumentTexts } from '../../content/document-texts.js';
+import type { ContentContext } from '../../content/escaping.js';
+import type { Query, QueryArguments } from '../../content/query.js';
+import { targetsIn } from '../../content/references/references.js';
+import { changeVisibleText, type StoredText } from '../../content/visible-text.js';
+import { asStored, type Fields, textOf } from '../../model/document.js';
+import type { DocumentStep } from '../../steps/document-rehearsal.js';
+import { opened } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { visibilityOf } from '../../steps/visibility.js';
+import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
 import {
   candidatePages,
   MOST_NAMED,
@@ -18,8 +20,6 @@ import {
   scan,
   type Scanned,
 } from './find-in-site.js';
-import type { Query, QueryArguments } from '../../content/query.js';
-import { changeVisibleText, type StoredText } from '../../content/visible-text.js';
 
 function replacedFields(
   { ref, document, hits }: Scanned,
@@ -44,9 +44,9 @@ function replacedFields(
 
 /** A changed address or name often lingers in a link or a tag, which the caller will want to know. */
 async function leftAloneNotes(site: AutomadSite, query: Query, scanned: Scanned[]): Promise<string[]> {
-  const pages = await site.store.listPages({ recent: true });
+  const pages = await site.backend.listPages({ recent: true });
   const places = {
-    'link targets': scanned.map(({ ref, document }) => ({ ref, texts: linkTargets(document.fields) })),
+    'link targets': scanned.map(({ ref, document }) => ({ ref, texts: targetsIn(document.fields, 'link') })),
     tags: pages.map(({ url, tags }) => ({ ref: url, texts: tags })),
   };
   const notes = (): string[] =>
@@ -75,7 +75,7 @@ export async function planReplace(
     planning,
   );
   const notes = (await leftAloneNotes(site, query, scanned)).concat(onlyPublishedNote(scanned) ?? []);
-  const context = { version: await site.store.version() };
+  const context = { version: await site.backend.version() };
   // Left undefined, a waiting draft is never published, not even one of our own.
   const publish = args.publish === false ? false : undefined;
 

@@ -1,27 +1,20 @@
-import type { Plan, Planning, Reply } from '../../../changes/plan.js';
+import type { Plan, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { hashOf } from '../../../common/hash.js';
 import { didYouMean } from '../../../common/near-matches.js';
-import { firstFew, pageOf, REPLY_CHARACTERS } from '../../../common/paging.js';
-import { isRecord } from '../../../common/records.js';
+import { pageOf, REPLY_CHARACTERS } from '../../../common/paging.js';
 import { blocksOf } from '../../content/blocks.js';
 import { fieldFromInput, fieldToMarkdown } from '../../content/markdown-field.js';
-import { fieldReferences } from '../../content/references.js';
-import { editDocument, editPlan } from '../documents/edit-document.js';
-import { type OpenDocument, openDocument } from '../../steps/open-document.js';
-import { openDocuments } from '../media/referring-documents.js';
+import { referencesInField } from '../../content/references/references.js';
+import { componentsIn, type Fields, stateOf, textOf } from '../../model/document.js';
+import { openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { type Fields, readable, stateOf, textOf } from '../../model/document.js';
+import { editDocument, editPlan } from '../documents/edit-document.js';
 import type { Format } from './shared-data.js';
 
 interface ComponentArguments {
   name: string;
   publish?: boolean;
-}
-
-function componentsIn(fields: Fields | undefined): Fields[] {
-  const list = fields?.['components'];
-  return Array.isArray(list) ? list.filter(isRecord) : [];
 }
 
 function folded(name: unknown): string {
@@ -55,7 +48,7 @@ function requireComponent(components: Fields[], given: string): Fields {
 
 /** The ids of the components that a block field or a component embeds. */
 function embeddedIn(field: unknown): string[] {
-  return fieldReferences(field).flatMap(({ kind, target }) => (kind === 'component' ? target : []));
+  return referencesInField('+', field).flatMap(({ kind, target }) => (kind === 'component' ? target : []));
 }
 
 /** Automad would render such a component without end. */
@@ -70,19 +63,12 @@ function refuseCycle(components: Fields[], { id, name }: Fields): void {
     );
 }
 
-function embeds({ ref, draft, published }: OpenDocument, id: string): boolean {
-  const fields = [draft, readable(published)].flatMap((version) =>
-    ref === 'components' ? componentsIn(version) : Object.values(version ?? {}),
-  );
-  return fields.some((field) => embeddedIn(field).includes(id));
-}
-
 export async function listComponents(
   { name, format = 'markdown', offset }: { name?: string; format?: Format; offset?: number },
   site: AutomadSite,
 ): Promise<Reply> {
   const document = await openDocument(site, 'components');
-  const context = { version: await site.store.version() };
+  const context = { version: await site.backend.version() };
   const all = componentsIn(document.fields);
   const rows = (name === undefined ? all : [requireComponent(all, name)]).map((component) => {
     const content =
@@ -113,7 +99,7 @@ export async function planSetComponent(
 
   // Derived and not random, so that a confirmation plans the same id again.
   const id = textOf(old?.['id']) || hashOf([title, all.map((other) => other['id'])]).slice(0, 12);
-  const context = { version: await site.store.version() };
+  const context = { version: await site.backend.version() };
   const converted = content === undefined ? undefined : fieldFromInput(title, content, old, context);
   const component = {
     ...(old ?? { collapsed: false }),
@@ -137,20 +123,13 @@ export async function planSetComponent(
 export async function planDeleteComponent(
   { name, publish }: ComponentArguments,
   site: AutomadSite,
-  planning: Planning,
 ): Promise<Plan> {
   const document = await openDocument(site, 'components');
   const all = componentsIn(document.fields);
   const component = requireComponent(all, name);
-  const users = (await openDocuments(site, planning)).filter((other) =>
-    embeds(other, textOf(component['id'])),
-  );
-  const used_by = firstFew(users.map(({ ref }) => ref));
   const components = all.filter((other) => other !== component);
   const edit = await editDocument(site, document, { ...document.fields, components }, publish);
   return editPlan(site, edit, {
     summary: `Delete the component "${textOf(component['name'])}"`,
-    confirm: used_by && 'Content still embeds it, and will show nothing in its place.',
-    extra: { used_by },
   });
 }

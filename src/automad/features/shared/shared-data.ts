@@ -2,14 +2,14 @@ import type { Plan, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { firstFew } from '../../../common/paging.js';
+import { mergeFields, shownFields, withinLimit } from '../../content/field-values.js';
+import { type Fields, readable, stateOf, textOf } from '../../model/document.js';
+import { type OpenDocument, openDocument } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { pagesBrokenByTheme } from '../../steps/theme-switch.js';
 import { planDiscard, planPublish } from '../documents/draft-plans.js';
 import { editDocument, editPlan } from '../documents/edit-document.js';
-import { mergeFields, shownFields, withinLimit } from '../../content/field-values.js';
-import { type OpenDocument, openDocument } from '../../steps/open-document.js';
 import { checkSelectValues } from '../documents/select-options.js';
-import type { AutomadSite } from '../../steps/site.js';
-import { type Fields, readable, stateOf, textOf } from '../../model/document.js';
-import { pagesBrokenByTheme } from '../../steps/theme-switch.js';
 
 export type Part = 'shared' | 'components';
 export type Format = 'markdown' | 'blocks';
@@ -24,7 +24,7 @@ export async function getShared(
 ): Promise<Reply> {
   const document = await openDocument(site, 'shared');
   const state = stateOf(document);
-  const fields = shownFields(document.fields, format, { version: await site.store.version() });
+  const fields = shownFields(document.fields, format, { version: await site.backend.version() });
   if (field === undefined) return { state, ...withinLimit(fields) };
   if (Object.hasOwn(fields, field)) return { state, fields: { [field]: fields[field] } };
   throw new ToolError(
@@ -37,7 +37,7 @@ export async function getShared(
 async function themeProblem(site: AutomadSite, fields: Fields): Promise<string | undefined> {
   const theme = textOf(fields['theme']);
   if (theme === '') {
-    const keys = (await site.store.facts({ recent: true })).themes.map(({ key }) => key);
+    const keys = (await site.backend.facts({ recent: true })).themes.map(({ key }) => key);
     throw new ToolError(
       'VALIDATION',
       `The shared data would have no theme, and every page would answer 500. Set theme to one of: ${keys.join(', ')}.`,
@@ -86,16 +86,14 @@ export async function planSetShared(
     throw new ToolError('VALIDATION', 'Nothing to set. Send fields, such as {"sitename":"Acme"}.');
   const document = await openDocument(site, 'shared');
   const nameNotes = checkNewNames(document.fields, sent);
-  const { fields, notes } = mergeFields(document.fields, sent, { version: await site.store.version() });
+  const { fields, notes } = mergeFields(document.fields, sent, { version: await site.backend.version() });
   await checkSelectValues(site, document.fields, fields);
   const edit = await editDocument(site, document, fields, publish);
   // Publishing releases a waiting draft too, so its theme counts as new.
   const previous = (!edit.step?.after.draft && readable(document.published)) || document.fields;
   await refuseBreakingTheme(site, previous, fields);
-  const switches = fields['theme'] !== document.fields['theme'];
   return editPlan(site, edit, {
     summary: `Set shared ${Object.keys(sent).join(', ').slice(0, 200)}`,
-    confirm: switches ? `The site's theme becomes ${textOf(fields['theme'])}.` : undefined,
     notes: [...notes, ...nameNotes],
   });
 }
@@ -121,7 +119,7 @@ export async function planPublishShared({ part }: { part?: Part }, site: Automad
   if (published) await refuseBreakingTheme(site, published, document.fields);
   // With the published theme unknown, pages that are broken already must not block the draft for good.
   const warning = published ? undefined : await themeProblem(site, document.fields);
-  return warning ? { ...plan, confirm: [plan.confirm, warning].filter(Boolean).join(' ') } : plan;
+  return warning ? { ...plan, caution: warning } : plan;
 }
 
 export async function planDiscardShared({ part }: { part?: Part }, site: AutomadSite): Promise<Plan> {

@@ -3,23 +3,25 @@ import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { firstFew } from '../../../common/paging.js';
-import { type OpenDocument, openDocument, opened } from '../../steps/open-document.js';
-import type { AutomadSite } from '../../steps/site.js';
-import type { DocumentStep } from '../../steps/document-step.js';
+import type { ThemeSummary } from '../../backend/documents.js';
 import {
   type Fields,
+  hidesPublished,
+  mapVersions,
   type PageUrl,
   readable,
   sameContent,
   textOf,
   versionsOf,
 } from '../../model/document.js';
-import type { ThemeSummary } from '../../backend/backend.js';
+import type { DocumentStep } from '../../steps/document-rehearsal.js';
+import { type OpenDocument, openDocument, opened } from '../../steps/open-document.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { errorAt, type SwitchCheckStep } from '../../steps/switch-check-step.js';
+import { breaksWith, lookOf, looksOf, type PageLook } from '../../steps/theme-switch.js';
 import { type Finding, validateTheme } from '../../templates/analysis/index.js';
 import { listOf } from '../../templates/analysis/manifest-checks.js';
 import { findThemes, matchThemeKey, noSuchTheme } from '../../templates/theme-finder.js';
-import { failureOf, type SwitchCheckStep } from '../../steps/switch-check-step.js';
-import { breaksWith, lookOf, looksOf, type PageLook } from '../../steps/theme-switch.js';
 
 const PAGES_NAMED = 50;
 const CRASHES: Finding['code'][] = ['INCLUDE_CYCLE', 'ENDLESS_RECURSION'];
@@ -38,7 +40,7 @@ function localKeys(site: AutomadSite): string[] {
 }
 
 async function themeOnSite(site: AutomadSite, given: string): Promise<ThemeSummary> {
-  const { themes } = await site.store.facts();
+  const { themes } = await site.backend.facts();
   const keys = themes.map(({ key }) => key);
   const match = matchThemeKey(keys, given);
   const theme = themes.find(({ key }) => key === match);
@@ -89,12 +91,11 @@ async function refuseFatalMistakes(site: AutomadSite, theme: ThemeSummary, used:
 
 /** Changes the draft and the published version each for itself, so that no draft is published. */
 function stepFor(document: OpenDocument, change: (fields: Fields) => Fields): DocumentStep[] {
-  const { ref, draft, published, foreignDraft } = document;
-  const next = published === 'unreadable' ? published : published && change(published);
-  const nextDraft = draft && change(draft);
+  const { ref, draft, published, draftBy } = document;
+  const { draft: nextDraft, published: next } = mapVersions(document, change) ?? document;
   if (sameContent(draft, nextDraft) && sameContent(readable(published), readable(next))) return [];
   const after = { draft: sameContent(nextDraft, readable(next)) ? undefined : nextDraft, published: next };
-  return [{ kind: 'document', ref, before: versionsOf(document), after, ownDraft: !foreignDraft }];
+  return [{ kind: 'document', ref, before: versionsOf(document), after, draftBy }];
 }
 
 function behindDraft(refs: string[]): ToolError {
@@ -105,15 +106,15 @@ function behindDraft(refs: string[]): ToolError {
 }
 
 /** One page for each template, of those that visitors get without an error now. */
-async function pagesToVisit(site: AutomadSite, looks: PageLook[]): Promise<PageUrl[]> {
-  if (site.settings.source.type !== 'live') return [];
-  const listing = await site.store.listPages({ recent: true });
+async function pagesToVisit(site: AutomadSite, looks: PageLook[], call: Call): Promise<PageUrl[]> {
+  if (!site.backend.can.visit) return [];
+  const listing = await site.backend.listPages({ recent: true });
   const shown = new Set(listing.filter((page) => page.live && !page.redirect).map(({ url }) => url));
   const samples = new Map(
     looks.filter(({ url }) => shown.has(url)).map(({ template, url }) => [template, url]),
   );
   const working: PageUrl[] = [];
-  for (const url of new Set(samples.values())) if (!(await failureOf(site, url))) working.push(url);
+  for (const url of new Set(samples.values())) if (!(await errorAt(site, url, call))) working.push(url);
   return working;
 }
 
@@ -142,11 +143,11 @@ export async function planActivate(
   const { key, templates } = theme;
   const switched = switchTo(theme, chooseFallback(theme, args.template), args.unpin ?? false);
   // Only its own data tells whether a page of a live site is pinned to the site's theme.
-  const pages = (await site.store.readPages(undefined, call)).map((page) => ({
+  const pages = (await site.backend.readPages(undefined, call)).map((page) => ({
     ...opened(site, page.url, page),
     url: page.url,
   }));
-  const looks = await looksOf(site.store, pages);
+  const looks = await looksOf(site.backend, pages);
   const after = looks.map(switched);
   const elsewhere = after.filter(({ pinnedTo = key }) => pinnedTo !== key);
   const pinned = pagesBy(elsewhere, (look) => look.pinnedTo ?? '');
@@ -163,22 +164,22 @@ export async function planActivate(
   const retemplated = looks.filter((look) => switched(look).template !== look.template);
   const released = looks.filter((look) => switched(look).pinnedTo !== look.pinnedTo);
   const hidden = [...retemplated, ...released].flatMap(({ url, seenWith }) => (seenWith ? url : []));
-  if (shared.published === 'unreadable') throw behindDraft(['the shared data']);
+  if (hidesPublished(shared)) throw behindDraft(['the shared data']);
   if (hidden.length > 0) throw behindDraft([...new Set(hidden)]);
   const following = after.filter(({ pinnedTo = key }) => pinnedTo === key);
   await refuseFatalMistakes(site, theme, new Set(following.map(({ template }) => template)));
 
-  const previous = textOf(shared.published?.['theme']);
+  const previous = textOf(readable(shared.published)?.['theme']);
   const pageSteps = pages.flatMap((page) => pageStep(page, switched));
   const steps = [...pageSteps, ...stepFor(shared, (fields) => ({ ...fields, theme: key }))];
-  const old = (await site.store.facts({ recent: true })).themes.find((other) => other.key === previous);
+  const old = (await site.backend.facts({ recent: true })).themes.find((other) => other.key === previous);
   const brokenBefore = looks.filter((look) => breaksWith(look, previous, old?.templates ?? []));
   const check = async (): Promise<SwitchCheckStep> => ({
     kind: 'theme-check',
     from: previous,
     to: key,
     settled: [...new Set([...retemplated, ...released, ...brokenBefore].map(({ url }) => url))],
-    visit: await pagesToVisit(site, following),
+    visit: await pagesToVisit(site, following, call),
   });
   const about: Reply = {
     switched_from: pagesBy(retemplated, (look) => look.template),

@@ -6,11 +6,11 @@ import { type ProcessResult, runProcess } from '../../../workspace/child-process
 import { findProgram } from '../../../workspace/find-program.js';
 import { decodeText } from '../../../workspace/text-file.js';
 import type { Workspace } from '../../../workspace/workspace.js';
+import { refreshSite } from '../../steps/served-site.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { themeRevision } from '../../steps/theme-folder-step.js';
 import { JsonReader } from '../../templates/syntax/manifest.js';
 import { resolveThemeKey } from '../../templates/theme-finder.js';
-import { refreshSite } from '../../steps/served-site.js';
-import { themeRevision } from '../../steps/theme-folder-step.js';
 
 const KEPT_CHARACTERS = 3000;
 const NPM_INSTALL_HOOKS = ['preinstall', 'install', 'postinstall', 'prepublish', 'prepare', 'dependencies'];

@@ -8,13 +8,13 @@ import { REPLY_CHARACTERS } from '../../../common/paging.js';
 import { passParseGate } from '../../../workspace/parse-gate.js';
 import { decodeText, encodeLike, isBinary } from '../../../workspace/text-file.js';
 import type { Workspace } from '../../../workspace/workspace.js';
+import { refuseTemplateInUse, refuseThemeInUse } from '../../steps/served-site.js';
 import type { AutomadSite } from '../../steps/site.js';
+import type { ThemeFileStep } from '../../steps/theme-file-step.js';
 import { findingsAfterWrite } from '../../templates/analysis/index.js';
 import { listOf } from '../../templates/analysis/manifest-checks.js';
 import { type SourceFile, Sources } from '../../templates/analysis/sources.js';
 import { checkTemplateSyntax, checkThemeManifest } from '../../templates/syntax/syntax-check.js';
-import { refuseTemplateInUse, refuseThemeInUse } from '../../steps/served-site.js';
-import type { ThemeFileStep } from '../../steps/theme-file-step.js';
 import { existingFile, LIBRARIES, MANIFEST, type ThemePath, themePath } from '../../templates/theme-path.js';
 
 const CHECKS = [checkTemplateSyntax, checkThemeManifest];

@@ -2,13 +2,13 @@ import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { decodeText, isBinary } from '../../../workspace/text-file.js';
 import type { Workspace } from '../../../workspace/workspace.js';
+import { revisionOfFiles, type ThemeFolderStep } from '../../steps/theme-folder-step.js';
 import { listOf } from '../../templates/analysis/manifest-checks.js';
 import { checkThemeManifest } from '../../templates/syntax/syntax-check.js';
 import { findThemes, isTheme } from '../../templates/theme-finder.js';
+import { MANIFEST } from '../../templates/theme-path.js';
 import { themeEntry } from './list-themes.js';
 import type { SourceFiles } from './source-files.js';
-import { revisionOfFiles, type ThemeFolderStep } from '../../steps/theme-folder-step.js';
-import { MANIFEST } from '../../templates/theme-path.js';
 
 const KEY = /^(\w[\w.-]{0,99}\/)?\w[\w.-]{0,99}$/;
 

@@ -6,8 +6,8 @@ import { didYouMean } from '../../../common/near-matches.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
 import { isBinary } from '../../../workspace/text-file.js';
 import type { ListedFile, Workspace } from '../../../workspace/workspace.js';
-import { rowsFrom } from './list-themes.js';
 import { existingFile, isInTheme, LIBRARIES, themePath } from '../../templates/theme-path.js';
+import { rowsFrom } from './list-themes.js';
 
 /** Minified code and inline images need more tokens for their size than the JSON of other replies. */
 const PART_BYTES = Math.floor((REPLY_CHARACTERS * 2) / 3);

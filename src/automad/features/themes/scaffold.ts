@@ -3,8 +3,8 @@ import { messageOf, ToolError } from '../../../common/errors.js';
 import { packagePath } from '../../../common/package.js';
 import { isRecord } from '../../../common/records.js';
 import { decodeText, withLineEndingsOf } from '../../../workspace/text-file.js';
-import type { AutomadSite } from '../../steps/site.js';
 import { slugOf } from '../../model/slug.js';
+import type { AutomadSite } from '../../steps/site.js';
 import { checkNewKey, planNewTheme } from './new-theme.js';
 import { readSource, type SourceFiles } from './source-files.js';
 

@@ -1,4 +1,5 @@
 import { firstFew } from '../../../common/paging.js';
+import { holdsBlocks } from '../../model/field-kinds.js';
 import { excerpt } from '../syntax/problems.js';
 import type { Budget } from './budget.js';
 import { addTo } from './definitions.js';
@@ -64,11 +65,7 @@ export function inventoryOf(theme: Theme, scope: Scope, budget: Budget): object 
       manifests.map(([name, values]) => [name, aboutOf(values)]),
     ),
     fields: budget.list('fields', names, 2 * LIST_ROOM),
-    blockFields: budget.list(
-      'blockFields',
-      names.filter((name) => name.startsWith('+')),
-      LIST_ROOM,
-    ),
+    blockFields: budget.list('blockFields', names.filter(holdsBlocks), LIST_ROOM),
     files: budget.lists('files', [...groups], LIST_ROOM),
     snippets: budget.list('snippets', defined(theme.definitions.snippets), LIST_ROOM),
     functions: budget.list('functions', defined(theme.definitions.functions), LIST_ROOM),

@@ -1,0 +1,79 @@
+import { componentsIn, type Fields, textOf } from '../model/document.js';
+import { rulesOf, stringsOf } from './block-types.js';
+import { blocksOf, childrenOf, dataOf, typeOf } from './blocks.js';
+
+/** Less than this is an edit, however little of the field is left. */
+const FEWEST_BLOCKS = 4;
+const FEWEST_WORDS = 60;
+/** Chinese and Japanese put no spaces between words. */
+const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+/gu;
+
+export interface Loss {
+  field: string;
+  /** Such as "19 of its 20 blocks". */
+  amount: string;
+}
+
+function wordsIn(text: string): string[] {
+  return (
+    text
+      .replace(/<[^<>]*>|&#?\w+;/g, ' ')
+      .toLowerCase()
+      .match(WORD) ?? []
+  );
+}
+
+/** Each block's words. One without any, such as a page list, counts as its type. */
+function wordsByBlock(blocks: unknown[]): string[][] {
+  return blocks.flatMap((block) => {
+    const type = typeOf(block);
+    const texts = Object.entries(rulesOf(type) ?? {}).flatMap(([key, { role }]) =>
+      role ? stringsOf(dataOf(block)[key]) : [],
+    );
+    const words = texts.flatMap(wordsIn);
+    return [words.length > 0 ? words : [type], ...wordsByBlock(childrenOf(block) ?? [])];
+  });
+}
+
+function partsOf(value: unknown): string[][] {
+  return typeof value === 'string' ? [wordsIn(value)] : wordsByBlock(blocksOf(value));
+}
+
+/** Words are counted wherever they end up, so joining, splitting and reordering lose nothing. */
+function lossOf(before: unknown, after: unknown): string | undefined {
+  const [old, next] = [partsOf(before), partsOf(after)];
+  const left = new Map<string, number>();
+  for (const word of next.flat()) left.set(word, (left.get(word) ?? 0) + 1);
+  const isKept = (word: string): boolean => left.set(word, (left.get(word) ?? 0) - 1).get(word)! >= 0;
+  const parts = old.map((words) => ({
+    words: words.length,
+    lost: words.filter((word) => !isKept(word)).length,
+  }));
+  const sum = (key: 'words' | 'lost'): number => parts.reduce((total, part) => total + part[key], 0);
+  const blocks = parts.filter(({ words, lost }) => lost * 2 > words).length;
+  if (blocks >= FEWEST_BLOCKS && blocks * 2 > parts.length) return `${blocks} of its ${parts.length} blocks`;
+  return sum('lost') >= FEWEST_WORDS && sum('lost') * 2 > sum('words')
+    ? `${sum('lost')} of its ${sum('words')} words`
+    : undefined;
+}
+
+/** Each component counts as a field. */
+function valuesOf(fields: Fields): Map<string, { field: string; value: unknown }> {
+  const components = componentsIn(fields);
+  return new Map([
+    ...Object.entries(fields).map(([field, value]) => [field, { field, value }] as const),
+    ...components.map(
+      (value) => [`:${textOf(value['id'])}`, { field: `"${textOf(value['name'])}"`, value }] as const,
+    ),
+  ]);
+}
+
+/** The fields of which most goes. */
+export function lossesBetween(before: Fields, after: Fields): Loss[] {
+  const next = valuesOf(after);
+  return [...valuesOf(before)].flatMap(([key, { field, value }]) => {
+    const other = next.get(key)?.value;
+    const amount = other === value ? undefined : lossOf(value, other);
+    return amount ? { field, amount } : [];
+  });
+}

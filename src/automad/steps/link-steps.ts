@@ -1,0 +1,203 @@
+import { hashOf } from '../../common/hash.js';
+import { pathOf, relinked, type Relinking } from '../content/references/addresses.js';
+import { rewritten } from '../content/references/automad-rewriting.js';
+import { referencesIn } from '../content/references/references.js';
+import { relinkedBack } from '../content/references/relink-back.js';
+import {
+  type DocumentRef,
+  type Fields,
+  knownVersions,
+  mapVersions,
+  type PageUrl,
+  type Versions,
+  versionsOf,
+} from '../model/document.js';
+import {
+  isWithin,
+  locationAfter,
+  newPaths,
+  type PageMove,
+  refAfter,
+  relocated,
+  type Relocation,
+  relocationOf,
+  reversed,
+  versionsAfter,
+} from '../model/moves.js';
+import type { PageSummary } from '../model/page-summary.js';
+import { lastSegment, parentUrl } from '../model/page-urls.js';
+import { automadsShare } from './automads-share.js';
+import type { DocumentChange } from './document-change.js';
+import { openDocument } from './open-document.js';
+import { mayUseUnseen, type PlacedDocument, spellingsOfFile, suspects } from './referrers.js';
+import type { ShieldingStep } from './shields.js';
+import type { Moved, Scene } from './site-step.js';
+import type { AutomadSite } from './site.js';
+
+/** A step that changes an address, so that references have to follow. */
+export interface RelocatingStep extends ShieldingStep {
+  /** References that led to the new address before anything was there. An undo leaves them alone. */
+  olderLinks?: { ref: DocumentRef; target: string }[];
+  /** Set on a move in a journal of format 1, which took along every mention of the address, links or not. */
+  takesMentions?: boolean;
+}
+
+/** A step that makes one document's references follow, in each of its versions, and publishes no draft. */
+export interface LinkStep extends DocumentChange {
+  follows: Relocation;
+}
+
+export interface Links {
+  steps: LinkStep[];
+  /** For the step that they follow. */
+  marks: Pick<RelocatingStep, 'olderLinks' | 'carried' | 'takesMentions'>;
+  /** The documents whose hidden published version may keep the old address. */
+  behindDrafts: DocumentRef[];
+}
+
+interface AddressChange {
+  relocation: Relocation;
+  move?: PageMove;
+  takesMentions?: boolean;
+}
+
+/** A quick test that spares most references the resolving. */
+function mayConcern({ draft, published }: Versions, names: string[]): boolean {
+  return knownVersions({ draft, published }).some((fields) =>
+    referencesIn(fields).some(
+      ({ target }) => /[^ -~]|[%&]/.test(target) || names.some((name) => target.includes(name)),
+    ),
+  );
+}
+
+/** How one version of a document is to change. */
+function relinkerFor(
+  { ref }: PlacedDocument,
+  relinking: Relinking,
+  { undone }: Scene,
+  takesMentions: boolean | undefined,
+): (fields: Fields) => Fields {
+  const { relocation } = relinking;
+  if (takesMentions) return (fields) => rewritten(fields, relocation);
+  if (undone.length === 0) return (fields) => relinked(fields, relinking);
+  const forth = hashOf(relocation.map(([from, to]) => [to, from]));
+  const step = (undone as (LinkStep & { movesTo?: string })[]).find(
+    (other) => other.follows && other.ref === ref && !other.movesTo && hashOf(other.follows) === forth,
+  );
+  const [before, after] = step ? [knownVersions(step.before), knownVersions(step.after)] : [[], []];
+  const earlier = before.map((fields, index) => ({ before: fields, after: after[index]! }));
+  const older = (undone as RelocatingStep[]).flatMap(({ olderLinks = [] }) =>
+    olderLinks.flatMap((link) => (link.ref === ref ? link.target : [])),
+  );
+  return (fields) => relinkedBack(fields, relinking, earlier, older);
+}
+
+async function linksIn(
+  site: AutomadSite,
+  scene: Scene,
+  documents: PlacedDocument[],
+  change: AddressChange,
+): Promise<Omit<Links, 'behindDrafts'>> {
+  const { relocation, move, takesMentions } = change;
+  const addresses = await site.backend.addresses();
+  const names = relocation.flat().map(lastSegment);
+  const steps: LinkStep[] = [];
+  const olderLinks: RelocatingStep['olderLinks'] = [];
+  for (const found of documents) {
+    const after = found.origin && move ? locationAfter(found.origin, move) : found.origin;
+    if (after === found.origin && !takesMentions && !mayConcern(found, names)) continue;
+    const ref = after?.url ?? found.ref;
+    const relink = relinkerFor(
+      found,
+      { relocation, before: found.origin, after, site: addresses },
+      scene,
+      takesMentions,
+    );
+    // What is written back is read exactly.
+    const document = ref === 'shared' && mapVersions(found, relink) ? await openDocument(site, ref) : found;
+    for (const reference of knownVersions(document).flatMap(referencesIn)) {
+      const path = pathOf(reference, found.origin, addresses);
+      const isOlder =
+        path && relocated(path, relocation) === path && newPaths(relocation).some((to) => isWithin(path, to));
+      if (isOlder) olderLinks.push({ ref, target: reference.target });
+    }
+    const wanted = mapVersions(document, relink);
+    if (!wanted) continue;
+    const arrived = (versions: Versions): Versions =>
+      move?.from.url === found.ref ? versionsAfter(versions, move) : versionsOf(versions);
+    steps.push({
+      kind: 'document',
+      ref,
+      before: arrived(document),
+      after: arrived(wanted),
+      draftBy: document.draftBy,
+      follows: relocation,
+    });
+  }
+  return {
+    steps,
+    marks: { olderLinks: olderLinks.length > 0 ? olderLinks : undefined, takesMentions: undefined },
+  };
+}
+
+/** The steps that follow a page's move. They name documents by where they are afterwards. */
+export async function linksAfterMove(
+  site: AutomadSite,
+  scene: Scene,
+  move: PageMove,
+  { takesMentions, except }: { takesMentions?: boolean; except?: PageUrl },
+): Promise<Links> {
+  const relocation = relocationOf(move);
+  const texts = relocation
+    .flat()
+    .flatMap((path) => [`/${lastSegment(path)}`, encodeURI(`/${lastSegment(path)}`)]);
+  // A relative link needs no slash on the parent, and need not name the page at all on those that move.
+  const isNear = ({ url }: PageSummary): boolean =>
+    isWithin(url, move.from.url) || [move.from, move.to].some((end) => parentUrl(end.url) === url);
+  const documents = (await suspects(site, scene, texts, isNear)).filter(({ ref }) => ref !== except);
+  const { steps, marks } = await linksIn(site, scene, documents, { relocation, move, takesMentions });
+  if (site.backend.can.moveQuietly) return { steps, marks, behindDrafts: [] };
+  const { carried, behindDrafts } = await automadsShare(site, documents, steps, move);
+  const carriedAfter = new Set(carried.map((ref) => refAfter(ref, move)));
+  return {
+    steps: steps.map((step) => (carriedAfter.has(step.ref) ? { ...step, begunByAutomad: true } : step)),
+    marks: { ...marks, carried: [...new Set([...carried, ...carriedAfter])] },
+    behindDrafts,
+  };
+}
+
+/** The steps that follow a file to its new path. */
+export async function linksAfterFile(
+  site: AutomadSite,
+  scene: Scene,
+  from: string,
+  to: string,
+): Promise<Links> {
+  const documents = await suspects(site, scene, [from, to].flatMap(spellingsOfFile));
+  const { steps, marks } = await linksIn(site, scene, documents, { relocation: [[from, to]] });
+  const behindDrafts: DocumentRef[] = [];
+  for (const document of documents) {
+    const isRelinked = steps.some(({ ref }) => ref === document.ref);
+    if (await mayUseUnseen(site, document, from, isRelinked)) behindDrafts.push(document.ref);
+  }
+  return { steps, marks, behindDrafts };
+}
+
+/** A move that has been made on the overlay, for the steps that were planned without it. */
+export async function movedOn(site: AutomadSite, move: PageMove): Promise<Moved> {
+  const [pages, addresses] = await Promise.all([
+    site.backend.listPages({ recent: true }),
+    site.backend.addresses(),
+  ]);
+  return {
+    move,
+    relink(ref, versions) {
+      const url = refAfter(ref, move);
+      const after = pages.find((page) => page.url === url);
+      const before = after && locationAfter(after, reversed(move));
+      const relinking = { relocation: relocationOf(move), before, after, site: addresses };
+      const next = mapVersions(versions, (fields) => relinked(fields, relinking)) ?? versions;
+      return ref === move.from.url ? versionsAfter(next, move) : next;
+    },
+  };
+}

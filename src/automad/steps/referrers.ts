@@ -1,0 +1,112 @@
+import { posix } from 'node:path';
+import type { Call } from '../../common/call.js';
+import { escapeRegExp } from '../../common/find-replace.js';
+import { type Origin, pathsIn } from '../content/references/addresses.js';
+import { type Reference, referencesIn } from '../content/references/references.js';
+import { type DocumentRef, hidesPublished, isPage, knownVersions, textOf } from '../model/document.js';
+import type { PageSummary } from '../model/page-summary.js';
+import { slugOf } from '../model/slug.js';
+import { type OpenDocument, openDocument, opened } from './open-document.js';
+import type { AutomadSite } from './site.js';
+
+/** Automad cuts a resized image's name here. */
+const RESIZED_STEM = 64;
+const RECENT = { recent: true };
+
+export interface PlacedDocument extends OpenDocument {
+  origin: Origin;
+}
+
+/**
+ * The documents that may hold one of these texts in a reference, or all without any, and those that `also` picks.
+ * Pages come first. A draft says nothing about the published version behind it, so each is among them.
+ */
+export async function suspects(
+  site: AutomadSite,
+  call: Call,
+  texts?: string[],
+  also: (page: PageSummary) => boolean = () => false,
+): Promise<PlacedDocument[]> {
+  const { backend } = site;
+  const [found, listing] = await Promise.all([
+    texts && backend.referringPages([...new Set(texts)]),
+    backend.listPages(RECENT),
+  ]);
+  const named = new Set(found);
+  const urls =
+    found &&
+    listing.flatMap((page) => (named.has(page.url) || page.state === 'draft' || also(page) ? page.url : []));
+  const [pages, ...siteWide] = await Promise.all([
+    backend.readPages(urls, call),
+    openDocument(site, 'shared', RECENT),
+    openDocument(site, 'components'),
+  ]);
+  const origins = new Map(listing.map((page) => [page.url, page]));
+  return [
+    ...pages.map((page) => ({ ...opened(site, page.url, page), origin: origins.get(page.url) })),
+    ...siteWide.map((document) => ({ ...document, origin: undefined })),
+  ];
+}
+
+/** How a file's name can show in stored or rendered content. */
+export function spellingsOfFile(path: string): string[] {
+  const { name } = posix.parse(path);
+  return [name, encodeURI(name), slugOf(name, { longest: RESIZED_STEM })];
+}
+
+/** What visitors get of a published version that is hidden behind a draft. Undefined where that cannot be had. */
+export async function renderedBehindDraft(
+  { backend }: AutomadSite,
+  { ref, fields }: OpenDocument,
+): Promise<string | undefined> {
+  const rendered = await backend.renderedVersions(ref, fields);
+  return rendered && Object.values(rendered.published).map(textOf).join('\n');
+}
+
+/** Whether the published version behind a draft may show a file or link to it. `inDraft` is a witness of last resort. */
+export async function mayUseUnseen(
+  site: AutomadSite,
+  document: OpenDocument,
+  path: string,
+  inDraft: boolean,
+): Promise<boolean> {
+  if (!hidesPublished(document)) return false;
+  const html = await renderedBehindDraft(site, document);
+  // Visitors get nothing of a page that cannot be rendered for them, but they may well get the components.
+  if (html === undefined) return inDraft || !isPage(document.ref);
+  // The home page, on which the shared data is seen, may cover some of it.
+  if (inDraft && !isPage(document.ref)) return true;
+  const [stem, encoded, resized] = spellingsOfFile(path).map(escapeRegExp);
+  const extension = escapeRegExp(posix.extname(path));
+  return new RegExp(`(?<![\\w.-])(?:${stem}|${encoded})${extension}|/cache/[^"'\\s]*\\b${resized}\\.`).test(
+    html,
+  );
+}
+
+/** The documents that use a file, in either version. */
+export async function usersOfFile(site: AutomadSite, path: string, call: Call): Promise<DocumentRef[]> {
+  const [documents, addresses] = await Promise.all([
+    suspects(site, call, spellingsOfFile(path)),
+    site.backend.addresses(),
+  ]);
+  const users: DocumentRef[] = [];
+  for (const document of documents) {
+    const refers = knownVersions(document).some((fields) =>
+      pathsIn(fields, document.origin, addresses).includes(path.normalize()),
+    );
+    if (refers || (isPage(document.ref) && (await mayUseUnseen(site, document, path, false))))
+      users.push(document.ref);
+  }
+  return users;
+}
+
+/** The documents that have a reference of which `matches` is true, in either version. It reads them all. */
+export async function documentsWith(
+  site: AutomadSite,
+  call: Call,
+  matches: (reference: Reference) => boolean,
+): Promise<DocumentRef[]> {
+  return (await suspects(site, call))
+    .filter((document) => knownVersions(document).some((fields) => referencesIn(fields).some(matches)))
+    .map(({ ref }) => ref);
+}

@@ -1,0 +1,42 @@
+import { pageOf } from '../common/paging.js';
+import type { Change, ChangeStatus, Journal } from './journal.js';
+
+const LISTED_BY_DEFAULT = 20;
+
+export interface HistoryRow {
+  change_id: string;
+  time: string;
+  caller: string;
+  action: string;
+  summary: string;
+  status: ChangeStatus | 'undone' | 'partly undone';
+  irreversible?: string;
+}
+
+export interface History {
+  /** The name under which the rows show the one who asks. */
+  you: string;
+  total: number;
+  changes: HistoryRow[];
+  next?: number;
+}
+
+export function statusOf(journal: Journal, { status, undoneBy }: Change): HistoryRow['status'] {
+  if (!undoneBy) return status;
+  return journal.find(undoneBy)?.inPart ? 'partly undone' : 'undone';
+}
+
+export function listChanges(
+  journal: Journal,
+  you: string,
+  offset?: number,
+  limit: number = LISTED_BY_DEFAULT,
+): History {
+  const changes = [...journal.newestFirst()].filter((change) => change.status !== 'failed');
+  const { total, items, next } = pageOf(changes, offset, limit);
+  const rows = items.map((change) => {
+    const { id, time, caller, action, summary, irreversible } = change;
+    return { change_id: id, time, caller, action, summary, status: statusOf(journal, change), irreversible };
+  });
+  return { you, total, changes: rows, next };
+}

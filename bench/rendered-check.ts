@@ -1,4 +1,4 @@
-import { dropCache } from '../src/automad/backend/folder/installation.js';
+import { dropCache } from '../src/automad/backend/folder/cache.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copyInstall, type Install, serveAutomad } from '../test/support/real-automad.js';
 import { generateAutomadSite, generatedUrl } from './automad-site.js';

@@ -3,14 +3,14 @@ import { describeError, messageOf, ToolError, UncertainError, UnreachableError }
 import { log } from '../common/log.js';
 import type { Blobs } from './blobs.js';
 import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
-import type { Step, StepKind, StepKinds, StepResult } from './plan.js';
+import type { Step, StepKind, StepKinds, StepResult, StepRun, StepState } from './plan.js';
 
 const ATTEMPTS = 3;
-/** How long what a plan has read is trusted. A long batch outlasts it, and people go on editing. */
-const FRESH_MS = 3000;
 
 /** What a step did cannot be learnt from the site, or not be journalled. Its change stays in flight. */
 class OutcomeUnknown extends ToolError {}
+
+type StepCall = Call & Pick<StepRun<Step>, 'checkedLater'>;
 
 export function kindOf(kinds: StepKinds, step: Step): StepKind<Step> {
   const kind = kinds[step.kind];
@@ -36,35 +36,63 @@ export class Executor {
 
   /**
    * Runs every step that is not done yet. In an all-or-nothing change, a failure reverts the others and is
-   * thrown. `plannedAt` is when the site was read for these steps; without it, each is checked first.
+   * thrown. Unless the site has `justBeenRead` for these steps, each is checked first.
    */
-  async run(steps: JournalledStep[], call: Call, plannedAt?: number): Promise<StepResult<Step>[]> {
+  async run(steps: JournalledStep[], call: Call, justBeenRead: boolean = false): Promise<StepResult<Step>[]> {
     const results: StepResult<Step>[] = [];
     // Stopping an all-or-nothing change halfway would be a change of its own, so only a batch heeds a cancel.
     const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;
     let leader = 0;
-    let trusted = plannedAt !== undefined;
+    let trusted = justBeenRead;
     for (const [index, { step, status }] of steps.entries()) {
       if (!step.follows) leader = index;
       if (this.change.independent && call.signal.aborted && !step.follows) break;
       if (step.follows && results[leader] instanceof Error) continue;
-      const stale = kindOf(this.kinds, step).writesBlindly && Date.now() - (plannedAt ?? 0) > FRESH_MS;
-      const distrust = !trusted || stale === true;
-      try {
-        results[index] =
-          status === 'done' ? step : await this.runStep(index, { step, status }, stepCall, distrust);
-      } catch (error) {
-        if (error instanceof OutcomeUnknown) throw error;
-        results[index] = error instanceof Error ? error : new Error(String(error));
-        if (!this.change.independent) return this.revertAndThrow(results, error);
-        // Later steps may have been planned on the result of this one.
-        trusted = false;
-      }
+      const run = { ...stepCall, checkedLater: steps.length > 1 };
+      // Later steps may have been planned on the result of one that fails.
+      if (status === 'done') results[index] = step;
+      else trusted = (await this.tryStep(results, index, { step, status }, run, !trusted)) && trusted;
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
+    }
+    for (const index of await this.inDoubt(results)) {
+      const again = { step: results[index] as Step, status: 'started' as const };
+      await this.tryStep(results, index, again, { ...UNATTENDED, checkedLater: false }, true);
     }
     const done = results.filter((result) => !(result instanceof Error)).length;
     this.recordDone(() => this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed'));
     return steps.map((_step, index) => results[index]);
+  }
+
+  /** False when the step fails and the change goes on. */
+  private async tryStep(
+    results: StepResult<Step>[],
+    index: number,
+    step: JournalledStep,
+    call: StepCall,
+    distrust: boolean,
+  ): Promise<boolean> {
+    try {
+      results[index] = await this.runStep(index, step, call, distrust);
+      return true;
+    } catch (error) {
+      if (error instanceof OutcomeUnknown) throw error;
+      results[index] = error instanceof Error ? error : new Error(String(error));
+      return this.change.independent ? false : this.revertAndThrow(results, error);
+    }
+  }
+
+  /** The positions of the steps that one look at the whole site does not bear out. */
+  private async inDoubt(results: StepResult<Step>[]): Promise<number[]> {
+    const done = results.filter(
+      (result): result is Step => result !== undefined && !(result instanceof Error),
+    );
+    const doubted: Step[] = [];
+    for (const name of results.length > 1 ? new Set(done.map(({ kind }) => kind)) : []) {
+      const steps = done.filter(({ kind }) => kind === name);
+      const kind = kindOf(this.kinds, steps[0]!);
+      doubted.push(...((await this.reaching(kind, steps.at(-1)!, kind.unconfirmed?.(steps))) ?? []));
+    }
+    return doubted.map((step) => results.indexOf(step));
   }
 
   /** The site has changed by now, so a journal that cannot be written must not pass for a refused write. */
@@ -81,10 +109,13 @@ export class Executor {
     }
   }
 
-  private finish(status: ChangeStatus): void {
+  private finish(status: ChangeStatus, cause?: unknown): void {
     const undone = status === 'applied' && this.change.undoes && this.journal.find(this.change.undoes);
     if (undone) this.markUndone(undone);
-    this.journal.finish(this.change, status);
+    this.journal.finish(
+      { ...this.change, error: cause === undefined ? undefined : describeError(cause).message },
+      status,
+    );
   }
 
   /** Undoing an undo puts the first change back in force. */
@@ -97,7 +128,7 @@ export class Executor {
   private async runStep(
     index: number,
     { step: planned, status }: JournalledStep,
-    call: Call,
+    call: StepCall,
     distrust: boolean,
   ): Promise<Step> {
     const kind = kindOf(this.kinds, planned);
@@ -149,9 +180,14 @@ export class Executor {
     throw new ToolError(code, `${message} ${kind.subject(step)} ${outcome}`);
   }
 
-  private async inspect(kind: StepKind<Step>, step: Step): ReturnType<StepKind<Step>['inspect']> {
+  private inspect(kind: StepKind<Step>, step: Step): Promise<StepState> {
+    return this.reaching(kind, step, kind.inspect(step));
+  }
+
+  /** A look at the site, without which it is not known what a step has done. */
+  private async reaching<T>(kind: StepKind<Step>, step: Step, look: Promise<T> | T): Promise<T> {
     try {
-      return await kind.inspect(step);
+      return await look;
     } catch (error) {
       const unreachable = error instanceof UnreachableError;
       throw unreachable ? this.outcomeUnknown(kind, step, error) : error;
@@ -171,14 +207,20 @@ export class Executor {
       if (!done || done instanceof Error) continue;
       try {
         const inverse = kindOf(this.kinds, done).invert(done);
-        const run = { ...UNATTENDED, blobs: this.blobs, resuming: true, remember: () => {} };
+        const run = {
+          ...UNATTENDED,
+          blobs: this.blobs,
+          resuming: true,
+          checkedLater: false,
+          remember: () => {},
+        };
         const kind = kindOf(this.kinds, inverse);
-        if (kind.writesBlindly && (await kind.inspect(inverse)) === 'changed')
+        if (kind.standsAlone && (await kind.inspect(inverse)) === 'changed')
           throw changedSince(kind, inverse);
         await kind.apply(inverse, run);
         this.journal.mark(this.change.id, index, 'reverted');
       } catch (error) {
-        this.finish('partial');
+        this.finish('partial', cause);
         const { code, message } = describeError(cause);
         throw new ToolError(
           code,
@@ -186,7 +228,7 @@ export class Executor {
         );
       }
     }
-    this.finish('failed');
+    this.finish('failed', cause);
     throw cause;
   }
 }

@@ -11,6 +11,7 @@ export interface HistoryRow {
   summary: string;
   status: ChangeStatus | 'undone' | 'partly undone';
   irreversible?: string;
+  error?: string;
 }
 
 export interface History {
@@ -32,11 +33,20 @@ export function listChanges(
   offset?: number,
   limit: number = LISTED_BY_DEFAULT,
 ): History {
-  const changes = [...journal.newestFirst()].filter((change) => change.status !== 'failed');
+  const changes = [...journal.newestFirst()];
   const { total, items, next } = pageOf(changes, offset, limit);
   const rows = items.map((change) => {
-    const { id, time, caller, action, summary, irreversible } = change;
-    return { change_id: id, time, caller, action, summary, status: statusOf(journal, change), irreversible };
+    const { id, time, caller, action, summary, irreversible, error } = change;
+    return {
+      change_id: id,
+      time,
+      caller,
+      action,
+      summary,
+      status: statusOf(journal, change),
+      irreversible,
+      error,
+    };
   });
   return { you, total, changes: rows, next };
 }

@@ -37,6 +37,8 @@ export interface Change {
   /** True when the steps stand alone, as in a batch. */
   independent?: boolean;
   irreversible?: string;
+  /** Why it failed. */
+  error?: string;
   undoes?: string;
   /** True for an undo that had to leave some of the steps in force. */
   inPart?: boolean;

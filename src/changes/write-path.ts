@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Call, UNATTENDED } from '../common/call.js';
-import { describeError, messageOf, ToolError } from '../common/errors.js';
+import { describeError, messageOf, OvertakenError, ToolError } from '../common/errors.js';
 import { hashOf } from '../common/hash.js';
 import { log } from '../common/log.js';
 import { firstFew, REPLY_CHARACTERS } from '../common/paging.js';
@@ -15,6 +16,9 @@ import { type Foresight, plainRehearsal, type Rehearser } from './rehearsal.js';
 import type { PreviewReply, WriteOutcome, WriteReply } from './replies.js';
 import { SiteLock } from './site-lock.js';
 import type { WriteMode } from './write-mode.js';
+
+const ATTEMPTS = 5;
+const FIRST_BACKOFF_MS = 50;
 
 /** An undo has been rehearsed already, because that is how it finds its conflicts. */
 export interface Undoing {
@@ -55,10 +59,10 @@ export class WritePath {
     stateFolder: string,
     readonly kinds: StepKinds,
     private readonly mode: WriteMode,
-    { rehearse, upgrade }: { rehearse?: Rehearser; upgrade?: StepUpgrade } = {},
+    { rehearse, upgrade, lock }: { rehearse?: Rehearser; upgrade?: StepUpgrade; lock?: SiteLock } = {},
   ) {
     this.journal = new Journal(stateFolder, upgrade);
-    this.lock = new SiteLock(stateFolder);
+    this.lock = lock ?? new SiteLock(stateFolder);
     this.rehearse = rehearse ?? (() => plainRehearsal(kinds));
   }
 
@@ -76,9 +80,8 @@ export class WritePath {
     const requestHash = hashOf([request.action, request.args]);
     const confirmed = request.token && this.confirmations.redeem(request.token, request.client, requestHash);
     // Planning happens under the lock, so that no other change can slip between the read and the write.
-    const outcome = await this.lock.hold(call.signal, async () => {
+    const outcome = await this.holdAndRetry(call, async () => {
       await this.finishInterrupted();
-      const plannedAt = Date.now();
       const change = await this.foresee(request, call);
       const { plan } = change;
       call.signal.throwIfAborted();
@@ -89,7 +92,7 @@ export class WritePath {
         );
       }
       if (!confirmed && this.mustAsk(request, change)) return this.ask(request, requestHash, change);
-      return 'task' in plan ? plan : this.apply(request, { ...change, plan }, call, plannedAt);
+      return 'task' in plan ? plan : this.apply(request, { ...change, plan }, call);
     });
     // A task can take minutes and touches no content, so it does not keep other changes waiting.
     return 'task' in outcome ? { state: 'done', reply: await outcome.task(call) } : outcome;
@@ -102,6 +105,18 @@ export class WritePath {
 
   idle(): Promise<void> {
     return this.lock.idle();
+  }
+
+  /** A change that another writer has overtaken is planned again, on what they left. */
+  private async holdAndRetry<T>(call: Call, work: () => Promise<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.lock.hold(call.signal, work);
+      } catch (error) {
+        if (!(error instanceof OvertakenError) || attempt === ATTEMPTS) throw error;
+        await sleep(Math.random() * FIRST_BACKOFF_MS * 2 ** attempt, undefined, { signal: call.signal });
+      }
+    }
   }
 
   private async foresee(request: WriteRequest, call: Call): Promise<Foreseen> {
@@ -175,7 +190,6 @@ export class WritePath {
     { action, caller, echoDiff }: WriteRequest,
     { plan, steps, consequences, facts, blobs, eviction }: Foreseen<AtomicPlan | BatchPlan>,
     call: Call,
-    plannedAt: number,
   ): Promise<WriteOutcome> {
     const independent = 'replyPerStep' in plan;
     const replyTo = async (results: StepResult<Step>[]): Promise<object> => {
@@ -196,7 +210,7 @@ export class WritePath {
     const results = await new Executor(this.journal, this.kinds, change, blobs).run(
       steps.map((step) => ({ step, status: 'planned' })),
       call,
-      undoes ? undefined : plannedAt,
+      !undoes,
     );
     this.journal.evict(eviction);
     const changeId = results.some((result) => result && !(result instanceof Error)) ? change.id : undefined;

@@ -35,6 +35,13 @@ export class UncertainError extends ToolError {
   }
 }
 
+/** Someone else wrote between our read and our write, which therefore changed nothing. Planning anew may succeed. */
+export class OvertakenError extends ToolError {
+  constructor(subject: string) {
+    super('CONFLICT', `${subject} changed while it was being edited. Read it again and repeat the change.`);
+  }
+}
+
 /** The site cannot be asked anything just now, but may answer later. */
 export class UnreachableError extends ToolError {}
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { dropCache } from '../../src/automad/backend/folder/installation.js';
+import { dropCache } from '../../src/automad/backend/folder/cache.js';
 import { startAgent } from '../support/agent.js';
 import { copyInstall, type Install, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder } from '../support/scratch.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { cacheFolders } from '../../src/automad/backend/folder/installation.js';
+import { cacheFolders } from '../../src/automad/backend/folder/cache.js';
 import { block, page, PHOTO, soundSite, template } from '../audit/faulty-site.js';
 import { type Agent, startAgent } from '../support/agent.js';
 import { listen } from '../support/loopback.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
-import { cacheFolders } from '../../src/automad/backend/folder/installation.js';
+import { cacheFolders } from '../../src/automad/backend/folder/cache.js';
 import { PASSWORD, USER } from './account.js';
 import { listen } from './loopback.js';
 import { scratchFolder } from './scratch.js';

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach } from 'vitest';
-import { dropCache } from '../../src/automad/backend/folder/installation.js';
+import { dropCache } from '../../src/automad/backend/folder/cache.js';
 import { type Agent, type AgentOptions, startAgent } from './agent.js';
 import { fixtureSite, THEME_FILES } from './fixture-site.js';
 import { startProxy } from './proxy.js';

@@ -163,7 +163,6 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
       after: moved.relink(step.ref, step.after),
     }),
 
-    writesBlindly: true,
     standsAlone: true,
     subject: (step) => step.ref,
 

@@ -6,7 +6,8 @@ import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
 import { type ConfigStore, SETTINGS, type Settings, type SiteConfig, typedValue } from '../config.js';
-import { dropCache, parseConfigFile, readConfig } from './installation.js';
+import { dropCache } from './cache.js';
+import { parseConfigFile, readConfig } from './installation.js';
 
 const LANGUAGE_PACKS = '/lib/vendor/automad/language-packs/lang/';
 const EMPTY_FILE = "<?php return <<< 'JSON'\n{}\nJSON;\n";

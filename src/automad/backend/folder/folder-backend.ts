@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { ToolError } from '../../../common/errors.js';
+import { OvertakenError, ToolError } from '../../../common/errors.js';
 import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
 import { Workspace } from '../../../workspace/workspace.js';
 import type { SiteAddresses } from '../../content/references/addresses.js';
@@ -34,9 +34,10 @@ import type {
   WriteOptions,
 } from '../documents.js';
 import type { MediaStore } from '../media.js';
+import { dropCache } from './cache.js';
 import { FolderConfig } from './config.js';
 import { dataFileFor, parseDataFile } from './data-file.js';
-import { dropCache, installedThemeOptions, installedVersion, readConfig, servedAt } from './installation.js';
+import { installedThemeOptions, installedVersion, readConfig, servedAt } from './installation.js';
 import { JsonFiles, writeJson } from './json-files.js';
 import { FolderMedia } from './media.js';
 import { type PageNode, PageTree, summaryOf } from './page-tree.js';
@@ -176,10 +177,7 @@ export class FolderBackend implements Backend {
     const node = isPage(ref) ? this.node(ref) : undefined;
     const current = node?.document ?? this.siteWide(ref as keyof typeof SITE_WIDE);
     if (!sameContent(current.draft, from.draft) || !samePublished(current, from)) {
-      throw new ToolError(
-        'CONFLICT',
-        `${ref} changed while it was being edited. Read it again and repeat the change.`,
-      );
+      throw new OvertakenError(ref);
     }
     if (!node) {
       this.save(join(this.root, SITE_WIDE[ref as keyof typeof SITE_WIDE]), current, to, keepTimes);

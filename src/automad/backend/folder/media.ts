@@ -14,8 +14,9 @@ import {
 } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
 import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import { dropCache } from './cache.js';
 import type { FolderBackend } from './folder-backend.js';
-import { dropCache, readConfig } from './installation.js';
+import { readConfig } from './installation.js';
 
 const DEFAULT_TYPES =
   'dmg, iso, rar, tar, zip, aiff, m4a, mp3, ogg, wav, ai, dxf, eps, gif, ico, jpg, jpeg, png, psd, svg, tga, ' +

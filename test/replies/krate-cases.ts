@@ -1,0 +1,74 @@
+import type { Case } from './transcript.js';
+
+const moon = { collection: 'notes', slug: 'moon' };
+const lead = { route: '/about', find: 'easy to find', replace: 'easy to spot' };
+const magnification = 'src/components/magnification/magnification.tsx';
+
+export const READS: Case[] = [
+  { name: 'list_routes' },
+  { name: 'read_page', args: { route: '/about' } },
+  { name: 'read_page-all', args: { source: 'src/pages/404.tsx', format: 'all' } },
+  { name: 'read_content', args: { collection: 'notes' } },
+  { name: 'read_content-entry', args: moon },
+  { name: 'search_docs', args: { query: 'dynamic routes', limit: 2 } },
+  { name: 'list_files' },
+  { name: 'read_file', args: { path: 'krate.config.ts' } },
+  { name: 'list_changes', after: [['edit_page', lead]] },
+];
+
+/** They run on the stand-in compiler, and have neither a dry run nor an undo. */
+export const BUILDS: Case[] = [{ name: 'build' }, { name: 'check' }];
+
+export const WRITES: Case[] = [
+  { name: 'create_page', args: { route: '/pricing' } },
+  { name: 'edit_page', args: lead },
+  {
+    name: 'edit_ast',
+    after: [['create_file', { path: 'src/limits.ts', content: "export const unit = 'mm';\n" }]],
+    async args({ agent }) {
+      const { ast } = await agent.call('read_page', { source: 'src/limits.ts', format: 'ast' });
+      return { source: 'src/limits.ts', ast: JSON.parse(JSON.stringify(ast).replace('mm', 'cm')) };
+    },
+  },
+  { name: 'create_file', args: { path: 'public/robots.txt', content: 'User-agent: *\n' } },
+  { name: 'delete_file', args: { path: '/about' } },
+  { name: 'move_file', args: { from: magnification, to: 'src/components/zoom.tsx' } },
+  { name: 'create_component', args: { name: 'PriceCard', withCss: true } },
+  {
+    name: 'create_content',
+    args: {
+      collection: 'notes',
+      slug: 'mars',
+      data: { title: 'Mars', description: 'The red one.', date: '2026-12-01' },
+      body: 'Look east.',
+    },
+  },
+  { name: 'edit_content', args: { ...moon, data: { draft: true } } },
+  { name: 'undo', after: [['edit_page', lead]] },
+];
+
+/** No compiler is installed for these. */
+export const ERRORS: Case[] = [
+  { name: 'list_routes', args: { limit: 0 } },
+  { name: 'read_page', args: { route: '/abuot' } },
+  { name: 'read_content', args: { collection: 'note' } },
+  { name: 'search_docs' },
+  { name: 'list_files', args: { dir: 'src/page' } },
+  { name: 'read_file', args: { path: '.env' } },
+  { name: 'create_page', args: { route: '/about' } },
+  { name: 'edit_page', args: { ...lead, find: 'easy to fnid' } },
+  { name: 'edit_ast', args: { route: '/about', ast: '{}' } },
+  { name: 'create_file', args: { path: 'src/broken.ts', content: 'export const = 1;\n' } },
+  { name: 'delete_file', args: { path: 'src/pages/abuot.tsx' } },
+  { name: 'move_file', args: { from: '/about', to: '/notes' } },
+  { name: 'create_component', args: { name: 'Link' } },
+  { name: 'create_content', args: { collection: 'notes', slug: 'mars', data: { title: 'Mars' } } },
+  { name: 'edit_content', args: { ...moon, data: { draft: 'yes' } } },
+  { name: 'build' },
+  { name: 'check' },
+  { name: 'screenshot', args: { route: '/about' } },
+  { name: 'list_changes', args: { offset: -1 } },
+  { name: 'undo' },
+];
+
+export const WITHOUT_SNAPSHOT = { screenshot: 'needs a browser' };

@@ -9,9 +9,9 @@ import type { Call } from '../common/call.js';
 export type WriteEffect = 'additive' | 'edit' | 'destructive' | 'build';
 export type Effect = 'read' | WriteEffect;
 
-export class ImageResult {
+export class ImageResult<About extends object = object> {
   constructor(
-    readonly about: object,
+    readonly about: About,
     readonly image: { base64: string; mimeType: string },
   ) {}
 }

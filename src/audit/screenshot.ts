@@ -47,8 +47,19 @@ export interface ScreenshotOptions {
   browserPath?: string;
 }
 
+export interface ScreenshotFacts {
+  width: number;
+  height: number;
+  /** The offset of the part below the image. */
+  next?: number;
+  overflow?: string;
+  missing?: string[];
+  blockedHosts?: string[];
+  scriptErrors?: string[];
+}
+
 export interface Screenshot {
-  about: Record<string, unknown>;
+  about: ScreenshotFacts;
   image: { base64: string; mimeType: string };
 }
 

@@ -45,12 +45,10 @@ export interface StepKind<S extends Step> {
 
 export type StepKinds = Record<string, StepKind<Step>>;
 
-export type Reply = Record<string, unknown>;
-
 /** A step as it happened, the error that stopped it, or undefined when a cancel came first. */
 export type StepResult<S extends Step> = S | Error | undefined;
 
-interface PlanBase {
+interface PlanBase<Preview extends object> {
   /** One line for the history, such as "Update /about". */
   summary: string;
   /** What the change acts on, such as a page URL. */
@@ -60,29 +58,37 @@ interface PlanBase {
   /** The same steps told more briefly than their own diffs do, such as a deletion and a creation as a rename. */
   diff?: string;
   /** Added to dry runs and confirmations. */
-  preview?: object;
+  preview?: Preview;
 }
 
 /** All steps happen, or none. With no steps, there is nothing to change and nothing is journalled. */
-export interface AtomicPlan<S extends Step = Step> extends PlanBase {
+export interface AtomicPlan<
+  S extends Step = Step,
+  Reply extends object = object,
+  Preview extends object = object,
+> extends PlanBase<Preview> {
   steps: S[];
-  reply(done: S[], call: Call): Promise<object> | object;
+  reply(done: S[], call: Call): Promise<Reply> | Reply;
 }
 
 /** Each step stands alone: later ones still run when one fails. */
-export interface BatchPlan<S extends Step = Step> extends PlanBase {
+export interface BatchPlan<
+  S extends Step = Step,
+  Reply extends object = object,
+  Preview extends object = object,
+> extends PlanBase<Preview> {
   steps: S[];
-  replyPerStep(results: StepResult<S>[]): Promise<object> | object;
+  replyPerStep(results: StepResult<S>[]): Promise<Reply> | Reply;
 }
 
 /** Work that changes no source content and has no reverse, such as a build or clearing a cache. */
-export interface TaskPlan extends PlanBase {
+export interface TaskPlan<Reply extends object = object> extends PlanBase<object> {
   /** What the task will do. */
   diff: string;
   /** Why it needs a confirmation. */
   confirm?: string;
   irreversible?: string;
-  task(call: Call): Promise<object>;
+  task(call: Call): Promise<Reply>;
 }
 
 export type Plan = AtomicPlan | BatchPlan | TaskPlan;

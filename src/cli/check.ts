@@ -1,21 +1,16 @@
-import type { Finding, Report } from '../audit/findings.js';
+import type { SiteReport } from '../automad/features/check/check-site.js';
+import type { ProjectFinding, ProjectReport } from '../krate/audit/check.js';
 import { type CommandLine, EXIT, type ExitCode } from './command-line.js';
 import { withSite } from './one-shot.js';
 import { readSettings } from './settings.js';
 import { paint, printable, printJson, wantsJson } from './terminal.js';
 
-type SiteFinding = Finding & { route?: string };
-
-interface SiteReport extends Report {
-  findings: SiteFinding[];
-  checked: { pages: number };
-  skipped?: string[];
-}
+type CheckReport = SiteReport | ProjectReport;
 
 /** A shell has room for all findings, where an agent gets them in parts. */
 const ALL = { limit: Number.MAX_SAFE_INTEGER };
 
-function placeOf(finding: SiteFinding): string {
+function placeOf(finding: ProjectFinding): string {
   const { url, document, component, field, block_id, theme, file, line, col, route, pages, count } = finding;
   const source = file && [theme ? `${theme}/${file}` : file, line, col].filter(Boolean).join(':');
   const shownOn = count ? `on ${count} pages` : (route ?? pages?.[0]);
@@ -24,13 +19,13 @@ function placeOf(finding: SiteFinding): string {
     .join('  ');
 }
 
-function describeFinding(finding: SiteFinding): string {
+function describeFinding(finding: ProjectFinding): string {
   const { severity, rule, message, hint } = finding;
   const lines = [`${rule}: ${message}`, placeOf(finding), hint].filter(Boolean);
   return `${paint(severity === 'error' ? 'red' : 'yellow', severity)} ${printable(lines.join('\n  '))}\n`;
 }
 
-function describeReport({ errors, warnings, failing, findings, checked, skipped = [] }: SiteReport): string {
+function describeReport({ errors, warnings, failing, findings, checked, skipped = [] }: CheckReport): string {
   return [
     ...findings.map(describeFinding),
     ...skipped.map((note) => `${paint('dim', 'skipped')} ${printable(note)}\n`),
@@ -45,7 +40,7 @@ export function run({ dir, options }: CommandLine): Promise<ExitCode> {
     const { reply } = await (settings.kind === 'krate'
       ? callTool('check', ALL)
       : callTool('automad_site', { action: 'check', ...ALL }));
-    const report = reply as SiteReport;
+    const report = reply as CheckReport;
     if (options.strict) Object.assign(report, { failOn: 'warning', failing: report.findings.length > 0 });
     if (wantsJson(options)) printJson(report);
     else process.stdout.write(describeReport(report));

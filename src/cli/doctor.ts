@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
 import { launchBrowser } from '../audit/browser.js';
+import type { Health } from '../automad/features/pages/site-overview.js';
 import type { AutomadSettings } from '../automad/model/settings.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
 import { LOCAL_CALLER, UNATTENDED } from '../common/call.js';
@@ -17,16 +18,6 @@ interface Check {
   status: 'ok' | 'warning' | 'error';
   message: string;
   code?: ErrorCode;
-}
-
-interface Health {
-  ok: boolean;
-  reachable: boolean;
-  authenticated: boolean;
-  sitename?: string;
-  version?: string;
-  code?: ErrorCode;
-  error?: string;
 }
 
 const TESTED_VERSIONS = ['2.0.0-beta.27', '2.0.0-beta.44'];

@@ -1,5 +1,4 @@
 import type { Completer, Resource } from '../actions/declare.js';
-import type { Reply } from '../changes/plan.js';
 import { firstFew, pageOf, REPLY_CHARACTERS } from '../common/paging.js';
 import { isRecord } from '../common/records.js';
 import { collectionsOf, listEntries } from './content/collections.js';
@@ -7,9 +6,9 @@ import { shownFields } from './content/schema.js';
 import type { KrateProject } from './project/project.js';
 import { computedNote } from './config/config.js';
 import { Dependencies } from './project/dependencies.js';
-import { keepEnvSecrets, withoutSecrets } from './config/secrets.js';
+import { keepEnvSecrets, recordWithoutSecrets } from './config/secrets.js';
 import { UNKNOWN_KEYS } from './source/static-value.js';
-import { pageDetail, routeDescriber, routeList } from './tools/read-pages.js';
+import { pageDetail, routeDescriber, routeList, type RouteRow } from './tools/read-pages.js';
 import { pageOfRows } from './tools/replies.js';
 
 const JSON_TYPE = 'application/json';
@@ -23,26 +22,49 @@ const SHOWN_KEYS = new Set(
 export const completeRoutes: Completer<KrateProject> = async (project) =>
   (await project.routes()).map(({ route }) => route);
 
-async function collections(project: KrateProject, withFiles: boolean): Promise<Reply> {
+interface CollectionRow {
+  name: string;
+  dir: string;
+  fields?: Record<string, unknown>;
+  partlyKnown?: boolean;
+  count?: number;
+  files?: string[];
+}
+
+async function collections(
+  project: KrateProject,
+  withFiles: boolean,
+): Promise<Record<string, CollectionRow>> {
   const { workspace } = project;
-  const rows = collectionsOf(workspace, await project.config()).map(({ name, dir, fields, partlyKnown }) => {
-    const entries = dir && workspace.permits(dir, 'read') ? listEntries(workspace, dir) : undefined;
-    return [
-      name,
-      {
+  const rows = collectionsOf(workspace, await project.config()).map(
+    ({ name, dir, fields, partlyKnown }): [string, CollectionRow] => {
+      const entries = dir && workspace.permits(dir, 'read') ? listEntries(workspace, dir) : undefined;
+      return [
         name,
-        dir: dir ?? '[computed]',
-        fields: shownFields(fields),
-        partlyKnown,
-        count: entries?.length,
-        files: withFiles && entries ? firstFew(entries.map(({ path }) => path)) : undefined,
-      },
-    ];
-  });
+        {
+          name,
+          dir: dir ?? '[computed]',
+          fields: shownFields(fields),
+          partlyKnown,
+          count: entries?.length,
+          files: withFiles && entries ? firstFew(entries.map(({ path }) => path)) : undefined,
+        },
+      ];
+    },
+  );
   return Object.fromEntries(rows);
 }
 
-async function configResource(project: KrateProject): Promise<Reply> {
+interface ShownConfig {
+  /** The config's own keys. */
+  [key: string]: unknown;
+  content?: Record<string, CollectionRow>;
+  otherKeys?: string[];
+  computed?: string[];
+  note?: string;
+}
+
+async function configResource(project: KrateProject): Promise<ShownConfig> {
   const config = await project.config();
   const { file, values, computed, outDir, pagesDir, publicDir } = config;
   project.workspace.locate(file, 'read');
@@ -52,16 +74,17 @@ async function configResource(project: KrateProject): Promise<Reply> {
   const others = Object.keys(values).filter(
     (key) => !SHOWN_KEYS.has(key) && !(key in folders) && key !== 'content' && key !== UNKNOWN_KEYS,
   );
-  const safe = withoutSecrets(Object.fromEntries(shown)) as Reply;
+  const safe = recordWithoutSecrets(Object.fromEntries(shown));
   for (const [key, value] of Object.entries(safe))
     if (JSON.stringify(value)?.length > REPLY_CHARACTERS / 4) safe[key] = `[too long: read ${file}]`;
+  const relative: Record<string, unknown> = JSON.parse(JSON.stringify(safe), (_key, value: unknown) =>
+    typeof value === 'string' ? project.withoutRoot(value) : value,
+  );
   const defaults = UNKNOWN_KEYS in values ? {} : { entry: 'src/index.tsx', minify: true, sourcemap: false };
   return {
     ...defaults,
     ...folders,
-    ...(JSON.parse(JSON.stringify(safe), (_key, value: unknown) =>
-      typeof value === 'string' ? project.withoutRoot(value) : value,
-    ) as Reply),
+    ...relative,
     content: values['content'] === undefined ? undefined : await collections(project, false),
     otherKeys: firstFew(others),
     computed: firstFew(computed),
@@ -69,7 +92,16 @@ async function configResource(project: KrateProject): Promise<Reply> {
   };
 }
 
-async function manifestResource(project: KrateProject): Promise<Reply> {
+interface ShownManifest {
+  /** The manifest's own keys. */
+  [key: string]: unknown;
+  built?: false;
+  stale?: string;
+  total?: number;
+  note?: string;
+}
+
+async function manifestResource(project: KrateProject): Promise<ShownManifest> {
   const manifest = await project.manifest();
   if (!manifest) return { built: false };
   const { json, path } = manifest;
@@ -79,8 +111,16 @@ async function manifestResource(project: KrateProject): Promise<Reply> {
   return { pages: items, total, stale, note: `Shortened. read_file ${path} gives all of it.` };
 }
 
+interface Graph {
+  root: '.';
+  routes: (RouteRow & { dependencies: string[] })[];
+  /** The pages that use each file. */
+  files: Record<string, string[]>;
+  note?: string;
+}
+
 /** What `krate inspect` prints, but from the imports in the sources, so that it needs no build. */
-async function graphResource(project: KrateProject): Promise<Reply> {
+async function graphResource(project: KrateProject): Promise<Graph> {
   const config = await project.config();
   const dependencies = new Dependencies(project, config);
   const describe = await routeDescriber(project);
@@ -99,8 +139,9 @@ async function graphResource(project: KrateProject): Promise<Reply> {
     root: '.',
     routes: items.map(({ row }) => row),
     files: Object.fromEntries([...files].map(([file, sources]) => [file, [...sources]])),
-    note:
-      next && `The first ${next} of ${total} routes. A dry run of delete_file names all importers of a file.`,
+    note: next
+      ? `The first ${next} of ${total} routes. A dry run of delete_file names all importers of a file.`
+      : undefined,
   };
 }
 

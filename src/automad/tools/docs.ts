@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
-import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
+import { KnowledgeBase, type KnowledgePage } from '../../knowledge/knowledge-base.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction } from './declare.js';
 
@@ -8,12 +8,22 @@ const SNIPPET_LENGTH = 240;
 
 export const automadDocs = new KnowledgeBase('automad');
 
-export async function listDocs(): Promise<object> {
+export interface DocsList {
+  pages: Omit<KnowledgePage, 'body'>[];
+}
+
+interface DocsSearchReply {
+  query: string;
+  results: { slug: string; title: string; score: number; snippet: string }[];
+  note?: string;
+}
+
+export async function listDocs(): Promise<DocsList> {
   const pages = await automadDocs.pages();
   return { pages: pages.map(({ slug, title, tags, reference }) => ({ slug, title, tags, reference })) };
 }
 
-async function searchDocs({ query, limit = 5 }: { query: string; limit?: number }): Promise<object> {
+async function searchDocs({ query, limit = 5 }: { query: string; limit?: number }): Promise<DocsSearchReply> {
   const hits = await automadDocs.search(query, { limit, excerptLength: SNIPPET_LENGTH });
   return {
     query,

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import type { Action } from '../../actions/declare.js';
 import { screenshotArguments } from '../../audit/screenshot-arguments.js';
-import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
-import type { RenderArguments } from '../features/check/render-page.js';
+import type { PageHtml, RenderArguments } from '../features/check/render-page.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction } from './declare.js';
 import { url } from './page-arguments.js';
@@ -15,7 +14,7 @@ export const renderArguments = {
   offset: paging.offset,
 };
 
-export async function renderedPage(args: RenderArguments, site: AutomadSite, call: Call): Promise<Reply> {
+export async function renderedPage(args: RenderArguments, site: AutomadSite, call: Call): Promise<PageHtml> {
   return (await import('../features/check/render-page.js')).pageHtml(args, site, call);
 }
 

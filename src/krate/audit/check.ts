@@ -1,9 +1,8 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { Findings } from '../../audit/findings.js';
+import { type Finding, Findings, type Report } from '../../audit/findings.js';
 import { hasExtension } from '../../audit/paths.js';
 import { type Fault, quoted, suggester } from '../../audit/rules.js';
 import { SiteAudit } from '../../audit/site-audit.js';
-import type { Reply } from '../../changes/plan.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
 
@@ -28,6 +27,18 @@ export interface CheckArguments {
   route?: string;
   offset?: number;
   limit?: number;
+}
+
+export interface ProjectFinding extends Finding {
+  category?: string;
+  /** The first route that shows it. */
+  route?: string;
+}
+
+export interface ProjectReport extends Report {
+  findings: ProjectFinding[];
+  checked: { pages: number };
+  skipped?: string[];
 }
 
 /** Builds, as Krate's own check does, and returns what keeps the project from building. */
@@ -124,7 +135,11 @@ async function auditPages(
   };
 }
 
-export async function checkProject(args: CheckArguments, project: KrateProject, call: Call): Promise<Reply> {
+export async function checkProject(
+  args: CheckArguments,
+  project: KrateProject,
+  call: Call,
+): Promise<ProjectReport> {
   const only = args.route && cleanRoute(args.route).normalize();
   const failures = await refreshBuild(project, call);
   const config = await project.config();
@@ -145,7 +160,7 @@ export async function checkProject(args: CheckArguments, project: KrateProject, 
       route: shownOn?.[0],
       ...finding,
       hint: (finding.file === config.file && SEO_HINTS[rule]) || finding.hint,
-      pages: finding.count && shownOn,
+      pages: finding.count ? shownOn : undefined,
     })),
     checked: { pages },
     skipped: notes.length > 0 ? notes : undefined,

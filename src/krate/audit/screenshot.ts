@@ -1,17 +1,26 @@
 import { ImageResult } from '../../actions/declare.js';
 import { contentTypeOf } from '../../audit/content-types.js';
-import { type ScreenshotOptions, type Served, takeScreenshot } from '../../audit/screenshot.js';
+import {
+  type ScreenshotFacts,
+  type ScreenshotOptions,
+  type Served,
+  takeScreenshot,
+} from '../../audit/screenshot.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
 import type { KrateProject } from '../project/project.js';
 import { findRoute, noSuchRoute } from '../project/routes.js';
 import { Output } from './output.js';
 
+export interface RouteScreenshot extends ScreenshotFacts {
+  route: string;
+}
+
 export async function routeScreenshot(
   args: ScreenshotOptions & { route: string },
   project: KrateProject,
   call: Call,
-): Promise<ImageResult> {
+): Promise<ImageResult<RouteScreenshot>> {
   const found = await findRoute(project, args.route);
   if (!found) throw await noSuchRoute(project, args.route);
   const { route } = found;

@@ -40,7 +40,13 @@ export function withoutSecrets(value: unknown, hideText: boolean = false): unkno
   if (value === COMPUTED) return '[computed]';
   if (typeof value === 'string') return hideText ? HIDDEN : withoutUrlSecrets(redact(value));
   if (Array.isArray(value)) return value.map((item) => withoutSecrets(item, hideText));
-  if (!isRecord(value)) return value;
+  return isRecord(value) ? recordWithoutSecrets(value, hideText) : value;
+}
+
+export function recordWithoutSecrets(
+  value: Record<string, unknown>,
+  hideText: boolean = false,
+): Record<string, unknown> {
   const foreignPlugin = !BUILT_IN_PLUGINS.has(String(value['name']));
   const entries = Object.entries(value).map(([key, item]) => [
     key,

@@ -72,7 +72,7 @@ export function schemaViolations(fields: Fields, data: Record<string, unknown>):
 }
 
 /** The fields for a reply, or undefined for a collection without a schema. */
-export function shownFields(fields: Fields): object | undefined {
+export function shownFields(fields: Fields): Record<string, unknown> | undefined {
   const specs = Object.entries(fields).map(([name, spec]) => [name, withoutSecrets(spec)]);
   return specs.length > 0 ? Object.fromEntries(specs) : undefined;
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { Tool } from '../../actions/declare.js';
 import { screenshotArguments } from '../../audit/screenshot-arguments.js';
+import type { TaskPlan } from '../../changes/plan.js';
+import type { ProjectReport } from '../audit/check.js';
 import type { KrateProject } from '../project/project.js';
 import { readAction, writeAction } from './declare.js';
 import { windowArguments } from './replies.js';
@@ -11,7 +13,7 @@ export const auditTools: Tool<KrateProject>[] = [
     description: 'Build, then check accessibility, SEO and performance. Findings have file and line.',
     effect: 'build',
     input: { route: z.string().optional().describe('Only this route'), ...windowArguments('findings') },
-    plan: async (args, project) => ({
+    plan: async (args, project): Promise<TaskPlan<ProjectReport>> => ({
       summary: 'Check the site',
       target: '.',
       diff: '',

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
 import { FileChanges } from '../../changes/file-steps.js';
-import type { Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { firstFew, REPLY_CHARACTERS } from '../../common/paging.js';
 import { decodeText } from '../../workspace/text-file.js';
@@ -20,7 +19,15 @@ import { looksLikeFrontmatter, readFrontmatter } from '../content/frontmatter.js
 import { shownFields } from '../content/schema.js';
 import type { KrateProject } from '../project/project.js';
 import { readAction, writeAction } from './declare.js';
-import { filePlan, fitted, pageOfRows, type Window, windowArguments } from './replies.js';
+import {
+  type FilePlan,
+  filePlan,
+  fitted,
+  pageOfRows,
+  type Shortened,
+  type Window,
+  windowArguments,
+} from './replies.js';
 import { chooseMode, editArguments, replaced } from './targets.js';
 
 const LONGEST_DATA = REPLY_CHARACTERS / 2;
@@ -28,6 +35,29 @@ const LONGEST_DATA = REPLY_CHARACTERS / 2;
 const collectionArgument = z.string().describe('Name of the collection');
 const slugArgument = z.string().describe('Path in the collection, without extension');
 const dataArgument = z.record(z.string(), z.unknown()).optional();
+
+export interface EntryRow {
+  slug: string;
+  path: string;
+  /** The frontmatter. */
+  data?: Record<string, unknown>;
+  warnings?: string[];
+}
+
+export interface EntryDetail extends EntryRow, Shortened {
+  collection: string;
+  content?: string;
+  body?: string;
+  html?: string;
+}
+
+export interface EntryList {
+  collection: string;
+  fields?: Record<string, unknown>;
+  total: number;
+  entries: EntryRow[];
+  next?: number;
+}
 
 async function openCollection(project: KrateProject, name: string): Promise<PlacedCollection> {
   return findCollection(project.workspace, await project.config(), name);
@@ -41,7 +71,7 @@ function textOf(project: KrateProject, path: string): string {
 function describeEntry(
   text: string,
   collection: PlacedCollection,
-): { data?: object; body: string; warnings?: string[] } {
+): Pick<EntryRow, 'data' | 'warnings'> & { body: string } {
   const frontmatter = readFrontmatter(text);
   const { data, body } = frontmatter;
   const fits = JSON.stringify(data).length <= LONGEST_DATA;
@@ -53,7 +83,7 @@ function describeEntry(
 }
 
 /** One unreadable entry must not hide the others. */
-function entryRow(project: KrateProject, collection: PlacedCollection, { slug, path }: Entry): Reply {
+function entryRow(project: KrateProject, collection: PlacedCollection, { slug, path }: Entry): EntryRow {
   try {
     const { data, warnings } = describeEntry(textOf(project, path), collection);
     return { slug, path, data: data && Object.keys(data).length > 0 ? data : undefined, warnings };
@@ -68,7 +98,7 @@ async function entryDetail(
   collection: PlacedCollection,
   given: string,
   window: Window,
-): Promise<Reply> {
+): Promise<EntryDetail> {
   const { slug, path } = findEntry(project.workspace, collection, given);
   const content = textOf(project, path);
   const { data, body, warnings } = describeEntry(content, collection);
@@ -92,7 +122,7 @@ export const readContentTool = readAction({
     slug: slugArgument.optional(),
     ...windowArguments('entries, or characters of one,'),
   },
-  async run({ slug, ...args }, project) {
+  async run({ slug, ...args }, project): Promise<EntryDetail | EntryList> {
     const collection = await openCollection(project, args.collection);
     if (slug) return entryDetail(project, collection, slug, args);
     const entries = listEntries(project.workspace, collection.dir);
@@ -155,7 +185,7 @@ export const createContentTool = writeAction({
     data: dataArgument.describe('Frontmatter'),
     body: z.string().optional().describe('Markdown'),
   },
-  async plan({ slug, data, body, ...args }, project, { blobs }) {
+  async plan({ slug, data, body, ...args }, project, { blobs }): Promise<FilePlan> {
     const changes = new FileChanges(project.workspace, blobs);
     const path = await planEntry(
       project,
@@ -165,7 +195,7 @@ export const createContentTool = writeAction({
       data,
       body,
     );
-    return filePlan(changes, `Create ${path}`, path);
+    return filePlan(changes, `Create ${path}`, { path });
   },
 });
 
@@ -182,7 +212,7 @@ export const editContentTool = writeAction({
     body: textOrEmpty().optional().describe('The new Markdown body'),
     ...editArguments,
   },
-  async plan({ data = {}, ...args }, project, { blobs }) {
+  async plan({ data = {}, ...args }, project, { blobs }): Promise<FilePlan> {
     const collection = await openCollection(project, args.collection);
     const { path } = findEntry(project.workspace, collection, args.slug);
     const before = textOf(project, path);
@@ -201,6 +231,6 @@ export const editContentTool = writeAction({
           : withFrontmatter(before, data, newBody);
     const changes = new FileChanges(project.workspace, blobs);
     await changes.write(path, text);
-    return filePlan(changes, `Update ${path}`, path);
+    return filePlan(changes, `Update ${path}`, { path });
   },
 });

@@ -4,7 +4,7 @@ import { decodeText } from '../../workspace/text-file.js';
 import type { KrateProject } from '../project/project.js';
 import { writeAction } from './declare.js';
 import { findRoute } from '../project/routes.js';
-import { filePlan } from './replies.js';
+import { type FileFacts, type FilePlan, filePlan } from './replies.js';
 import {
   chooseMode,
   editArguments,
@@ -23,6 +23,10 @@ async function pathToReplace(project: KrateProject, given: string): Promise<stri
   return isNewPage || !project.workspace.kindOf(path) ? newTarget(project, path) : path;
 }
 
+export interface EditFacts extends FileFacts {
+  replacements?: number;
+}
+
 export const editPageTool = writeAction({
   name: 'edit_page',
   description:
@@ -32,7 +36,7 @@ export const editPageTool = writeAction({
     route: z.string().describe('A route such as /about, or a path such as src/styles/main.css'),
     ...editArguments,
   },
-  async plan(args, project, { blobs }) {
+  async plan(args, project, { blobs }): Promise<FilePlan<EditFacts>> {
     const { workspace } = project;
     const whole = chooseMode({}, args) === 'content';
     const path = await (whole
@@ -43,7 +47,7 @@ export const editPageTool = writeAction({
     const { text, count } = whole ? { text: args.content!, count: undefined } : replaced(before!, path, args);
     const changes = new FileChanges(workspace, blobs);
     await changes.write(path, text);
-    return filePlan(changes, `${bytes ? 'Update' : 'Create'} ${path}`, path, { replacements: count });
+    return filePlan(changes, `${bytes ? 'Update' : 'Create'} ${path}`, { path, replacements: count });
   },
 });
 
@@ -58,11 +62,11 @@ export const editAstTool = writeAction({
       .describe('The whole edited tree, as JSON'),
     ...pageArguments,
   },
-  async plan(args, project, { blobs }) {
+  async plan(args, project, { blobs }): Promise<FilePlan> {
     const { source, text } = await openPage(project, args, 'write');
     const { applyAst } = await import('../source/ast/ast.js');
     const changes = new FileChanges(project.workspace, blobs);
     await changes.write(source, await applyAst(source, text, args.ast));
-    return filePlan(changes, `Update ${source}`, source);
+    return filePlan(changes, `Update ${source}`, { path: source });
   },
 });

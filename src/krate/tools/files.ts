@@ -13,7 +13,7 @@ import { linkersOf } from '../project/links.js';
 import type { KrateProject } from '../project/project.js';
 import { ImportIndex } from '../project/relink.js';
 import { readAction, writeAction } from './declare.js';
-import { filePlan, stretchOf, windowArguments } from './replies.js';
+import { type FileFacts, type FilePlan, filePlan, stretchOf, windowArguments } from './replies.js';
 import { existingFile, newTarget } from './targets.js';
 
 const LANGUAGES: [RegExp, string][] = [
@@ -44,6 +44,15 @@ function globMatcher(glob: string, dir: string = '.'): (path: string) => boolean
   return (path) => matches(path) || (start > 0 && !glob.startsWith('!') && matches(path.slice(start)));
 }
 
+export interface FileList {
+  files: string[];
+  count: number;
+  truncated: boolean;
+  total?: number;
+  next?: number;
+  denied?: string[];
+}
+
 export const listFilesTool = readAction({
   name: 'list_files',
   description: "List the project's files, without dependencies and build output.",
@@ -58,7 +67,7 @@ export const listFilesTool = readAction({
     includeDenied: z.boolean().optional().describe('Also name the files that the policy refuses'),
     ...windowArguments('paths'),
   },
-  async run({ glob, offset, limit, ...options }, project) {
+  async run({ glob, offset, limit, ...options }, project): Promise<FileList> {
     if (options.dir) await refuseMissingFolder(project, options.dir);
     const matches = glob && globMatcher(glob, options.dir);
     const files = (await project.files(options)).filter(({ path }) => !matches || matches(path));
@@ -79,11 +88,27 @@ export const listFilesTool = readAction({
   },
 });
 
+export interface TextFile {
+  path: string;
+  language: string;
+  bytes: number;
+  truncated: boolean;
+  content: string;
+  next?: number;
+}
+
+export interface BinaryFile {
+  path: string;
+  binary: true;
+  bytes: number;
+  message: string;
+}
+
 export const readFileTool = readAction({
   name: 'read_file',
   description: 'Read a text file. Secrets such as .env are refused.',
   input: { path: z.string().describe('Relative to the project'), ...windowArguments('characters') },
-  async run(args, project) {
+  async run(args, project): Promise<TextFile | BinaryFile> {
     const path = await existingFile(project, args.path, 'read');
     const bytes = project.workspace.read(path);
     if (isBinary(bytes))
@@ -107,30 +132,41 @@ export const createFileTool = writeAction({
   description: 'Create a text file and its folders. It never overwrites, and code must parse.',
   effect: 'additive',
   input: { path: targetArgument, content: textOrEmpty().describe('Its text') },
-  async plan(args, project, { blobs }) {
+  async plan(args, project, { blobs }): Promise<FilePlan> {
     const path = await newTarget(project, args.path);
     const changes = new FileChanges(project.workspace, blobs);
     await changes.create(path, args.content);
-    return filePlan(changes, `Create ${path}`, path);
+    return filePlan(changes, `Create ${path}`, { path });
   },
 });
+
+export interface DeleteFacts extends FileFacts {
+  importers?: string[];
+  brokenLinksIn?: string[];
+}
 
 export const deleteFileTool = writeAction({
   name: 'delete_file',
   description: 'Delete one file. The reply names the files that import it or link to it.',
   effect: 'destructive',
   input: { path: targetArgument },
-  async plan(args, project, { blobs }) {
+  async plan(args, project, { blobs }): Promise<FilePlan<DeleteFacts>> {
     const path = await existingFile(project, args.path, 'write');
     const changes = new FileChanges(project.workspace, blobs);
     changes.delete(path);
     const importers = await (await ImportIndex.of(project)).importersOf(changes.steps[0]!.path);
-    return filePlan(changes, `Delete ${path}`, path, {
+    return filePlan(changes, `Delete ${path}`, {
+      path,
       importers: firstFew(importers.map((importer) => importer.path)),
       brokenLinksIn: firstFew(await linkersOf(project, path)),
     });
   },
 });
+
+export interface MoveFacts extends FileFacts {
+  updatedImports?: string[];
+  brokenLinksIn?: string[];
+}
 
 export const moveFileTool = writeAction({
   name: 'move_file',
@@ -138,7 +174,7 @@ export const moveFileTool = writeAction({
     'Move or rename one file, and rewrite the imports in it and of it. Links to it are named, not rewritten.',
   effect: 'destructive',
   input: { from: targetArgument, to: z.string().describe('A new path or /route') },
-  async plan(args, project, { blobs }) {
+  async plan(args, project, { blobs }): Promise<FilePlan<MoveFacts>> {
     const { workspace } = project;
     const given = await existingFile(project, args.from, 'write');
     const changes = new FileChanges(workspace, blobs);
@@ -158,7 +194,8 @@ export const moveFileTool = writeAction({
       .map((step) => `diff --git a/${step.path} b/${step.path}\n${diffText(diffOfFile(step, blobs))}`);
     const updated = firstFew([...relinked.keys()].filter((path) => path !== to));
     return {
-      ...filePlan(changes, `Move ${from} to ${to}`, to, {
+      ...filePlan(changes, `Move ${from} to ${to}`, {
+        path: to,
         updatedImports: updated,
         brokenLinksIn: firstFew(await linkersOf(project, from, to)),
       }),

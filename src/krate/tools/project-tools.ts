@@ -1,13 +1,25 @@
 import * as z from 'zod';
 import { listChanges } from '../../changes/history.js';
+import type { TaskPlan } from '../../changes/plan.js';
 import { planUndo } from '../../changes/undo.js';
 import { ToolError } from '../../common/errors.js';
 import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
 import type { CompilerRun } from '../project/compiler.js';
+import type { Diagnostic } from '../project/diagnostics.js';
 import { readAction, writeAction } from './declare.js';
 import { windowArguments } from './replies.js';
 
 const DOCS = { hits: 8, mostHits: 50, excerpt: 240, shortestExcerpt: 80, longestExcerpt: 4000 };
+
+export interface DocsHit {
+  title: string;
+  slug: string;
+  path: string;
+  resource: string;
+  excerpt: string;
+  content?: string;
+  tags: string[];
+}
 
 export const searchDocsTool = readAction({
   name: 'search_docs',
@@ -18,7 +30,7 @@ export const searchDocsTool = readAction({
     maxChars: z.number().int().optional().describe(`Length of an excerpt. Default ${DOCS.excerpt}`),
     full: z.boolean().optional().describe("Add each page's whole text"),
   },
-  async run({ query, limit = 0, maxChars, full }, project) {
+  async run({ query, limit = 0, maxChars, full }, project): Promise<DocsHit[]> {
     const hits = await project.docs.search(query, {
       limit: limit > 0 ? Math.min(limit, DOCS.mostHits) : DOCS.hits,
       excerptLength: Math.min(Math.max(maxChars || DOCS.excerpt, DOCS.shortestExcerpt), DOCS.longestExcerpt),
@@ -35,12 +47,20 @@ export const searchDocsTool = readAction({
   },
 });
 
-/** As many of a run's diagnostics as fit a reply. */
-function report({ diagnostics, output }: CompilerRun): {
-  diagnostics?: object[];
+interface RunReport {
+  diagnostics?: Diagnostic[];
   moreDiagnostics?: number;
   output: string;
-} {
+}
+
+export interface BuildReply extends RunReport {
+  ok: true;
+  routes?: number;
+  durationMs: number;
+}
+
+/** As many of a run's diagnostics as fit a reply. */
+function report({ diagnostics, output }: CompilerRun): RunReport {
   const clipped = diagnostics.map((diagnostic) => ({
     ...diagnostic,
     message: diagnostic.message.slice(0, REPLY_CHARACTERS / 20),
@@ -62,11 +82,11 @@ export const buildTool = writeAction({
     "Build the site with the project's own Krate compiler. Diagnostics have file, line and column.",
   effect: 'build',
   input: {},
-  plan: async (_args, project) => ({
+  plan: async (_args, project): Promise<TaskPlan<BuildReply>> => ({
     summary: 'Build the site',
     target: '.',
     diff: '',
-    async task(call) {
+    async task(call): Promise<BuildReply> {
       const run = await project.build(call);
       if (!run.ok) throw buildFailure(run);
       const routes = (await project.manifest())?.pages.length;

@@ -1,19 +1,31 @@
 import * as z from 'zod';
-import type { Reply } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import type { KrateProject } from '../project/project.js';
 import { readAction } from './declare.js';
 import { modified } from '../project/built-html.js';
 import { computedNote } from '../config/config.js';
+import type { Mode } from '../project/manifest.js';
 import { pageModeOf } from '../project/page-mode.js';
 import { listRoutes, paramsOf, type Route, routeOf } from '../project/routes.js';
-import { fitted, pageOfRows, type Window, windowArguments } from './replies.js';
+import type { Tree } from '../source/ast/kinds.js';
+import { fitted, pageOfRows, type Shortened, type Window, windowArguments } from './replies.js';
 import { openPage, pageArguments } from './targets.js';
 
 const FORMATS = ['source', 'ast', 'html', 'all'] as const;
 
+export interface RouteRow {
+  route: string;
+  source?: string;
+  mode: Mode;
+  params?: string[];
+  staticOnly?: boolean;
+  built: boolean;
+  /** The source has changed since the build. */
+  stale?: true;
+}
+
 /** Makes the rows of `list_routes`. The build knows a page's mode best, until its source changes. */
-export async function routeDescriber(project: KrateProject): Promise<(route: Route) => Promise<Reply>> {
+export async function routeDescriber(project: KrateProject): Promise<(route: Route) => Promise<RouteRow>> {
   const config = await project.config();
   const buildTime = (await project.manifest())?.time ?? 0;
   return async ({ route, source, built, expanded }) => {
@@ -34,10 +46,18 @@ export async function routeDescriber(project: KrateProject): Promise<(route: Rou
   };
 }
 
+/** In place of the bare rows, when there is more to say. */
+export interface RouteList {
+  total: number;
+  routes: RouteRow[];
+  next?: number;
+  note?: string;
+}
+
 export async function routeList(
   project: KrateProject,
   window: Window & { prefix?: string },
-): Promise<object> {
+): Promise<RouteRow[] | RouteList> {
   const config = await project.config();
   const prefix = window.prefix?.replace(/^\/?/, '/') ?? '';
   const routes = (await listRoutes(project)).filter(({ route }) => route.startsWith(prefix));
@@ -46,7 +66,7 @@ export async function routeList(
   return items.length === total && !note ? items : { total, routes: items, next, note };
 }
 
-async function treeOf(source: string, text: string): Promise<{ ast?: object; astError?: string }> {
+async function treeOf(source: string, text: string): Promise<{ ast?: Tree; astError?: string }> {
   const { readAst } = await import('../source/ast/ast.js');
   try {
     return { ast: await readAst(source, text) };
@@ -56,13 +76,25 @@ async function treeOf(source: string, text: string): Promise<{ ast?: object; ast
   }
 }
 
+export interface PageDetail extends Shortened {
+  route?: string;
+  source: string;
+  mode?: Mode;
+  lossyTypes: false;
+  content?: string;
+  ast?: Tree;
+  html?: string;
+  stale?: true;
+  note?: string;
+}
+
 export async function pageDetail(
   project: KrateProject,
   {
     format = 'source',
     ...args
   }: Window & { route?: string; source?: string; format?: (typeof FORMATS)[number] },
-): Promise<Reply> {
+): Promise<PageDetail> {
   const wants = (part: string): boolean => format === part || format === 'all';
   const config = await project.config();
   const { source, text, route = routeOf(source, config) } = await openPage(project, args, 'read');
@@ -75,7 +107,7 @@ export async function pageDetail(
   return {
     route,
     source,
-    mode: route && (await pageModeOf(source, text, config)).mode,
+    mode: route ? (await pageModeOf(source, text, config)).mode : undefined,
     lossyTypes: false,
     ...fitted({ content: wants('source') ? text : undefined, ast, html: built?.html }, args),
     stale: built?.olderThan ? true : undefined,

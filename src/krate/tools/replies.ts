@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { FileChanges } from '../../changes/file-steps.js';
-import type { AtomicPlan, Reply } from '../../changes/plan.js';
+import type { FileChanges, FileStep } from '../../changes/file-steps.js';
+import type { AtomicPlan } from '../../changes/plan.js';
 import { firstFew, pageOf, REPLY_CHARACTERS, type Slice } from '../../common/paging.js';
 
 export interface Window {
@@ -44,9 +44,19 @@ export function stretchOf(
   return { text: text.slice(start, end), next: end < text.length ? end : undefined };
 }
 
+/** How a reply says that it holds only a part. */
+export interface Shortened {
+  truncated?: true;
+  next?: number;
+  omitted?: string;
+}
+
 /** Several forms of one file. The first is paged if it is text; the others come whole, while there is room. */
-export function fitted(forms: Record<string, string | object | undefined>, window: Window): Reply {
-  const reply: Reply = {};
+export function fitted<Forms extends Record<string, string | object | undefined>>(
+  forms: Forms,
+  window: Window,
+): Partial<Forms> & Shortened {
+  const reply: Partial<Forms> & Shortened = {};
   const omitted: string[] = [];
   let [room, total] = [window.limit ?? REPLY_CHARACTERS, 0];
   for (const [index, [name, form]] of Object.entries(forms)
@@ -58,7 +68,7 @@ export function fitted(forms: Record<string, string | object | undefined>, windo
       const { text, next } = stretchOf(form, window);
       Object.assign(reply, { [name]: text }, next && { truncated: true, next });
     } else if (length <= room) {
-      reply[name] = form;
+      Object.assign(reply, { [name]: form });
     } else {
       omitted.push(name);
       continue;
@@ -69,12 +79,36 @@ export function fitted(forms: Record<string, string | object | undefined>, windo
   return { ...reply, omitted: `${omitted.join(', ')}: too long. Pass limit: ${total} for all of it.` };
 }
 
+export interface FileFacts {
+  path: string;
+}
+
+export interface FilePreview {
+  warnings?: string[];
+}
+
+export interface FileReply extends FilePreview {
+  ok: true;
+  summary: string;
+}
+
+/** `Outcome` is what only the reply can tell. */
+export type FilePlan<Facts extends FileFacts = FileFacts, Outcome extends object = object> = AtomicPlan<
+  FileStep,
+  FileReply & Facts & Outcome,
+  FilePreview & Facts
+>;
+
 /** The plan of a file change. `facts` appear in the dry run and in the reply alike. */
-export function filePlan(changes: FileChanges, summary: string, path: string, facts: Reply = {}): AtomicPlan {
-  const preview = { path, ...facts, warnings: firstFew(changes.warnings) };
+export function filePlan<Facts extends FileFacts>(
+  changes: FileChanges,
+  summary: string,
+  facts: Facts,
+): FilePlan<Facts> {
+  const preview = { ...facts, warnings: firstFew(changes.warnings) };
   return {
     summary,
-    target: path,
+    target: facts.path,
     steps: changes.steps,
     preview,
     reply: () => ({ ok: true, summary, ...preview }),

@@ -11,7 +11,7 @@ import type { KrateConfig } from '../config/config.js';
 import { entryBase } from '../project/links.js';
 import { cleanRoute, paramsOf, routeOf } from '../project/routes.js';
 import { planEntry } from './content.js';
-import { filePlan } from './replies.js';
+import { type FileFacts, type FilePlan, filePlan } from './replies.js';
 import { newPagePath } from './targets.js';
 import {
   blankPage,
@@ -80,6 +80,15 @@ async function regenerateTypes(project: KrateProject, call: Call): Promise<strin
 
 const entrySchema = z.looseObject({ slug: z.string(), body: z.string().optional() });
 
+export interface PageFacts extends FileFacts {
+  route: string;
+}
+
+export interface TypesOutcome {
+  /** Whether Krate regenerated its types, or why not. */
+  types: string;
+}
+
 export const createPageTool = writeAction({
   name: 'create_page',
   description:
@@ -100,7 +109,11 @@ export const createPageTool = writeAction({
     content: z.string().optional().describe("The page's source, in place of the template"),
     withLayout: z.boolean().optional().describe('Create the root _layout.tsx if there is none'),
   },
-  async plan({ template = 'static', ...args }, project, { blobs }) {
+  async plan(
+    { template = 'static', ...args },
+    project,
+    { blobs },
+  ): Promise<FilePlan<PageFacts, TypesOutcome>> {
     const { workspace } = project;
     const config = await project.config();
     const changes = new FileChanges(workspace, blobs);
@@ -145,7 +158,7 @@ export const createPageTool = writeAction({
     );
     if (args.withLayout && !hasLayout) await changes.create(`${layout}.tsx`, LAYOUT);
 
-    const plan = filePlan(changes, `Create ${path}`, path, { route });
+    const plan = filePlan(changes, `Create ${path}`, { path, route });
     return {
       ...plan,
       reply: async (done, call) => ({
@@ -155,6 +168,10 @@ export const createPageTool = writeAction({
     };
   },
 });
+
+export interface ComponentFacts extends FileFacts {
+  name: string;
+}
 
 export const createComponentTool = writeAction({
   name: 'create_component',
@@ -169,7 +186,11 @@ export const createComponentTool = writeAction({
     dir: z.string().optional().describe('Default src/components'),
     withCss: z.boolean().optional().describe('Add a stylesheet'),
   },
-  async plan({ kind = 'client', dir = 'src/components', withCss = false, ...args }, project, { blobs }) {
+  async plan(
+    { kind = 'client', dir = 'src/components', withCss = false, ...args },
+    project,
+    { blobs },
+  ): Promise<FilePlan<ComponentFacts>> {
     // JSX reads a name with a small first letter as an HTML tag.
     const name = capitalized(args.name);
     if (BUILT_IN_COMPONENTS.includes(name))
@@ -182,6 +203,6 @@ export const createComponentTool = writeAction({
     const changes = new FileChanges(project.workspace, blobs);
     await changes.create(`${stem}.tsx`, componentSource(name, kebab, kind, withCss));
     if (withCss) await changes.create(`${stem}.css`, `.krate-${kebab} {\n  display: block;\n}\n`);
-    return filePlan(changes, `Create ${stem}.tsx`, `${stem}.tsx`, { name });
+    return filePlan(changes, `Create ${stem}.tsx`, { path: `${stem}.tsx`, name });
   },
 });

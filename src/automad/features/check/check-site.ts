@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { Findings } from '../../../audit/findings.js';
+import { Findings, type Report } from '../../../audit/findings.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
@@ -26,7 +26,12 @@ export interface CheckArguments {
   limit?: number;
 }
 
-export async function checkSite(args: CheckArguments, site: AutomadSite, call: Call): Promise<object> {
+export interface SiteReport extends Report {
+  checked: { version: Version; pages: number; rendered: number };
+  skipped?: string[];
+}
+
+export async function checkSite(args: CheckArguments, site: AutomadSite, call: Call): Promise<SiteReport> {
   const { backend } = site;
   const summaries = new Map((await backend.listPages()).map((page) => [page.url as string, page]));
   const url = args.url === undefined ? undefined : pageUrl(args.url);

@@ -1,6 +1,5 @@
 import { ImageResult } from '../../../actions/declare.js';
-import type { ScreenshotOptions } from '../../../audit/screenshot.js';
-import type { Reply } from '../../../changes/plan.js';
+import type { ScreenshotFacts, ScreenshotOptions } from '../../../audit/screenshot.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import type { HttpReply } from '../../../common/http.js';
@@ -79,7 +78,14 @@ async function withPage<T>(
   }
 }
 
-export function pageHtml(args: RenderArguments, site: AutomadSite, call: Call): Promise<Reply> {
+export interface PageHtml extends Omit<Rendered, 'html'> {
+  html?: string;
+  /** These two count characters, and are set when more follow. */
+  total?: number;
+  next?: number;
+}
+
+export function pageHtml(args: RenderArguments, site: AutomadSite, call: Call): Promise<PageHtml> {
   const { offset = 0 } = args;
   const end = offset + REPLY_CHARACTERS;
   return withPage(args, site, call, ({ html, ...about }) => ({
@@ -89,11 +95,16 @@ export function pageHtml(args: RenderArguments, site: AutomadSite, call: Call): 
   }));
 }
 
+export interface PageScreenshot extends ScreenshotFacts {
+  url: string;
+  version: Version;
+}
+
 export function pageScreenshot(
   args: RenderArguments & ScreenshotOptions,
   site: AutomadSite,
   call: Call,
-): Promise<ImageResult> {
+): Promise<ImageResult<PageScreenshot>> {
   return withPage(args, site, call, async ({ url, version, html, redirect }, view) => {
     if (redirect) {
       const advice = redirect.startsWith('/') ? 'Ask for that page.' : 'That is outside the site.';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import type { Plan, Reply, TaskPlan } from '../../../changes/plan.js';
+import type { AtomicPlan, TaskPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import {
@@ -69,7 +69,16 @@ function sentSettings(group: string, payload: Fields, config: SiteConfig): Setti
   return sent;
 }
 
-export async function getConfig(site: AutomadSite): Promise<Reply> {
+export interface ConfigReply {
+  version?: string;
+  sitename: string;
+  dashboard: string;
+  envKeys?: string[];
+  /** By group. */
+  settings: Record<string, Settings>;
+}
+
+export async function getConfig(site: AutomadSite): Promise<ConfigReply> {
   const { settings, envKeys } = await readSiteConfig(site);
   const { sitename, dashboard } = await site.backend.facts({ recent: true });
   const groups = GROUPS.map((group) => [group, pick(settings, namesIn(group))] as const);
@@ -82,7 +91,17 @@ export async function getConfig(site: AutomadSite): Promise<Reply> {
   };
 }
 
-function planSignOut(site: AutomadSite): TaskPlan {
+export interface DoneReply {
+  ok: true;
+}
+
+export interface SetConfigReply {
+  ok: true;
+  /** The one group that was set, whole. */
+  [group: string]: Settings | true;
+}
+
+function planSignOut(site: AutomadSite): TaskPlan<DoneReply> {
   const config = site.backend.config;
   return {
     summary: 'Renew the session cookie salt',
@@ -97,7 +116,7 @@ function planSignOut(site: AutomadSite): TaskPlan {
 export async function planSetConfig(
   { type: group, payload = {} }: { type: string; payload?: Fields },
   site: AutomadSite,
-): Promise<Plan> {
+): Promise<AtomicPlan<ConfigStep, SetConfigReply> | TaskPlan<DoneReply>> {
   if (group === 'sessionCookieSalt') return planSignOut(site);
   const config = await readSiteConfig(site);
   const sent = sentSettings(group, payload, config);
@@ -125,7 +144,7 @@ export async function planSetConfig(
   };
 }
 
-export async function planCacheClear({ backend }: AutomadSite): Promise<TaskPlan> {
+export async function planCacheClear({ backend }: AutomadSite): Promise<TaskPlan<DoneReply>> {
   return {
     summary: 'Clear the cache',
     target: 'cache',

@@ -1,23 +1,16 @@
-import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { versionsOf } from '../../model/document.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import type { OpenDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { editPlan, publishingEdit } from './edit-document.js';
+import { type EditPlan, editPlan, publishingEdit } from './edit-document.js';
 
-export async function planPublish(
-  site: AutomadSite,
-  document: OpenDocument,
-): Promise<AtomicPlan<DocumentStep>> {
+export async function planPublish(site: AutomadSite, document: OpenDocument): Promise<EditPlan> {
   const edit = await publishingEdit(site, document, document.fields);
   return editPlan(site, edit, { summary: `Publish ${document.ref}` });
 }
 
-export async function planDiscard(
-  site: AutomadSite,
-  document: OpenDocument,
-): Promise<AtomicPlan<DocumentStep>> {
+export async function planDiscard(site: AutomadSite, document: OpenDocument): Promise<EditPlan> {
   const { ref, draft, published } = document;
   if (!published) {
     throw new ToolError(

@@ -1,4 +1,4 @@
-import type { AtomicPlan, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { relinked } from '../../content/references/addresses.js';
 import {
@@ -117,12 +117,20 @@ async function visibilityAfter(
   return (step && redirectedAway(step)) ?? visibilityOf(site, ref, step?.after ?? document, draftReason);
 }
 
+export interface EditReply extends Visibility {
+  ok: true;
+  /** These two are set for a page. */
+  url?: PageUrl;
+  revision?: string;
+  notes?: string[];
+}
+
 /** What to tell the caller about an edit. `done` is its step as it happened. */
 export async function editReply(
   site: AutomadSite,
   { document, draftReason }: DocumentEdit,
   done: DocumentStep | undefined,
-): Promise<Reply> {
+): Promise<EditReply> {
   const ref = done?.movesTo ?? document.ref;
   const versions = done?.after ?? document;
   const visibility = await visibilityAfter(site, ref, { document, step: done, draftReason });
@@ -134,21 +142,36 @@ export async function editReply(
   };
 }
 
+export interface EditPreview {
+  would_publish: boolean;
+  why?: string;
+  notes?: string[];
+}
+
+export type EditPlan<Extra extends object = object> = AtomicPlan<
+  DocumentStep,
+  EditReply & Extra,
+  EditPreview & Extra
+>;
+
 export interface EditPlanOptions {
   /** Such as "Update /about". */
   summary: string;
   caution?: string;
   notes?: string[];
-  /** Added to the reply and to previews. */
-  extra?: Reply;
 }
 
 /** A whole plan for one document's edit. */
-export async function editPlan(
+export function editPlan(site: AutomadSite, edit: DocumentEdit, options: EditPlanOptions): Promise<EditPlan> {
+  return editPlanWith(site, edit, { ...options, extra: {} });
+}
+
+/** Like `editPlan`, with `extra` added to the reply and to previews. */
+export async function editPlanWith<Extra extends object>(
   site: AutomadSite,
   edit: DocumentEdit,
-  options: EditPlanOptions,
-): Promise<AtomicPlan<DocumentStep>> {
+  options: EditPlanOptions & { extra: Extra },
+): Promise<EditPlan<Extra>> {
   const { summary, extra } = options;
   const notes = [...(options.notes ?? []), ...(await sideEffectsOf(site, edit.step))];
   const { ref } = edit.document;

@@ -1,13 +1,32 @@
 import { unescape } from 'node:querystring';
-import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { extensionOf, PHOTO_TYPES, sizeText } from '../../model/media-files.js';
 import { type MediaStep, placeText } from '../../steps/media-change.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { lastName, nameForNewFile } from './file-names.js';
-import { keptState, type MediaFolder, occupantOf, openFolder, storedReply } from './media-folder.js';
+import {
+  keptState,
+  type MediaFolder,
+  occupantOf,
+  openFolder,
+  type StoredFile,
+  storedReply,
+} from './media-folder.js';
 import type { DownloadRules } from './public-download.js';
 import { type NewFile, readSource, type UploadSource } from './upload-source.js';
+
+export interface AddPreview extends StoredFile {
+  size: string;
+  width?: number;
+  height?: number;
+}
+
+export interface AddReply extends AddPreview {
+  ok: true;
+}
+
+type AddPlan = AtomicPlan<MediaStep, AddReply, AddPreview>;
 
 interface Destination {
   url?: string;
@@ -23,7 +42,7 @@ const IS_WHOLE: Record<string, (bytes: Buffer) => boolean> = {
 };
 
 /** An image that Automad cannot decode shows as an empty box. */
-async function imageDimensions(name: string, bytes: Buffer): Promise<Reply> {
+async function imageDimensions(name: string, bytes: Buffer): Promise<Pick<AddPreview, 'width' | 'height'>> {
   if (!PHOTO_TYPES.includes(extensionOf(name))) return {};
   const { imageSize } = await import('image-size');
   let found: ReturnType<typeof imageSize> | undefined;
@@ -42,7 +61,7 @@ async function imageDimensions(name: string, bytes: Buffer): Promise<Reply> {
 }
 
 /** An image block shows a resized copy, which Automad cannot make of an animated WebP. */
-function animationMarkup(path: string, bytes: Buffer): Reply {
+function animationMarkup(path: string, bytes: Buffer): { markdown?: string } {
   const isAnimated = bytes.toString('latin1', 8, 16) === 'WEBPVP8X' && (bytes[20]! & 2) !== 0;
   return isAnimated ? { markdown: `<figure><img src="${path}" alt="alt text"></figure>` } : {};
 }
@@ -53,7 +72,7 @@ async function planAdd(
   file: NewFile,
   overwrite: boolean | undefined,
   { blobs }: Planning,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<AddPlan> {
   const media = site.backend.media;
   const { bytes } = file;
   // An existing file is replaced under its own name, which is the one that content refers to.
@@ -62,7 +81,7 @@ async function planAdd(
   const place = { url: folder.url, name };
   if (bytes.length === 0) throw new ToolError('VALIDATION', `${name} is empty. Send a file with content.`);
   const size = sizeText(bytes.length);
-  const stored = {
+  const stored: AddPreview = {
     ...storedReply(folder, name),
     size,
     ...(await imageDimensions(name, bytes)),
@@ -98,7 +117,7 @@ export async function planUpload(
   { url, source, overwrite }: Destination & { source: UploadSource },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<AddPlan> {
   const file = readSource(site, source, await site.backend.media.allowedTypes());
   return planAdd(site, await openFolder(site, url), file, overwrite, planning);
 }
@@ -108,7 +127,7 @@ export async function planImport(
   site: AutomadSite,
   planning: Planning,
   rules?: DownloadRules,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<AddPlan> {
   const folder = await openFolder(site, url);
   const { downloadPublic } = await import('./public-download.js');
   const { bytes, contentType, url: finalUrl } = await downloadPublic(import_url, planning.signal, rules);

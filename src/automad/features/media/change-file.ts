@@ -11,6 +11,7 @@ import {
   type MediaFolder,
   occupantOf,
   openFolder,
+  type StoredFile,
   storedReply,
 } from './media-folder.js';
 
@@ -19,11 +20,16 @@ interface FileArguments {
   filename: string;
 }
 
+export interface MediaDeleteReply {
+  ok: true;
+  deleted: string;
+}
+
 export async function planDelete(
   args: FileArguments,
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<AtomicPlan<MediaStep, MediaDeleteReply>> {
   const folder = await openFolder(site, args.url);
   const file = findFile(folder, args.filename);
   const place = { url: folder.url, name: file.name };
@@ -37,12 +43,22 @@ export async function planDelete(
   };
 }
 
+export interface RelocationPreview {
+  path: string;
+}
+
+export interface RelocationReply extends StoredFile {
+  ok: true;
+}
+
+type RelocationPlan = AtomicPlan<MediaStep, RelocationReply, RelocationPreview>;
+
 /** Copies the file and then deletes the original, and references follow in between. */
 async function planRelocation(
   site: AutomadSite,
   { from, file, to, name }: { from: MediaFolder; file: MediaFile; to: MediaFolder; name: string },
   planning: Planning,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<RelocationPlan> {
   const path = to.path + name;
   const about = {
     summary: `${from.path === to.path ? 'Rename' : 'Move'} ${file.path} to ${path}`,
@@ -93,7 +109,7 @@ export async function planRename(
   args: FileArguments & { new_name: string },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<RelocationPlan> {
   const from = await openFolder(site, args.url);
   const file = findFile(from, args.filename);
   const name = nameForRename(args.new_name, file.name, await site.backend.media.allowedTypes());
@@ -104,7 +120,7 @@ export async function planMove(
   args: FileArguments & { target_url: string },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<RelocationPlan> {
   const from = await openFolder(site, args.url);
   const file = findFile(from, args.filename);
   const to = await openFolder(site, args.target_url);
@@ -112,10 +128,15 @@ export async function planMove(
   return planRelocation(site, { from, file, to, name }, planning);
 }
 
+export interface CaptionReply {
+  ok: true;
+  path: string;
+}
+
 export async function planCaption(
   args: FileArguments & { caption: string },
   site: AutomadSite,
-): Promise<AtomicPlan<MediaStep>> {
+): Promise<AtomicPlan<MediaStep, CaptionReply>> {
   const folder = await openFolder(site, args.url);
   const file = findFile(folder, args.filename);
   const { name, size, path } = file;

@@ -1,5 +1,4 @@
 import type { Blobs } from '../../../changes/blobs.js';
-import type { Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
@@ -58,8 +57,15 @@ export async function keptState(site: AutomadSite, file: MediaFile, blobs: Blobs
   return { size: file.size, caption: file.caption, content: bytes && blobs.add(bytes) };
 }
 
+export interface StoredFile {
+  filename: string;
+  path: string;
+  markdown: string;
+  note?: string;
+}
+
 /** Where a file now is, and how content refers to it. */
-export function storedReply({ url, path, unlisted }: MediaFolder, name: string): Reply {
+export function storedReply({ url, path, unlisted }: MediaFolder, name: string): StoredFile {
   const isImage = [...PHOTO_TYPES, 'svg'].includes(extensionOf(name));
   return {
     filename: name,
@@ -71,12 +77,27 @@ export function storedReply({ url, path, unlisted }: MediaFolder, name: string):
   };
 }
 
+export interface MediaRow {
+  basename: string;
+  size: string;
+  width?: number;
+  height?: number;
+  caption?: string;
+}
+
+export interface MediaList {
+  folder: string;
+  total: number;
+  files: MediaRow[];
+  next?: number;
+}
+
 export async function listMedia(
   args: { url?: string; offset?: number; limit?: number },
   site: AutomadSite,
-): Promise<Reply> {
+): Promise<MediaList> {
   const { path, files } = await openFolder(site, args.url);
-  const rows = files.map(({ name, size, width, height, caption }) => ({
+  const rows = files.map(({ name, size, width, height, caption }): MediaRow => ({
     basename: name,
     size,
     width,

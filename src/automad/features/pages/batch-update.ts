@@ -1,13 +1,39 @@
-import type { BatchPlan, Planning, Reply, StepResult } from '../../../changes/plan.js';
-import { describeError, ToolError } from '../../../common/errors.js';
+import type { BatchPlan, Planning, StepResult } from '../../../changes/plan.js';
+import { describeError, type ErrorBody, ToolError } from '../../../common/errors.js';
 import type { PageUrl } from '../../model/document.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { openPage } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import type { Visibility } from '../../steps/visibility.js';
 import { editReply } from '../documents/edit-document.js';
 import { sideEffectsOf } from '../documents/side-effects.js';
 import { type PageUpdate, pageUpdate, type UpdateArguments } from './update-page.js';
+
+interface UpdatedItem extends Visibility {
+  url: string;
+  ok: true;
+  resultingUrl: PageUrl;
+  notes?: string[];
+}
+
+/** An item that was cancelled has no `code`. */
+interface FailedItem extends Partial<ErrorBody> {
+  url: string;
+  ok: false;
+  message: string;
+}
+
+type ItemReply = UpdatedItem | FailedItem;
+
+export interface BatchReply {
+  ok: boolean;
+  results: ItemReply[];
+}
+
+export interface BatchPreview {
+  refused?: FailedItem[];
+}
 
 type Item = { url: string } & ({ update: PageUpdate } | { error: unknown });
 
@@ -58,14 +84,14 @@ export async function planBatchUpdate(
   site: AutomadSite,
   given: UpdateArguments[],
   planning: Planning,
-): Promise<BatchPlan<DocumentStep>> {
+): Promise<BatchPlan<DocumentStep, BatchReply, BatchPreview>> {
   const items = await planItems(site, given, planning);
   const updates = items.flatMap((item) => ('update' in item ? item.update : []));
   const steps = orderedSteps(updates);
-  const failure = (url: string, error: unknown): Reply => ({ url, ok: false, ...describeError(error) });
+  const failure = (url: string, error: unknown): FailedItem => ({ url, ok: false, ...describeError(error) });
   const refused = items.flatMap((item) => ('error' in item ? failure(item.url, item.error) : []));
 
-  async function itemReply(item: Item, results: StepResult<DocumentStep>[]): Promise<Reply> {
+  async function itemReply(item: Item, results: StepResult<DocumentStep>[]): Promise<ItemReply> {
     if ('error' in item) return failure(item.url, item.error);
     const { edit, notes } = item.update;
     const result = results[steps.findIndex((step) => step.ref === item.url)];
@@ -97,7 +123,7 @@ export async function planBatchUpdate(
     steps,
     async replyPerStep(results) {
       const replies = await Promise.all(items.map((item) => itemReply(item, results)));
-      return { ok: replies.every((reply) => reply['ok']), results: replies };
+      return { ok: replies.every((reply) => reply.ok), results: replies };
     },
   };
 }

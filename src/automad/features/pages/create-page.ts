@@ -1,12 +1,12 @@
 import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { contentOf, type Fields, revisionOf, textOf, timeStamp } from '../../model/document.js';
+import { contentOf, type Fields, type PageUrl, revisionOf, textOf, timeStamp } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { freeName, LONGEST_NAME, slugOf } from '../../model/slug.js';
 import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
-import { visibilityOf } from '../../steps/visibility.js';
+import { type Visibility, visibilityOf } from '../../steps/visibility.js';
 import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
 import { usualTemplate } from './templates.js';
 
@@ -16,13 +16,20 @@ export interface CreateArguments extends PageValues {
   publish?: boolean;
 }
 
-function creationPlan(
-  site: AutomadSite,
-  summary: string,
-  step: CreateStep,
-  notes: string[],
-): AtomicPlan<CreateStep> {
-  const noted = { notes: notes.length > 0 ? notes : undefined };
+export interface CreatePreview {
+  notes?: string[];
+}
+
+export interface CreateReply extends Visibility, CreatePreview {
+  ok: true;
+  url: PageUrl;
+  revision: string;
+}
+
+type CreatePlan = AtomicPlan<CreateStep, CreateReply, CreatePreview>;
+
+function creationPlan(site: AutomadSite, summary: string, step: CreateStep, notes: string[]): CreatePlan {
+  const noted: CreatePreview = { notes: notes.length > 0 ? notes : undefined };
   return {
     summary,
     target: createdUrl(step),
@@ -41,7 +48,7 @@ function creationPlan(
   };
 }
 
-export async function planCreate(args: CreateArguments, site: AutomadSite): Promise<AtomicPlan<CreateStep>> {
+export async function planCreate(args: CreateArguments, site: AutomadSite): Promise<CreatePlan> {
   const given = args.target_url ?? args.url;
   if (given === undefined)
     throw new ToolError('VALIDATION', 'target_url is required: the parent page, such as / or /blog.');
@@ -68,10 +75,7 @@ export async function planCreate(args: CreateArguments, site: AutomadSite): Prom
 }
 
 /** The copy is a draft, so that visitors never meet the same page twice by accident. */
-export async function planDuplicate(
-  args: { url: string },
-  site: AutomadSite,
-): Promise<AtomicPlan<CreateStep>> {
+export async function planDuplicate(args: { url: string }, site: AutomadSite): Promise<CreatePlan> {
   const source = await openPage(site, args.url);
   if (source.ref === '/')
     throw new ToolError(

@@ -1,4 +1,3 @@
-import type { Plan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { blockTree, withBlocks } from '../../content/blocks.js';
 import { type EditedBlocks, insertBlocks, moveBlock, replaceBlocks } from '../../content/edit/edit-blocks.js';
@@ -11,7 +10,7 @@ import { type Fields, textOf } from '../../model/document.js';
 import { holdsBlocks, kindOfField } from '../../model/field-kinds.js';
 import { type OpenDocument, openPage } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { editDocument, editPlan } from '../documents/edit-document.js';
+import { editDocument, type EditPlan, editPlanWith } from '../documents/edit-document.js';
 import { mergePageFields } from './page-fields.js';
 
 export interface EditArguments {
@@ -29,9 +28,12 @@ export interface EditArguments {
   expected_revision?: string;
 }
 
-interface Edited {
-  results: [field: string, result: EditedBlocks | string][];
+export interface Replacements {
   replaced?: number;
+}
+
+interface Edited extends Replacements {
+  results: [field: string, result: EditedBlocks | string][];
 }
 
 const OPERATIONS = ['replace', 'append', 'prepend', 'move_after', 'move_before'] as const;
@@ -126,7 +128,7 @@ function edited(args: EditArguments, page: OpenDocument, context: ContentContext
   };
 }
 
-export async function planEdit(args: EditArguments, site: AutomadSite): Promise<Plan> {
+export async function planEdit(args: EditArguments, site: AutomadSite): Promise<EditPlan<Replacements>> {
   const page = await openPage(site, args.url, args.expected_revision);
   const { results, replaced } = edited(args, page, { version: await site.backend.version() });
   const base = { ...page.fields };
@@ -149,7 +151,7 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
   const blockNotes = results.flatMap(([field, result]) =>
     typeof result === 'string' ? [] : [...result.notes, ...remainingFaultNotes(field, fields[field])],
   );
-  return editPlan(site, await editDocument(site, page, fields, args.publish), {
+  return editPlanWith<Replacements>(site, await editDocument(site, page, fields, args.publish), {
     summary: `Edit ${page.ref}`,
     caution: fields['title'] === page.fields['title'] ? undefined : 'The URL stays.',
     notes: [...blockNotes, ...notes],

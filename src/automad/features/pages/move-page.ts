@@ -9,12 +9,19 @@ import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import { positionOf } from '../../steps/sibling-order.js';
 import type { AutomadSite } from '../../steps/site.js';
 import type { MoveStep, OrderStep } from '../../steps/tree-steps.js';
+import type { Visibility } from '../../steps/visibility.js';
 
 export interface MoveArguments {
   url: string;
   target_url?: string;
   layout?: string[];
   position?: number;
+}
+
+/** A new order changes nothing of what visitors reach, so its reply does not tell. */
+export interface MoveReply extends Partial<Visibility> {
+  ok: true;
+  url?: PageUrl;
 }
 
 const RECENT = { recent: true };
@@ -57,7 +64,7 @@ function orderSteps(
 export async function planMove(
   args: MoveArguments,
   site: AutomadSite,
-): Promise<AtomicPlan<MoveStep | OrderStep>> {
+): Promise<AtomicPlan<MoveStep | OrderStep, MoveReply>> {
   const { backend } = site;
   const url = pageUrl(args.url);
   if (url === '/') throw new ToolError('VALIDATION', 'The home page cannot be moved.');
@@ -109,7 +116,7 @@ export async function planMove(
     summary: `Move ${url} to ${movesTo}`,
     target: url,
     steps: [step, ...orderSteps(parent, [...siblings, arrived], arrived, args)],
-    async reply([done]) {
+    async reply([done]): Promise<MoveReply> {
       const moved = await backend.summary(done?.kind === 'page-move' ? done.movesTo : movesTo, RECENT);
       const why = target.live ? undefined : `Visitors cannot reach ${parent}.`;
       return { ok: true, url: moved?.url, published: moved?.live, why };

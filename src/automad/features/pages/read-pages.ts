@@ -1,9 +1,15 @@
-import type { Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
 import { shownFields, withinLimit } from '../../content/field-values.js';
-import { type Fields, revisionOf, stateOf, textOf } from '../../model/document.js';
+import {
+  type Fields,
+  type PageState,
+  type PageUrl,
+  revisionOf,
+  stateOf,
+  textOf,
+} from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow, lastSegment } from '../../model/page-urls.js';
 import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
@@ -71,7 +77,14 @@ function rowOf(page: PageSummary, columns: string[]): Fields {
   return row;
 }
 
-export async function listPages(args: ListArguments, site: AutomadSite): Promise<Reply> {
+export interface PageList {
+  total: number;
+  /** Each has the columns that were asked for. */
+  pages: Fields[];
+  next?: number;
+}
+
+export async function listPages(args: ListArguments, site: AutomadSite): Promise<PageList> {
   const columns = columnsOf(args.fields_csv);
   const root = pageUrl(args.context ?? '/');
   const all = await site.backend.listPages();
@@ -98,10 +111,20 @@ export interface GetArguments {
   field?: string;
 }
 
+export interface PageContent {
+  url: PageUrl;
+  title: string;
+  template: string;
+  state: PageState;
+  revision: string;
+  fields: Fields;
+  too_long?: string;
+}
+
 export async function getPage(
   { url, format = 'markdown', field }: GetArguments,
   site: AutomadSite,
-): Promise<Reply> {
+): Promise<PageContent> {
   const page = await openPage(site, url);
   const context = { version: await site.backend.version() };
   const omit = ['title', 'template', ...(page.fields['slug'] === lastSegment(page.ref) ? ['slug'] : [])];

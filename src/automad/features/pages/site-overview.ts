@@ -1,13 +1,45 @@
-import type { Reply } from '../../../changes/plan.js';
-import { describeError } from '../../../common/errors.js';
+import type { WriteMode } from '../../../changes/write-mode.js';
+import { describeError, type ErrorCode } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
 import type { SiteFacts } from '../../backend/documents.js';
 import { textOf } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
+import type { AutomadSettings } from '../../model/settings.js';
 import type { AutomadSite } from '../../steps/site.js';
 
 const MOST_NAMED = 30;
+
+interface TemplateOverview {
+  fields_of_all_templates?: string;
+  templates: { name: string; pages: number; fields?: string }[];
+}
+
+export interface SiteInfo extends TemplateOverview {
+  sitename: string;
+  version?: string;
+  source: AutomadSettings['source']['type'];
+  write_mode: WriteMode;
+  dashboard: string;
+  pages: number;
+  top_level: string[];
+  languages?: string[];
+  theme: string;
+  other_themes?: string[];
+  tags?: string[];
+  drafts?: string[];
+}
+
+export interface Health {
+  ok: boolean;
+  reachable: boolean;
+  authenticated: boolean;
+  latencyMs: number;
+  version?: string;
+  sitename?: string;
+  code?: ErrorCode;
+  error?: string;
+}
 
 function tagsByUse(pages: PageSummary[]): string[] {
   const counts = new Map<string, number>();
@@ -16,7 +48,11 @@ function tagsByUse(pages: PageSummary[]): string[] {
 }
 
 /** Fields that all templates have are named once. */
-async function describeTemplates(site: AutomadSite, facts: SiteFacts, pages: PageSummary[]): Promise<Reply> {
+async function describeTemplates(
+  site: AutomadSite,
+  facts: SiteFacts,
+  pages: PageSummary[],
+): Promise<TemplateOverview> {
   const names = facts.themes.find(({ key }) => key === facts.theme)?.templates ?? [];
   const templates = await Promise.all(
     names.map(async (name) => {
@@ -42,7 +78,7 @@ async function describeTemplates(site: AutomadSite, facts: SiteFacts, pages: Pag
   };
 }
 
-export async function siteInfo(site: AutomadSite): Promise<Reply> {
+export async function siteInfo(site: AutomadSite): Promise<SiteInfo> {
   const [facts, pages] = await Promise.all([site.backend.facts(), site.backend.listPages()]);
   const sections = pages.filter((page) => depthOf(page.url) === 1).slice(0, MOST_NAMED + 1);
   const labelOf = ({ url }: PageSummary): string => {
@@ -84,7 +120,7 @@ async function siteProblem(site: AutomadSite, facts: SiteFacts): Promise<string 
 }
 
 /** Failures are part of the answer, not errors. */
-export async function siteHealth(site: AutomadSite): Promise<Reply> {
+export async function siteHealth(site: AutomadSite): Promise<Health> {
   const { backend } = site;
   const started = performance.now();
   try {

@@ -1,4 +1,4 @@
-import type { AtomicPlan, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
@@ -16,10 +16,18 @@ import {
   type TrashStep,
 } from '../../steps/trash-steps.js';
 
+export interface DeleteReply {
+  ok: true;
+  url: PageUrl;
+  /** How many pages, with those below it. */
+  trashed: number;
+  trash_path?: string;
+}
+
 export async function planDelete(
   args: { url: string; expected_revision?: string },
   site: AutomadSite,
-): Promise<AtomicPlan<TrashStep>> {
+): Promise<AtomicPlan<TrashStep, DeleteReply>> {
   if (pageUrl(args.url) === '/') throw new ToolError('VALIDATION', 'The home page cannot be deleted.');
   const [page, summary] = await Promise.all([
     openPage(site, args.url, args.expected_revision),
@@ -33,7 +41,12 @@ export async function planDelete(
     summary: below.length > 0 ? `Delete ${url} and the ${below.length} pages below it` : `Delete ${url}`,
     target: url,
     steps: [{ kind: 'page-trash', url, title: summary.title, revision: revisionOf(page), below, position }],
-    reply: ([done]) => ({ ok: true, url, trashed: below.length + 1, trash_path: done?.trashPath }),
+    reply: ([done]): DeleteReply => ({
+      ok: true,
+      url,
+      trashed: below.length + 1,
+      trash_path: done?.trashPath,
+    }),
   };
 }
 
@@ -46,12 +59,22 @@ function originsOf(site: AutomadSite): (page: TrashedPage) => TrashStep | undefi
   };
 }
 
+export interface TrashRow extends Omit<TrashedPage, 'document'> {
+  was?: PageUrl;
+}
+
+export interface TrashList {
+  total: number;
+  pages: TrashRow[];
+  next?: number;
+}
+
 export async function listTrash(
   args: { offset?: number; limit?: number },
   site: AutomadSite,
-): Promise<Reply> {
+): Promise<TrashList> {
   const origin = originsOf(site);
-  const rows = (await site.backend.listTrash()).map((page) => ({
+  const rows = (await site.backend.listTrash()).map((page): TrashRow => ({
     path: page.path,
     title: page.title,
     lastModified: page.lastModified,
@@ -65,10 +88,16 @@ export async function listTrash(
   return { total, pages: items, next };
 }
 
+export interface RestoreReply {
+  ok: true;
+  url?: PageUrl;
+  published?: boolean;
+}
+
 export async function planRestore(
   args: { url: string; target_url?: string },
   site: AutomadSite,
-): Promise<AtomicPlan<RestoreStep>> {
+): Promise<AtomicPlan<RestoreStep, RestoreReply>> {
   const trash = await site.backend.listTrash();
   const origin = originsOf(site);
   const page =
@@ -107,7 +136,7 @@ export async function planRestore(
     summary: `Restore ${url} from the trash`,
     target: url,
     steps: [{ kind: 'page-restore', trashPath: page.path, url, title: page.title, position, ...known }],
-    async reply([done]) {
+    async reply([done]): Promise<RestoreReply> {
       const restored = await site.backend.summary(done?.url ?? url, { recent: true });
       return { ok: true, url: restored?.url, published: restored?.live };
     },

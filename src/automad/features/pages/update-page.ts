@@ -1,11 +1,10 @@
-import type { Plan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { freeName, slugOf } from '../../model/slug.js';
 import { type OpenDocument, openPage } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { type DocumentEdit, editDocument, editPlan } from '../documents/edit-document.js';
+import { type DocumentEdit, editDocument, type EditPlan, editPlan } from '../documents/edit-document.js';
 import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
 
 export interface UpdateArguments extends PageValues {
@@ -78,7 +77,7 @@ export async function pageUpdate(
   };
 }
 
-export async function planUpdate(args: UpdateArguments, site: AutomadSite): Promise<Plan> {
+export async function planUpdate(args: UpdateArguments, site: AutomadSite): Promise<EditPlan> {
   const page = await openPage(site, args.url, args.expected_revision);
   const { edit, notes, caution } = await pageUpdate(site, page, args);
   return editPlan(site, edit, { summary: `Update ${page.ref}`, caution, notes });

@@ -1,4 +1,3 @@
-import type { Reply } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { firstFew, pageOf } from '../../../common/paging.js';
@@ -11,6 +10,7 @@ import {
   type Document,
   type DocumentRef,
   type Fields,
+  type PageState,
   type PageUrl,
   readable,
   stateOf,
@@ -128,7 +128,24 @@ function excerpt({ text: { visible }, matches: [match] }: Hit): string {
   return shown.replace(/\p{Surrogate}/gu, '');
 }
 
-function rowOf({ ref, document, hits, count }: Scanned): Reply {
+interface SearchRow {
+  url: DocumentRef;
+  state?: PageState;
+  count: number;
+  hits: { field: string; block_id?: string; context: string }[];
+}
+
+export interface SearchReply {
+  total?: number;
+  matches?: number;
+  /** In place of those two, when not all pages that may match were read. */
+  about_total?: number;
+  results: SearchRow[];
+  next?: number;
+  note?: string;
+}
+
+function rowOf({ ref, document, hits, count }: Scanned): SearchRow {
   return {
     url: ref,
     state: document.draft && stateOf(document),
@@ -143,7 +160,7 @@ export async function findInSite(
   args: QueryArguments & { offset?: number; limit?: number },
   site: AutomadSite,
   call: Call,
-): Promise<Reply> {
+): Promise<SearchReply> {
   const { offset = 0, limit = USUAL_LIMIT } = args;
   const query = queryOf(args);
   const candidates = await candidatePages(site, args);

@@ -61,11 +61,24 @@ async function leftAloneNotes(site: AutomadSite, query: Query, scanned: Scanned[
   return query.guarded(notes, pages.length);
 }
 
+export interface ReplacePreview {
+  replaced: number;
+  in?: string;
+  not_published?: string[];
+  notes?: string[];
+}
+
+export interface ReplaceReply extends ReplacePreview {
+  ok: true;
+  /** True when visitors get every replacement. */
+  published?: boolean;
+}
+
 export async function planReplace(
   args: QueryArguments & { replace?: string; publish?: boolean },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<DocumentStep>> {
+): Promise<AtomicPlan<DocumentStep, ReplaceReply, ReplacePreview>> {
   const { replace = '' } = args;
   const query = queryOf(args);
   const scanned = await scan(
@@ -96,7 +109,7 @@ export async function planReplace(
     const { why } = await visibilityOf(site, ref, edit.step.after, edit.draftReason);
     if (why && !unseen.get(why)?.push(ref)) unseen.set(why, [ref]);
   }
-  const outcome = {
+  const outcome: ReplacePreview = {
     replaced,
     in: named(edits.map(({ document }) => document.ref)) || undefined,
     not_published:
@@ -110,6 +123,10 @@ export async function planReplace(
     target: 'site',
     preview: outcome,
     steps: edits.flatMap(({ step }) => step ?? []),
-    reply: () => ({ ok: true, published: edits.length > 0 ? unseen.size === 0 : undefined, ...outcome }),
+    reply: (): ReplaceReply => ({
+      ok: true,
+      published: edits.length > 0 ? unseen.size === 0 : undefined,
+      ...outcome,
+    }),
   };
 }

@@ -1,4 +1,3 @@
-import type { Plan, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { hashOf } from '../../../common/hash.js';
 import { didYouMean } from '../../../common/near-matches.js';
@@ -6,10 +5,10 @@ import { pageOf, REPLY_CHARACTERS } from '../../../common/paging.js';
 import { blocksOf } from '../../content/blocks.js';
 import { fieldFromInput, fieldToMarkdown } from '../../content/markdown-field.js';
 import { referencesInField } from '../../content/references/references.js';
-import { componentsIn, type Fields, stateOf, textOf } from '../../model/document.js';
+import { componentsIn, type Fields, type PageState, stateOf, textOf } from '../../model/document.js';
 import { openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { editDocument, editPlan } from '../documents/edit-document.js';
+import { editDocument, type EditPlan, editPlan, editPlanWith } from '../documents/edit-document.js';
 import type { Format } from './shared-data.js';
 
 interface ComponentArguments {
@@ -63,14 +62,28 @@ function refuseCycle(components: Fields[], { id, name }: Fields): void {
     );
 }
 
+export interface ComponentRow {
+  /** These two are as stored. */
+  id: unknown;
+  name: unknown;
+  content?: string | { blocks: unknown[] };
+  too_long?: string;
+}
+
+export interface ComponentList {
+  state: PageState;
+  components: ComponentRow[];
+  next?: number;
+}
+
 export async function listComponents(
   { name, format = 'markdown', offset }: { name?: string; format?: Format; offset?: number },
   site: AutomadSite,
-): Promise<Reply> {
+): Promise<ComponentList> {
   const document = await openDocument(site, 'components');
   const context = { version: await site.backend.version() };
   const all = componentsIn(document.fields);
-  const rows = (name === undefined ? all : [requireComponent(all, name)]).map((component) => {
+  const rows = (name === undefined ? all : [requireComponent(all, name)]).map((component): ComponentRow => {
     const content =
       format === 'markdown' ? fieldToMarkdown(component, context) : { blocks: blocksOf(component) };
     const shown =
@@ -83,10 +96,16 @@ export async function listComponents(
   return { state: stateOf(document), components: items, next };
 }
 
+export interface ComponentHandle {
+  id: string;
+  /** The Markdown line that shows a new component. */
+  embed?: string;
+}
+
 export async function planSetComponent(
   { name, content, new_name, publish }: ComponentArguments & { content?: string; new_name?: string },
   site: AutomadSite,
-): Promise<Plan> {
+): Promise<EditPlan<ComponentHandle>> {
   const document = await openDocument(site, 'components');
   const all = componentsIn(document.fields);
   const old = new_name === undefined ? findComponent(all, name) : requireComponent(all, name);
@@ -110,7 +129,7 @@ export async function planSetComponent(
   const components = old ? all.map((other) => (other === old ? component : other)) : [...all, component];
   refuseCycle(components, component);
   const edit = await editDocument(site, document, { ...document.fields, components }, publish);
-  return editPlan(site, edit, {
+  return editPlanWith<ComponentHandle>(site, edit, {
     summary: `${old ? 'Update' : 'Create'} the component "${title}"`,
     notes: converted?.notes,
     extra: {
@@ -123,7 +142,7 @@ export async function planSetComponent(
 export async function planDeleteComponent(
   { name, publish }: ComponentArguments,
   site: AutomadSite,
-): Promise<Plan> {
+): Promise<EditPlan> {
   const document = await openDocument(site, 'components');
   const all = componentsIn(document.fields);
   const component = requireComponent(all, name);

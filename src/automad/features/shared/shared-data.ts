@@ -1,14 +1,13 @@
-import type { Plan, Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { firstFew } from '../../../common/paging.js';
 import { mergeFields, shownFields, withinLimit } from '../../content/field-values.js';
-import { type Fields, readable, stateOf, textOf } from '../../model/document.js';
+import { type Fields, type PageState, readable, stateOf, textOf } from '../../model/document.js';
 import { type OpenDocument, openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { pagesBrokenByTheme } from '../../steps/theme-switch.js';
 import { planDiscard, planPublish } from '../documents/draft-plans.js';
-import { editDocument, editPlan } from '../documents/edit-document.js';
+import { editDocument, type EditPlan, editPlan } from '../documents/edit-document.js';
 import { checkSelectValues } from '../documents/select-options.js';
 
 export type Part = 'shared' | 'components';
@@ -18,10 +17,16 @@ export type Format = 'markdown' | 'blocks';
 const PAGE_ONLY = ['title', 'slug', 'url', 'template', 'private', 'hidden'];
 const NAMED_PAGES = 10;
 
+export interface SharedContent {
+  state: PageState;
+  fields: Fields;
+  too_long?: string;
+}
+
 export async function getShared(
   { format = 'markdown', field }: { format?: Format; field?: string },
   site: AutomadSite,
-): Promise<Reply> {
+): Promise<SharedContent> {
   const document = await openDocument(site, 'shared');
   const state = stateOf(document);
   const fields = shownFields(document.fields, format, { version: await site.backend.version() });
@@ -81,7 +86,7 @@ function checkNewNames(stored: Fields, sent: Fields): string[] {
 export async function planSetShared(
   { fields: sent, publish }: { fields: Fields; publish?: boolean },
   site: AutomadSite,
-): Promise<Plan> {
+): Promise<EditPlan> {
   if (Object.keys(sent).length === 0)
     throw new ToolError('VALIDATION', 'Nothing to set. Send fields, such as {"sitename":"Acme"}.');
   const document = await openDocument(site, 'shared');
@@ -111,7 +116,7 @@ async function openPart(site: AutomadSite, part: Part | undefined): Promise<Open
   return components.draft ? components : shared;
 }
 
-export async function planPublishShared({ part }: { part?: Part }, site: AutomadSite): Promise<Plan> {
+export async function planPublishShared({ part }: { part?: Part }, site: AutomadSite): Promise<EditPlan> {
   const document = await openPart(site, part);
   const plan = await planPublish(site, document);
   if (document.ref === 'components' || !document.draft) return plan;
@@ -122,6 +127,6 @@ export async function planPublishShared({ part }: { part?: Part }, site: Automad
   return warning ? { ...plan, caution: warning } : plan;
 }
 
-export async function planDiscardShared({ part }: { part?: Part }, site: AutomadSite): Promise<Plan> {
+export async function planDiscardShared({ part }: { part?: Part }, site: AutomadSite): Promise<EditPlan> {
   return planDiscard(site, await openPart(site, part));
 }

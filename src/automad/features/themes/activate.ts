@@ -1,4 +1,4 @@
-import type { AtomicPlan, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
@@ -30,6 +30,22 @@ export interface ActivateArguments {
   theme: string;
   template?: string;
   unpin?: boolean;
+}
+
+export interface ActivatePreview {
+  /** Pages by the template that they lose. */
+  switched_from?: Record<string, string[]>;
+  /** These two name pages by theme. */
+  unpinned_from?: Record<string, string[]>;
+  pinned?: Record<string, string[]>;
+  note?: string;
+}
+
+export interface ActivateReply extends ActivatePreview {
+  ok: true;
+  activated: true;
+  theme: string;
+  previous: string;
 }
 
 /** What a version of a page is rendered with after the switch. */
@@ -136,7 +152,7 @@ export async function planActivate(
   site: AutomadSite,
   args: ActivateArguments,
   call: Call,
-): Promise<AtomicPlan<DocumentStep | SwitchCheckStep>> {
+): Promise<AtomicPlan<DocumentStep | SwitchCheckStep, ActivateReply, ActivatePreview>> {
   // Reading the shared data first clears a live site's cache, which may not know a new theme yet.
   const shared = await openDocument(site, 'shared');
   const theme = await themeOnSite(site, args.theme);
@@ -181,7 +197,7 @@ export async function planActivate(
     settled: [...new Set([...retemplated, ...released, ...brokenBefore].map(({ url }) => url))],
     visit: await pagesToVisit(site, following, call),
   });
-  const about: Reply = {
+  const about: ActivatePreview = {
     switched_from: pagesBy(retemplated, (look) => look.template),
     unpinned_from: pagesBy(released, (look) => look.pinnedTo ?? ''),
     pinned,

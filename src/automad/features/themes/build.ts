@@ -1,4 +1,4 @@
-import type { Plan, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan, TaskPlan } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { isRecord } from '../../../common/records.js';
@@ -27,6 +27,16 @@ interface Stage {
   args: string[];
   /** The theme's own scripts that it runs, as lines for the preview. */
   scripts: string[];
+}
+
+type StageResults = Partial<Record<Stage['name'], ProcessResult>>;
+
+export interface BuildPreview {
+  note?: string;
+}
+
+export interface BuildReply extends StageResults, BuildPreview {
+  ok: boolean;
 }
 
 function readJson(themes: Workspace, path: string): Json | undefined {
@@ -82,8 +92,8 @@ function npmStages(manifest: Json, install: boolean): Stage[] {
   ];
 }
 
-async function runStages(site: AutomadSite, cwd: string, stages: Stage[], call: Call): Promise<Reply> {
-  const results: Record<string, ProcessResult> = {};
+async function runStages(site: AutomadSite, cwd: string, stages: Stage[], call: Call): Promise<BuildReply> {
+  const results: StageResults = {};
   try {
     for (const { name, program, args } of stages) {
       const result = await runProcess(program, args, { cwd, call, keptCharacters: KEPT_CHARACTERS });
@@ -97,7 +107,11 @@ async function runStages(site: AutomadSite, cwd: string, stages: Stage[], call: 
   return { ok: Object.values(results).every(({ ok }) => ok), ...results, note: await refreshSite(site) };
 }
 
-export async function planBuild(site: AutomadSite, theme: string, install: boolean = true): Promise<Plan> {
+export async function planBuild(
+  site: AutomadSite,
+  theme: string,
+  install: boolean = true,
+): Promise<TaskPlan<BuildReply> | AtomicPlan<never, BuildReply, BuildPreview>> {
   const { themes } = site;
   const key = resolveThemeKey(themes.root, theme);
   const folder = themes.locate(key, 'write').real;

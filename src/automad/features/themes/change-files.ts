@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { clipDiff, unifiedDiff } from '../../../changes/diff.js';
 import { FileChanges } from '../../../changes/file-steps.js';
-import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { describeError, ToolError } from '../../../common/errors.js';
 import { type Edit, findAndReplace } from '../../../common/find-replace.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
@@ -25,22 +25,46 @@ export interface FileArguments {
   path: string;
 }
 
-type FilePlan = AtomicPlan<ThemeFileStep>;
+export interface FilePreview {
+  warning?: string;
+}
 
-function filePlan(
+export interface FileReply extends FilePreview {
+  ok: true;
+  note?: string;
+}
+
+export interface Written {
+  relPath: string;
+  size?: number;
+  replaced?: number;
+}
+
+export interface Deleted {
+  deleted: string;
+}
+
+export interface Moved {
+  relPath: string;
+  from: string;
+}
+
+type FilePlan<Facts> = AtomicPlan<ThemeFileStep, FileReply & Facts, FilePreview>;
+
+function filePlan<Facts extends object>(
   verb: string,
   { path }: ThemePath,
   steps: ThemeFileStep[],
   warnings: string[],
-  reply: Reply,
-): FilePlan {
+  facts: Facts,
+): FilePlan<Facts> {
   const warning = warnings.join(' ') || undefined;
   return {
     summary: `${verb} ${path}`,
     target: path,
     preview: { warning },
     steps,
-    reply: (done) => ({ ok: true, ...reply, warning, note: done.at(-1)?.note }),
+    reply: (done) => ({ ok: true, ...facts, warning, note: done.at(-1)?.note }),
   };
 }
 
@@ -69,8 +93,8 @@ async function planText(
   file: ThemePath,
   text: string,
   { blobs }: Planning,
-  reply?: Reply,
-): Promise<FilePlan> {
+  replaced?: number,
+): Promise<FilePlan<Written>> {
   const changes = new FileChanges(site.themes, blobs, CHECKS);
   await changes.write(file.path, text);
   // Automad ignores a manifest that starts with a byte order mark, so a sound one loses the mark.
@@ -80,7 +104,7 @@ async function planText(
   }
   const size = changes.current(file.path)?.length;
   const warnings = changes.warnings.length > 0 ? changes.warnings : await mistakesIn(site.themes, file, text);
-  return filePlan(verb, file, changes.steps, warnings, { relPath: file.relPath, size, ...reply });
+  return filePlan(verb, file, changes.steps, warnings, { relPath: file.relPath, size, replaced });
 }
 
 export function planWrite(
@@ -88,7 +112,7 @@ export function planWrite(
   args: FileArguments,
   content: string,
   planning: Planning,
-): Promise<FilePlan> {
+): Promise<FilePlan<Written>> {
   return planText(site, 'Write', themePath(site.themes, args.theme, args.path, 'write'), content, planning);
 }
 
@@ -97,15 +121,24 @@ export function planEdit(
   args: FileArguments,
   edit: Edit,
   planning: Planning,
-): Promise<FilePlan> {
+): Promise<FilePlan<Written>> {
   const file = existingFile(site.themes, args.theme, args.path, 'write');
   const before = decodeText(site.themes.read(file.path), file.path);
   const { text, count } = findAndReplace(before, edit, file.relPath, 'replace_all');
-  return planText(site, 'Edit', file, text, planning, { replaced: count });
+  return planText(site, 'Edit', file, text, planning, count);
+}
+
+export interface FileDiff {
+  path: string;
+  changed: boolean;
+  added: number;
+  removed: number;
+  diff: string;
+  warning?: string;
 }
 
 /** What `write` would do with this content, and why it would refuse it. */
-export async function diffFile(themes: Workspace, args: FileArguments, content: string): Promise<Reply> {
+export async function diffFile(themes: Workspace, args: FileArguments, content: string): Promise<FileDiff> {
   const file = themePath(themes, args.theme, args.path, 'read');
   const { path, relPath } = file;
   const original = themes.readIfThere(path);
@@ -147,7 +180,7 @@ export async function planDeleteFile(
   site: AutomadSite,
   args: FileArguments,
   { blobs }: Planning,
-): Promise<FilePlan> {
+): Promise<FilePlan<Deleted>> {
   const file = existingFile(site.themes, args.theme, args.path, 'write');
   const changes = new FileChanges(site.themes, blobs);
   changes.delete(file.path);
@@ -170,7 +203,7 @@ export async function planMoveFile(
   args: FileArguments,
   to: string,
   { blobs }: Planning,
-): Promise<FilePlan> {
+): Promise<FilePlan<Moved>> {
   const source = existingFile(site.themes, args.theme, args.path, 'write');
   const target = themePath(site.themes, args.theme, to, 'write');
   const changes = new FileChanges(site.themes, blobs);
@@ -181,8 +214,8 @@ export async function planMoveFile(
     ...step,
     half: step.after ? 'first' : 'second',
   }));
-  const reply = { relPath: target.relPath, from: source.relPath };
-  const plan = filePlan('Move', source, steps, includeWarnings(site.themes, source), reply);
+  const moved: Moved = { relPath: target.relPath, from: source.relPath };
+  const plan = filePlan('Move', source, steps, includeWarnings(site.themes, source), moved);
   return {
     ...plan,
     summary: `${plan.summary} to ${target.relPath}`,

@@ -3,14 +3,14 @@ import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
-import type { Plan, Planning } from '../../../changes/plan.js';
+import type { Planning } from '../../../changes/plan.js';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { runProcess } from '../../../workspace/child-process.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { slugOf } from '../../model/slug.js';
-import { checkNewKey, planNewTheme } from './new-theme.js';
+import { checkNewKey, type NewThemePlan, planNewTheme } from './new-theme.js';
 import { readSource, type SourceFiles } from './source-files.js';
 
 const CLONE_TIMEOUT_MS = 3 * 60 * 1000;
@@ -96,7 +96,7 @@ export async function planInstall(
   themes: Workspace,
   args: { source: string; theme?: string },
   planning: Planning,
-): Promise<Plan> {
+): Promise<NewThemePlan> {
   const origin = originOf(args.source.trim());
   const label = withoutCredentials(args.source.trim());
   const key = args.theme ?? folderNameOf(origin);

@@ -1,4 +1,4 @@
-import type { AtomicPlan, Planning, Reply } from '../../../changes/plan.js';
+import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { decodeText, isBinary } from '../../../workspace/text-file.js';
 import type { Workspace } from '../../../workspace/workspace.js';
@@ -7,7 +7,7 @@ import { listOf } from '../../templates/analysis/manifest-checks.js';
 import { checkThemeManifest } from '../../templates/syntax/syntax-check.js';
 import { findThemes, isTheme } from '../../templates/theme-finder.js';
 import { MANIFEST } from '../../templates/theme-path.js';
-import { themeEntry } from './list-themes.js';
+import { type ThemeEntry, themeEntry } from './list-themes.js';
 import type { SourceFiles } from './source-files.js';
 
 const KEY = /^(\w[\w.-]{0,99}\/)?\w[\w.-]{0,99}$/;
@@ -49,27 +49,41 @@ async function checkManifests({ files, skipped }: SourceFiles): Promise<void> {
   }
 }
 
-/** The plan that adds `source` as the theme `key`. It replies with the theme's entry in `list`, and `extra`. */
+export interface NewThemePreview {
+  files: number;
+  skipped?: string;
+}
+
+export interface NewThemeReply extends ThemeEntry, NewThemePreview {
+  ok: true;
+  /** Set by scaffold. */
+  name?: string;
+  note?: string;
+}
+
+export type NewThemePlan = AtomicPlan<ThemeFolderStep, NewThemeReply, NewThemePreview>;
+
+/** The plan that adds `source` as the theme `key`. */
 export async function planNewTheme(
   themes: Workspace,
-  { key, summary, extra }: { key: string; summary: string; extra?: Reply },
+  { key, summary, name }: { key: string; summary: string; name?: string },
   source: SourceFiles,
   { blobs }: Planning,
-): Promise<AtomicPlan<ThemeFolderStep>> {
+): Promise<NewThemePlan> {
   await checkManifests(source);
   const files = [...source.files].map(([path, { bytes, executable }]) => {
     themes.locate(`${key}/${path}`, 'write');
     return { path, blob: blobs.add(bytes), mode: executable ? 0o755 : undefined };
   });
-  const about = { files: files.length, skipped: listOf(source.skipped) || undefined };
+  const about: NewThemePreview = { files: files.length, skipped: listOf(source.skipped) || undefined };
   return {
     summary,
     target: key,
     preview: about,
     steps: [{ kind: 'theme-folder', key, does: 'add', revision: revisionOfFiles(files), files }],
-    reply: ([done]) => {
+    reply: ([done]): NewThemeReply => {
       const [theme = { key, templates: [] }] = findThemes(themes.root, key);
-      return { ok: true, ...themeEntry(themes, theme), ...about, ...extra, note: done?.note };
+      return { ok: true, ...themeEntry(themes, theme), ...about, name, note: done?.note };
     },
   };
 }

@@ -1,19 +1,29 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Reply } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
 import { isBinary } from '../../../workspace/text-file.js';
 import type { ListedFile, Workspace } from '../../../workspace/workspace.js';
 import { existingFile, isInTheme, LIBRARIES, themePath } from '../../templates/theme-path.js';
-import { rowsFrom } from './list-themes.js';
+import { type MoreRows, rowsFrom } from './list-themes.js';
 
 /** Minified code and inline images need more tokens for their size than the JSON of other replies. */
 const PART_BYTES = Math.floor((REPLY_CHARACTERS * 2) / 3);
 
+export interface FileRow {
+  relPath: string;
+  absPath: string;
+  size: number;
+}
+
 /** The files of a theme, or of one folder in it. Libraries are listed only when `given` leads into them. */
-export function listFiles(themes: Workspace, theme: string, given: string = '', offset?: number): object[] {
+export function listFiles(
+  themes: Workspace,
+  theme: string,
+  given: string = '',
+  offset?: number,
+): (FileRow | MoreRows)[] {
   const { key, path, relPath } = themePath(themes, theme, given === '/' ? '' : given, 'read');
   const themeFolder = themes.locate(key, 'read').real;
   const nameOf = (file: Pick<ListedFile, 'path'>): string => file.path.slice(key.length + 1);
@@ -44,8 +54,17 @@ function characterStart(bytes: Buffer, offset: number): number {
   return start;
 }
 
+export interface FileContent {
+  relPath: string;
+  size: number;
+  content?: string;
+  binary?: true;
+  next?: number;
+  note?: string;
+}
+
 /** A long text comes in parts, which end with a line where they can. `offset` counts bytes. */
-export function readFile(themes: Workspace, theme: string, given: string, offset: number = 0): Reply {
+export function readFile(themes: Workspace, theme: string, given: string, offset: number = 0): FileContent {
   const { path, relPath } = existingFile(themes, theme, given, 'read');
   const bytes = themes.read(path);
   const size = bytes.length;
@@ -55,6 +74,6 @@ export function readFile(themes: Workspace, theme: string, given: string, offset
   const lineEnd = bytes.lastIndexOf('\n', limit - 1) + 1;
   const next = limit >= size ? undefined : lineEnd > start ? lineEnd : characterStart(bytes, limit);
   const content = new TextDecoder('utf-8', { ignoreBOM: start > 0 }).decode(bytes.subarray(start, next));
-  const note = next && 'Only a part: read on with offset, and change the file with edit.';
+  const note = next ? 'Only a part: read on with offset, and change the file with edit.' : undefined;
   return { relPath, content, size, next, note };
 }

@@ -1,11 +1,11 @@
-import type { Plan, Planning } from '../../../changes/plan.js';
+import type { Planning } from '../../../changes/plan.js';
 import { messageOf, ToolError } from '../../../common/errors.js';
 import { packagePath } from '../../../common/package.js';
 import { isRecord } from '../../../common/records.js';
 import { decodeText, withLineEndingsOf } from '../../../workspace/text-file.js';
 import { slugOf } from '../../model/slug.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { checkNewKey, planNewTheme } from './new-theme.js';
+import { checkNewKey, type NewThemePlan, planNewTheme } from './new-theme.js';
 import { readSource, type SourceFiles } from './source-files.js';
 
 export interface ScaffoldArguments {
@@ -75,7 +75,7 @@ export async function planScaffold(
   site: AutomadSite,
   given: ScaffoldArguments,
   planning: Planning,
-): Promise<Plan> {
+): Promise<NewThemePlan> {
   const { themes, settings } = site;
   const name = given.name.trim();
   if (name === '') throw new ToolError('VALIDATION', 'name is blank. Give the theme a name.');
@@ -87,5 +87,5 @@ export async function planScaffold(
     'AUTOMAD_STARTER_KIT_PATH',
   );
   personalise(kit, key, { ...given, name });
-  return planNewTheme(themes, { key, summary: `Scaffold the theme ${key}`, extra: { name } }, kit, planning);
+  return planNewTheme(themes, { key, summary: `Scaffold the theme ${key}`, name }, kit, planning);
 }

@@ -19,7 +19,16 @@ function checkRemovable(themes: Workspace, key: string): void {
     if (!mayHoldSecrets(path)) themes.locate(path, 'write');
 }
 
-export async function planUninstall(site: AutomadSite, theme: string): Promise<AtomicPlan<ThemeFolderStep>> {
+export interface UninstallReply {
+  ok: true;
+  removed: string;
+  note?: string;
+}
+
+export async function planUninstall(
+  site: AutomadSite,
+  theme: string,
+): Promise<AtomicPlan<ThemeFolderStep, UninstallReply>> {
   const { themes } = site;
   const key = resolveThemeKey(themes.root, theme);
   checkRemovable(themes, key);
@@ -28,6 +37,6 @@ export async function planUninstall(site: AutomadSite, theme: string): Promise<A
     summary: `Uninstall the theme ${key}`,
     target: key,
     steps: [{ kind: 'theme-folder', key, does: 'remove', revision: themeRevision(themes, key) }],
-    reply: ([done]) => ({ ok: true, removed: key, note: done?.note }),
+    reply: ([done]): UninstallReply => ({ ok: true, removed: key, note: done?.note }),
   };
 }

@@ -1,8 +1,8 @@
 import type { Workspace } from '../../../workspace/workspace.js';
 import { Budget } from './budget.js';
 import type { Finding } from './findings.js';
-import { inventoryOf, LIST_ROOM } from './inventory.js';
-import { schemaOf } from './schema.js';
+import { type Inventory, inventoryOf, LIST_ROOM } from './inventory.js';
+import { type Schema, schemaOf } from './schema.js';
 import { scopeOf } from './scope.js';
 import type { PlannedFile } from './sources.js';
 import { Theme } from './theme.js';
@@ -36,8 +36,22 @@ export async function findingsAfterWrite(
   );
 }
 
-/** The reply of `schema`. */
-export function themeSchema(themes: Workspace, given: string, path?: string): object {
+interface AboutTheme {
+  theme: string;
+  path: string;
+  /** What did not fit the reply. */
+  more?: string;
+}
+
+export interface ThemeSchema extends AboutTheme, Schema {}
+
+export interface ThemeAnalysis extends AboutTheme, Inventory {
+  issues?: Finding[];
+}
+
+export interface ThemeValidation extends AboutTheme, Inventory, Validation {}
+
+export function themeSchema(themes: Workspace, given: string, path?: string): ThemeSchema {
   const theme = new Theme(themes, given);
   const budget = new Budget();
   return {
@@ -54,7 +68,7 @@ export async function themeReport(
   themes: Workspace,
   given: string,
   path?: string,
-): Promise<object> {
+): Promise<ThemeAnalysis | ThemeValidation> {
   const theme = new Theme(themes, given);
   const scope = scopeOf(theme, path);
   const { ok, summary, findings } = validationOf(

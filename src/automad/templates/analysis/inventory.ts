@@ -1,5 +1,6 @@
 import { firstFew } from '../../../common/paging.js';
 import { holdsBlocks } from '../../model/field-kinds.js';
+import type { FieldTexts } from '../syntax/manifest.js';
 import { excerpt } from '../syntax/problems.js';
 import type { Budget } from './budget.js';
 import { addTo } from './definitions.js';
@@ -12,6 +13,22 @@ const STARTER_KIT_MARKERS = ['client/index.ts', 'esbuild.js', 'bin/dev.sh', 'lib
 /** Characters for one list, so that a thousand icons do not crowd out the fields. */
 export const LIST_ROOM = 1500;
 const SOURCES_SHOWN = 3;
+
+/** How many texts of each kind a language has. */
+type TextCounts = Record<keyof FieldTexts, number>;
+
+export interface Inventory {
+  manifests?: Record<string, Record<string, string>>;
+  fields?: string[];
+  blockFields?: string[];
+  files?: Record<string, string[]>;
+  snippets?: string[];
+  functions?: string[];
+  masks?: Record<string, string[]>;
+  translations?: Record<string, TextCounts>;
+  starterKit?: { markers: string[] };
+  fieldSources?: Record<string, string[]>;
+}
 
 function groupOf(path: string): string {
   const [folder = '', below] = path.split('/');
@@ -40,7 +57,7 @@ export function masksOf(theme: Theme, budget: Budget): Record<string, string[]> 
 }
 
 /** What a theme consists of. */
-export function inventoryOf(theme: Theme, scope: Scope, budget: Budget): object {
+export function inventoryOf(theme: Theme, scope: Scope, budget: Budget): Inventory {
   const groups = new Map<string, string[]>();
   for (const path of theme.paths) if (scope(path)) addTo(groups, groupOf(path), path);
   const fields = fieldsIn(theme, scope);
@@ -50,7 +67,7 @@ export function inventoryOf(theme: Theme, scope: Scope, budget: Budget): object 
     package: theme.packageJson.root,
     composer: theme.composerJson.root,
   }).filter(([name]) => theme.paths.has(`${name}.json`));
-  const translations = [...theme.translations].map(([locale, { value }]): [string, object] => [
+  const translations = [...theme.translations].map(([locale, { value }]): [string, TextCounts] => [
     locale,
     { labels: value.labels.size, options: value.options.size, tooltips: value.tooltips.size },
   ]);

@@ -2,19 +2,45 @@ import type { FieldTexts } from '../syntax/manifest.js';
 import { problem } from '../syntax/problems.js';
 import type { Budget } from './budget.js';
 import { controlOf, optionsOf, typeOf } from './fields.js';
-import { findingsOf, type Located } from './findings.js';
+import { type Finding, findingsOf, type Located } from './findings.js';
 import { fieldsIn, LIST_ROOM, masksOf } from './inventory.js';
 import { checkDescriptions, listOf } from './manifest-checks.js';
 import type { Scope } from './scope.js';
 import type { Theme } from './theme.js';
 
+interface SchemaField {
+  name: string;
+  type: string;
+  /** Only where it differs from `type`. */
+  control?: string;
+  scope: 'page' | 'shared' | 'hidden' | 'unmasked';
+  source: string[];
+  label?: string;
+  options?: Record<string, string>;
+  tooltip?: string;
+  order?: number;
+}
+
+/** A language's labels, options and tooltips, each by field. */
+type Sections = Record<string, Record<string, unknown>>;
+
+export interface Schema {
+  templates?: string[];
+  blocks?: string[];
+  masks?: Record<string, string[]>;
+  locales?: string[];
+  warnings?: Finding[];
+  fields?: SchemaField[];
+  translations?: Record<string, Sections>;
+}
+
 /** A mask names what its form hides, so a field in the page mask is edited as shared data. */
-function scopeName(hiddenFromPage: boolean, hiddenFromShared: boolean): string {
+function scopeName(hiddenFromPage: boolean, hiddenFromShared: boolean): SchemaField['scope'] {
   if (hiddenFromPage) return hiddenFromShared ? 'hidden' : 'shared';
   return hiddenFromShared ? 'page' : 'unmasked';
 }
 
-function sectionsOf({ labels, options, tooltips }: FieldTexts): object {
+function sectionsOf({ labels, options, tooltips }: FieldTexts): Sections {
   const sections = Object.entries({ labels, options, tooltips }).filter(([, texts]) => texts.size > 0);
   return Object.fromEntries(sections.map(([name, texts]) => [name, Object.fromEntries<unknown>(texts)]));
 }
@@ -28,11 +54,11 @@ function* warningsOf(theme: Theme, names: string[]): Generator<Located> {
 }
 
 /** The fields as the dashboard offers them. */
-export function schemaOf(theme: Theme, scope: Scope, budget: Budget): object {
+export function schemaOf(theme: Theme, scope: Scope, budget: Budget): Schema {
   const manifest = theme.manifest.value;
   const [pageMask, sharedMask] = [new Set(manifest.masks.page), new Set(manifest.masks.shared)];
   const order = new Map(manifest.fieldOrder.map((name, index) => [name, index]));
-  const fields = fieldsIn(theme, scope).map(([name, source]) => {
+  const fields = fieldsIn(theme, scope).map(([name, source]): SchemaField => {
     const type = typeOf(name) ?? 'text';
     const control = controlOf(name);
     return {

@@ -51,6 +51,7 @@ const SYSTEM_ERRORS: Record<string, [ErrorCode, string]> = {
   EACCES: ['FORBIDDEN', NO_PERMISSION],
   EPERM: ['FORBIDDEN', NO_PERMISSION],
   EROFS: ['FORBIDDEN', 'The folder is read-only. Make it writable and try again.'],
+  ENAMETOOLONG: ['VALIDATION', 'A file name or path is too long. Choose a shorter one.'],
   ENOSPC: ['UNKNOWN', 'The disk is full. Free some space and try again.'],
   EDQUOT: ['UNKNOWN', 'The disk quota is used up. Free some space and try again.'],
 };

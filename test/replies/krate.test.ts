@@ -38,6 +38,14 @@ test('a typical error of each tool', async () => {
   await expect(transcript.text).toMatchFileSnapshot(snapshotOf('errors'));
 });
 
+test('a file name that is too long is bad input, and the error names the repair', async () => {
+  const project = await openExample();
+  expect(await project.refuse('create_file', { path: `${'x'.repeat(300)}.txt`, content: '' })).toEqual({
+    code: 'VALIDATION',
+    message: expect.stringContaining('too long. Choose a shorter one.'),
+  });
+});
+
 test('every tool has a snapshot or a reason to have none, and an error', () => {
   const tools = krateToolkit.tools.map(({ name }) => name).sort();
   const covered = new Set([...READS, ...BUILDS, ...WRITES].map(actionOf));

@@ -2,8 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { pathsIn, relinked } from '../../src/automad/content/references/addresses.js';
 import { masked, mentions, unmasked } from '../../src/automad/content/references/automad-rewriting.js';
-import { referencesIn } from '../../src/automad/content/references/references.js';
-import { relinkedBack } from '../../src/automad/content/references/relink-back.js';
+import { referencesByName, relinkedBack } from '../../src/automad/content/references/relink-back.js';
 import { locationAfter, relocated, relocationOf } from '../../src/automad/model/moves.js';
 
 const site = { roots: ['https://site.test/sub'], fileTypes: ['png', 'pdf'] };
@@ -131,6 +130,49 @@ describe('references to a page', () => {
     expect(relinked(everywhere(before), pageMove('/a/b', '/c', '/a/other'))).toEqual(everywhere(after));
   });
 
+  it.each([
+    [
+      'customHTMLHead',
+      '<meta http-equiv="refresh" content="0;url=URL"><meta property="og:image" content="/pagesURL/a.png">',
+    ],
+    ['customCSS', '@import "/pagesURL/a.css"; a { background: image-set("/pagesURL/a.png" 1x) }'],
+    [
+      'text',
+      `<div markdown="1">[x](URL)</div> <b onclick="location.href='URL'">/a</b> <use xlink:href="/pagesURL/a.svg#b"/>`,
+    ],
+    [
+      'text',
+      '- item\n\n    [x](URL "Title") [![y](/pagesURL/(1).png)](<URL>) \\[no](/a)\n\n<code>[no](/a)</code> ``a ` [no](/a)``',
+    ],
+    [
+      '+main',
+      {
+        blocks: [
+          {
+            type: 'snippet',
+            data: { snippet: `<a href="URL/@{ slug }?q=@{ q }"><@ foreach in '/pagesURL/*.png' @>` },
+          },
+        ],
+      },
+    ],
+    ['+main', { blocks: [{ type: 'future', data: { link: 'URL', items: ['<a href="URL">Type /a</a>'] } }] }],
+  ])('are in %s: %j', (name, value) => {
+    const fields = (url: string) => ({ [name]: JSON.parse(JSON.stringify(value).replaceAll('URL', url)) });
+    expect(relinked(fields('/a'), pageMove('/a', '/c', '/b'))).toEqual(fields('/c'));
+  });
+
+  it.each(['>', '[', '[a](', '](', ' ', 'url(&quot;', '` ``', '<a ', '\n', '<!--', 'a,', '[a](/z) '])(
+    'are found after 200 KB of %j',
+    (unit) => {
+      const noise = unit.repeat(200_000 / unit.length);
+      for (const name of ['text', 'customCSS', 'image'])
+        relinked({ [name]: `<a href="${noise}" srcset="${noise}">${noise}` }, MOVE);
+      expect(relinked({ text: `[x](/a) ${noise}` }, pageMove('/a', '/c', '/b'))).toEqual({
+        text: `[x](/c) ${noise}`,
+      });
+    },
+  );
+
   it('are in page lists, snippets and the backgrounds of sections', () => {
     const fields = (url: string) => ({
       '+main': {
@@ -191,7 +233,7 @@ describe('any text', () => {
         expect(pathsIn(moved, forth.after, site)).toEqual(
           pathsIn(fields, forth.before, site).map((path) => relocated(path, forth.relocation)),
         );
-        const older = referencesIn(fields).map(({ target }) => target);
+        const older = moved === fields ? [...referencesByName({ before: fields, after: fields }).keys()] : [];
         const back = pageMove('/c', '/a/b', forth.after.url);
         expect(
           relinkedBack({ ...moved, edited: 'since' }, back, [{ before: fields, after: moved }], older),

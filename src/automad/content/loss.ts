@@ -1,12 +1,16 @@
 import { componentsIn, type Fields, textOf } from '../model/document.js';
+import { lastSegment } from '../model/page-urls.js';
 import { rulesOf, stringsOf } from './block-types.js';
 import { blocksOf, childrenOf, dataOf, typeOf } from './blocks.js';
+import { atomsOf } from './inline-html.js';
+import { targetsIn } from './references/references.js';
 
 /** Less than this is an edit, however little of the field is left. */
 const FEWEST_BLOCKS = 4;
 const FEWEST_WORDS = 60;
-/** Chinese and Japanese put no spaces between words. */
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{M}\p{N}]+/gu;
+/** These scripts put no spaces between words. */
+const WORD =
+  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]|[\p{L}\p{M}\p{N}]{1,20}/gu;
 
 export interface Loss {
   field: string;
@@ -15,28 +19,41 @@ export interface Loss {
 }
 
 function wordsIn(text: string): string[] {
-  return (
-    text
-      .replace(/<[^<>]*>|&#?\w+;/g, ' ')
-      .toLowerCase()
-      .match(WORD) ?? []
+  return text.toLowerCase().match(WORD) ?? [];
+}
+
+function wordsOf(text: string, isHtml: boolean): string[] {
+  if (!isHtml) return wordsIn(text);
+  // A script or a style is content too, but what is put into a comment is gone.
+  return atomsOf(text, 'once').flatMap(({ kind, source, key }) =>
+    wordsIn(kind !== 'tag' ? key : /^<(script|style)/i.test(source) ? source : ''),
   );
 }
 
-/** Each block's words. One without any, such as a page list, counts as its type. */
+/** Each block's words. One without any, such as a page list, counts as its type, and each further image as a block. */
 function wordsByBlock(blocks: unknown[]): string[][] {
   return blocks.flatMap((block) => {
     const type = typeOf(block);
-    const texts = Object.entries(rulesOf(type) ?? {}).flatMap(([key, { role }]) =>
-      role ? stringsOf(dataOf(block)[key]) : [],
-    );
-    const words = texts.flatMap(wordsIn);
-    return [words.length > 0 ? words : [type], ...wordsByBlock(childrenOf(block) ?? [])];
+    const rules = rulesOf(type);
+    const words = Object.entries(dataOf(block)).flatMap(([key, value]) => {
+      const { role, shown } = rules?.[key] ?? {};
+      const isContent = !rules || role || (shown && key === 'code');
+      return isContent
+        ? stringsOf(value).flatMap((text) => wordsOf(text, role === 'html' || role === 'markup'))
+        : [];
+    });
+    const children = childrenOf(block);
+    const images = children ? [] : targetsIn({ '+': { blocks: [block] } }, 'image').slice(1);
+    return [
+      words.length > 0 ? words : [type],
+      ...images.map((image) => [lastSegment(image)]),
+      ...wordsByBlock(children ?? []),
+    ];
   });
 }
 
 function partsOf(value: unknown): string[][] {
-  return typeof value === 'string' ? [wordsIn(value)] : wordsByBlock(blocksOf(value));
+  return typeof value === 'string' ? [wordsOf(value, true)] : wordsByBlock(blocksOf(value));
 }
 
 /** Words are counted wherever they end up, so joining, splitting and reordering lose nothing. */

@@ -12,6 +12,12 @@ function shows(html: string, paths: string[]): boolean {
   return new RegExp(`(?<!<)(?:${paths.map(escapeRegExp).join('|')})(?![\\w-])`, 'i').test(html);
 }
 
+function withoutAddresses(html: string): string {
+  return html.replace(/<[a-z][^<>]*>/gi, (tag) =>
+    tag.replace(/\s(href|src|srcset|image|poster|action)="[^"]*"/g, ''),
+  );
+}
+
 /**
  * Picks the documents that Automad may rewrite by itself during a move: those in which it would change links only,
  * and which it could change back. That is quicker, and the only way to a published version behind someone's draft.
@@ -21,7 +27,7 @@ export async function automadsShare(
   site: AutomadSite,
   documents: PlacedDocument[],
   steps: DocumentChange[],
-  move: PageMove,
+  { move, takesMentions }: { move: PageMove; takesMentions?: boolean },
 ): Promise<{ carried: DocumentRef[]; behindDrafts: DocumentRef[] }> {
   const relocation = relocationOf(move);
   const [from, to] = [oldPaths(relocation), newPaths(relocation)];
@@ -42,7 +48,7 @@ export async function automadsShare(
     // Automad gives a page that was never published an empty version, which answers 500.
     const publishedIsSafe = !draft
       ? published !== undefined
-      : html !== undefined && !shows(html, to) && !shows(html.replace(/<[a-z][^<>]*>/gi, ' '), from);
+      : html !== undefined && !shows(html, to) && (takesMentions || !shows(withoutAddresses(html), from));
     const reachesComponents =
       ref === 'components' || (guardsComponents && targetsIn(fields, 'component').length > 0);
     if (onlyLinks && publishedIsSafe && !reachesComponents) carried.push(ref);

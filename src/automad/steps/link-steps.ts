@@ -1,11 +1,12 @@
 import { hashOf } from '../../common/hash.js';
 import { pathOf, relinked, type Relinking } from '../content/references/addresses.js';
 import { rewritten } from '../content/references/automad-rewriting.js';
-import { referencesIn } from '../content/references/references.js';
-import { relinkedBack } from '../content/references/relink-back.js';
+import { type Reference, referencesIn } from '../content/references/references.js';
+import { referencesByName, type Relinked, relinkedBack } from '../content/references/relink-back.js';
 import {
   type DocumentRef,
   type Fields,
+  isPage,
   knownVersions,
   mapVersions,
   type PageUrl,
@@ -29,7 +30,14 @@ import { lastSegment, parentUrl } from '../model/page-urls.js';
 import { automadsShare } from './automads-share.js';
 import type { DocumentChange } from './document-change.js';
 import { openDocument } from './open-document.js';
-import { mayUseUnseen, type PlacedDocument, spellingsOfFile, suspects } from './referrers.js';
+import {
+  mayUseUnseen,
+  type PlacedDocument,
+  spellingsOfFile,
+  spellingsOfPage,
+  suspects,
+  usesFile,
+} from './referrers.js';
 import type { ShieldingStep } from './shields.js';
 import type { Moved, Scene } from './site-step.js';
 import type { AutomadSite } from './site.js';
@@ -37,7 +45,7 @@ import type { AutomadSite } from './site.js';
 /** A step that changes an address, so that references have to follow. */
 export interface RelocatingStep extends ShieldingStep {
   /** References that led to the new address before anything was there. An undo leaves them alone. */
-  olderLinks?: { ref: DocumentRef; target: string }[];
+  olderLinks?: { ref: DocumentRef; names: string[] }[];
   /** Set on a move in a journal of format 1, which took along every mention of the address, links or not. */
   takesMentions?: boolean;
 }
@@ -70,11 +78,19 @@ function mayConcern({ draft, published }: Versions, names: string[]): boolean {
   );
 }
 
+function pairsOf(before: Versions, after: Versions): Relinked[] {
+  return knownVersions(before).map((fields, index) => ({
+    before: fields,
+    after: knownVersions(after)[index]!,
+  }));
+}
+
 /** How one version of a document is to change. */
 function relinkerFor(
   { ref }: PlacedDocument,
   relinking: Relinking,
   { undone }: Scene,
+  pages: Set<string>,
   takesMentions: boolean | undefined,
 ): (fields: Fields) => Fields {
   const { relocation } = relinking;
@@ -84,10 +100,12 @@ function relinkerFor(
   const step = (undone as (LinkStep & { movesTo?: string })[]).find(
     (other) => other.follows && other.ref === ref && !other.movesTo && hashOf(other.follows) === forth,
   );
-  const [before, after] = step ? [knownVersions(step.before), knownVersions(step.after)] : [[], []];
-  const earlier = before.map((fields, index) => ({ before: fields, after: after[index]! }));
+  const earlier = step ? pairsOf(step.before, step.after) : [];
+  // A page that has moved since is known by its blocks.
   const older = (undone as RelocatingStep[]).flatMap(({ olderLinks = [] }) =>
-    olderLinks.flatMap((link) => (link.ref === ref ? link.target : [])),
+    olderLinks.flatMap((link) =>
+      link.ref === ref || (isPage(link.ref) && !pages.has(link.ref)) ? link.names : [],
+    ),
   );
   return (fields) => relinkedBack(fields, relinking, earlier, older);
 }
@@ -101,6 +119,7 @@ async function linksIn(
   const { relocation, move, takesMentions } = change;
   const addresses = await site.backend.addresses();
   const names = relocation.flat().map(lastSegment);
+  const pages = new Set((await site.backend.listPages({ recent: true })).map(({ url }) => url));
   const steps: LinkStep[] = [];
   const olderLinks: RelocatingStep['olderLinks'] = [];
   for (const found of documents) {
@@ -111,17 +130,24 @@ async function linksIn(
       found,
       { relocation, before: found.origin, after, site: addresses },
       scene,
+      pages,
       takesMentions,
     );
     // What is written back is read exactly.
     const document = ref === 'shared' && mapVersions(found, relink) ? await openDocument(site, ref) : found;
-    for (const reference of knownVersions(document).flatMap(referencesIn)) {
-      const path = pathOf(reference, found.origin, addresses);
-      const isOlder =
-        path && relocated(path, relocation) === path && newPaths(relocation).some((to) => isWithin(path, to));
-      if (isOlder) olderLinks.push({ ref, target: reference.target });
-    }
     const wanted = mapVersions(document, relink);
+    const isOlder = (reference: Reference): boolean => {
+      const path = pathOf(reference, found.origin, addresses);
+      return (
+        path !== undefined &&
+        relocated(path, relocation) === path &&
+        newPaths(relocation).some((to) => isWithin(path, to))
+      );
+    };
+    const older = pairsOf(document, wanted ?? document).flatMap((pair) =>
+      [...referencesByName(pair)].flatMap(([name, reference]) => (isOlder(reference) ? name : [])),
+    );
+    if (older.length > 0) olderLinks.push({ ref, names: older });
     if (!wanted) continue;
     const arrived = (versions: Versions): Versions =>
       move?.from.url === found.ref ? versionsAfter(versions, move) : versionsOf(versions);
@@ -148,16 +174,14 @@ export async function linksAfterMove(
   { takesMentions, except }: { takesMentions?: boolean; except?: PageUrl },
 ): Promise<Links> {
   const relocation = relocationOf(move);
-  const texts = relocation
-    .flat()
-    .flatMap((path) => [`/${lastSegment(path)}`, encodeURI(`/${lastSegment(path)}`)]);
+  const texts = relocation.flat().flatMap(spellingsOfPage);
   // A relative link needs no slash on the parent, and need not name the page at all on those that move.
   const isNear = ({ url }: PageSummary): boolean =>
     isWithin(url, move.from.url) || [move.from, move.to].some((end) => parentUrl(end.url) === url);
   const documents = (await suspects(site, scene, texts, isNear)).filter(({ ref }) => ref !== except);
   const { steps, marks } = await linksIn(site, scene, documents, { relocation, move, takesMentions });
   if (site.backend.can.moveQuietly) return { steps, marks, behindDrafts: [] };
-  const { carried, behindDrafts } = await automadsShare(site, documents, steps, move);
+  const { carried, behindDrafts } = await automadsShare(site, documents, steps, { move, takesMentions });
   const carriedAfter = new Set(carried.map((ref) => refAfter(ref, move)));
   return {
     steps: steps.map((step) => (carriedAfter.has(step.ref) ? { ...step, begunByAutomad: true } : step)),
@@ -172,7 +196,7 @@ export async function linksAfterFile(
   scene: Scene,
   from: string,
   to: string,
-): Promise<Links> {
+): Promise<Links & { left: DocumentRef[] }> {
   const documents = await suspects(site, scene, [from, to].flatMap(spellingsOfFile));
   const { steps, marks } = await linksIn(site, scene, documents, { relocation: [[from, to]] });
   const behindDrafts: DocumentRef[] = [];
@@ -180,7 +204,15 @@ export async function linksAfterFile(
     const isRelinked = steps.some(({ ref }) => ref === document.ref);
     if (await mayUseUnseen(site, document, from, isRelinked)) behindDrafts.push(document.ref);
   }
-  return { steps, marks, behindDrafts };
+  const addresses = await site.backend.addresses();
+  const relinkedTo = new Map(steps.map(({ ref, after }) => [ref, after]));
+  // A pattern cannot follow, nor can a bare name in a site-wide document, which means another file on each page.
+  const left = documents.filter((document) => {
+    const uses = (file: string): boolean =>
+      usesFile({ ...document, ...relinkedTo.get(document.ref) }, file, addresses);
+    return uses(from) && !uses(to);
+  });
+  return { steps, marks, behindDrafts, left: left.map(({ ref }) => ref) };
 }
 
 /** A move that has been made on the overlay, for the steps that were planned without it. */

@@ -31,14 +31,20 @@ async function withReferences(
   [from, to]: [string, string],
   scene: Scene,
 ): Promise<Rehearsed<MediaStep>> {
-  const { steps, marks, behindDrafts } = await linksAfterFile(site, scene, from, to);
-  const facts = { references_updated_in: steps.map(({ ref }) => ref), behindDrafts };
+  const { steps, marks, behindDrafts, left } = await linksAfterFile(site, scene, from, to);
+  const facts = { references_updated_in: steps.map(({ ref }) => ref), behindDrafts, used_by: left };
+  const loses = {
+    asks:
+      left.length > 0
+        ? `${namedPages(left)} takes it in by a pattern or a bare name, and loses it.`
+        : undefined,
+  };
   if (behindDrafts.length === 0 || path !== from)
     return {
       step: { ...step, ...marks },
       first: steps,
       facts,
-      consequences: [{ asks: `Its old address, ${from}, stops working.` }],
+      consequences: [{ asks: `Its old address, ${from}, stops working.` }, loses],
     };
   return {
     step: undefined,

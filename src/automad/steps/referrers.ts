@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import type { Call } from '../../common/call.js';
 import { escapeRegExp } from '../../common/find-replace.js';
-import { type Origin, pathsIn } from '../content/references/addresses.js';
+import { type Origin, pathsIn, reaches, type SiteAddresses } from '../content/references/addresses.js';
 import { type Reference, referencesIn } from '../content/references/references.js';
 import { type DocumentRef, hidesPublished, isPage, knownVersions, textOf } from '../model/document.js';
+import { filesFolder, isWithin, type PageLocation } from '../model/moves.js';
 import type { PageSummary } from '../model/page-summary.js';
+import { lastSegment, parentUrl } from '../model/page-urls.js';
 import { slugOf } from '../model/slug.js';
 import { type OpenDocument, openDocument, opened } from './open-document.js';
 import type { AutomadSite } from './site.js';
@@ -48,6 +50,10 @@ export async function suspects(
   ];
 }
 
+export function spellingsOfPage(path: string): string[] {
+  return [`/${lastSegment(path)}`, encodeURI(`/${lastSegment(path)}`)];
+}
+
 /** How a file's name can show in stored or rendered content. */
 export function spellingsOfFile(path: string): string[] {
   const { name } = posix.parse(path);
@@ -83,6 +89,29 @@ export async function mayUseUnseen(
   );
 }
 
+export function usesFile(document: PlacedDocument, path: string, addresses: SiteAddresses): boolean {
+  return knownVersions(document).some((fields) =>
+    referencesIn(fields).some((reference) => reaches(reference, path, document.origin, addresses)),
+  );
+}
+
+/** The documents outside a page's tree that link into it, or use its files. */
+export async function usersOfPage(site: AutomadSite, page: PageLocation, call: Call): Promise<DocumentRef[]> {
+  const tops = [page.url, filesFolder(page).slice(0, -1)];
+  const [documents, addresses] = await Promise.all([
+    suspects(site, call, tops.flatMap(spellingsOfPage), ({ url }) => url === parentUrl(page.url)),
+    site.backend.addresses(),
+  ]);
+  const leadsIn = (path: string): boolean => tops.some((top) => isWithin(path, top));
+  return documents
+    .filter(
+      (document) =>
+        !isWithin(document.ref, page.url) &&
+        knownVersions(document).some((fields) => pathsIn(fields, document.origin, addresses).some(leadsIn)),
+    )
+    .map(({ ref }) => ref);
+}
+
 /** The documents that use a file, in either version. */
 export async function usersOfFile(site: AutomadSite, path: string, call: Call): Promise<DocumentRef[]> {
   const [documents, addresses] = await Promise.all([
@@ -91,10 +120,10 @@ export async function usersOfFile(site: AutomadSite, path: string, call: Call): 
   ]);
   const users: DocumentRef[] = [];
   for (const document of documents) {
-    const refers = knownVersions(document).some((fields) =>
-      pathsIn(fields, document.origin, addresses).includes(path.normalize()),
-    );
-    if (refers || (isPage(document.ref) && (await mayUseUnseen(site, document, path, false))))
+    if (
+      usesFile(document, path, addresses) ||
+      (isPage(document.ref) && (await mayUseUnseen(site, document, path, false)))
+    )
       users.push(document.ref);
   }
   return users;

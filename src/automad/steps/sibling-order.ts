@@ -4,9 +4,13 @@ import type { PageUrl } from '../model/document.js';
 import { lastSegment, parentUrl } from '../model/page-urls.js';
 import { storableName } from './move-consequences.js';
 
+const SIBLINGS_NOTED = 10;
+
 /** A place, and the folder name of the sibling that follows it there; null when it is the last. */
 export interface Position extends Place {
   next: string | null;
+  /** Some of the siblings after that one, for when it has gone. */
+  later?: string[];
 }
 
 export async function childNames(
@@ -21,20 +25,21 @@ export async function childNames(
 export async function positionOf(backend: Backend, url: PageUrl): Promise<Position> {
   const siblings = await backend.children(parentUrl(url), { recent: true });
   const index = siblings.findIndex((sibling) => sibling.url === url);
-  const [name = lastSegment(url), next = null] = siblings
-    .slice(index, index + 2)
+  const [name = lastSegment(url), next = null, ...later] = siblings
+    .slice(index, index + SIBLINGS_NOTED)
     .map(({ path }) => lastSegment(path));
-  return { parent: parentUrl(url), name: storableName(backend, name), next };
+  return { parent: parentUrl(url), name: storableName(backend, name), next, later };
 }
 
-/** The order that puts a page in its position, or undefined when it is there. A sibling that has gone means last. */
+/** The order that puts a page in its position, or undefined when it is there. */
 export async function orderFor(
   backend: Backend,
-  { parent, name, next }: Position,
+  { parent, name, next, later = [] }: Position,
 ): Promise<string[] | undefined> {
   const names = await childNames(backend, parent);
   const others = names.filter((other) => other !== name);
-  const index = next === null || !others.includes(next) ? others.length : others.indexOf(next);
+  const follower = [next, ...later].find((other) => other !== null && others.includes(other));
+  const index = follower ? others.indexOf(follower) : others.length;
   return names[index] === name ? undefined : others.toSpliced(index, 0, name);
 }
 

@@ -23,8 +23,8 @@ async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageU
   const inherited = fields.map((field) =>
     shared?.fields[field] ? sharedValue([...rows.values()], field) : undefined,
   );
-  // A closing tag is no link to /p. A page list does not show where it starts, so each one is a suspect.
-  const pattern = new RegExp(`<am-pagelist|(?<!<)(?:${texts.map(escapeRegExp).join('|')})`);
+  // A closing tag is no link to /p. A list does not show where it starts, so each one is a suspect.
+  const pattern = new RegExp(`<am-(?:page|file)list|(?<!<)(?:${texts.map(escapeRegExp).join('|')})`);
   const refers = (url: PageUrl, row: Fields): boolean =>
     fields.some((field, index) => {
       const value = textOf(row[field]);

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
+import picomatch from 'picomatch';
 import type { Fields } from '../../model/document.js';
 import { extensionOf } from '../../model/media-files.js';
 import { filesFolder, type PageLocation, relocated, type Relocation } from '../../model/moves.js';
@@ -20,7 +21,7 @@ const HAS_HOST = /^(?:https?:)?\/\//i;
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
 const INDEX = /^\/index\.php(?=\/|$)/;
 /** The "#" of a numeric entity starts no fragment. */
-const SUFFIX = /\?|(?<!&)#|\s*$/;
+const SUFFIX = /\?|(?<!&)#|$/;
 
 /** Old links often have http or www, which sites forward. */
 function hostAndPath(url: string): string {
@@ -50,7 +51,7 @@ export function pathOf(
   origin: Origin,
   site: SiteAddresses,
 ): string | undefined {
-  if (kind === 'component' || kind === 'template' || /@\{|<@/.test(target)) return undefined;
+  if (kind === 'component' || kind === 'template' || /^(@\{|<@)/.test(target)) return undefined;
   const [, path] = split(target.replace(/[?#].*/s, ''), site) ?? [];
   if (path === undefined) return undefined;
   const isRelative = !path.startsWith('/');
@@ -60,6 +61,24 @@ export function pathOf(
   return posix.resolve(start, unescape(path).normalize());
 }
 
+/** Whether a reference takes in a file: by its path, by a pattern, or in a site-wide document by its bare name. */
+export function reaches(reference: Reference, file: string, origin: Origin, site: SiteAddresses): boolean {
+  const folder = `${posix.dirname(file).replace(/^\/pages/, '')}/`;
+  const path = pathOf(
+    reference,
+    origin ?? (file.startsWith('/pages/') ? { url: '/', path: folder } : undefined),
+    site,
+  );
+  return (
+    path === file.normalize() || (path !== undefined && isPattern(path) && picomatch.isMatch(file, path))
+  );
+}
+
+/** A longer one, or one with more stars, could take too long to match. */
+export function isPattern(text: string): boolean {
+  return /^(?=.{1,200}$)[^*]*(\*[^*]*){1,3}$/.test(text);
+}
+
 /** The paths on the site that a document points at. */
 export function pathsIn(fields: Fields, origin: Origin, site: SiteAddresses): string[] {
   return referencesIn(fields).flatMap((reference) => pathOf(reference, origin, site) ?? []);
@@ -67,7 +86,7 @@ export function pathsIn(fields: Fields, origin: Origin, site: SiteAddresses): st
 
 /** A reference written anew so that it leads to `wanted`, with as much of its old spelling as can stay. */
 function respelled(reference: Reference, wanted: string, origin: Origin, site: SiteAddresses): string {
-  const written = reference.written.trimStart();
+  const written = reference.written.trim();
   const suffixAt = written.search(SUFFIX);
   const [root = '', path = ''] = split(written.slice(0, suffixAt), site) ?? [];
   const old = path.replace(/\/$/, '').split('/');

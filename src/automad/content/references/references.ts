@@ -1,26 +1,21 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 import { isRecord } from '../../../common/records.js';
-import { type Fields, textOf } from '../../model/document.js';
+import { type Fields, mapAllStrings, textOf } from '../../model/document.js';
 import { holdsAddresses, kindOfField } from '../../model/field-kinds.js';
 import { mapStrings, type Role, rulesOf } from '../block-types.js';
 import {
   blocksOf,
   childrenOf,
   dataOf,
+  idOf,
   typeOf,
   walkBlocks,
   withBlocks,
   withChildren,
   withData,
 } from '../blocks.js';
-import {
-  type Span,
-  spansInCss,
-  spansInHtml,
-  spansInList,
-  spansInMarkdown,
-  spansInSnippet,
-} from './in-text.js';
+import { type Span, spansInCss, spansInHtml, spansInList, spansInSnippet } from './in-html.js';
+import { spansInMarkdown } from './in-markdown.js';
 
 /** Something that content points at. Moves, media, search and the check know references from here alone. */
 export interface Reference {
@@ -30,6 +25,8 @@ export interface Reference {
   target: string;
   /** The target as it is stored, entities and all. */
   written: string;
+  /** The id of its block, or else the name of its field. */
+  holder?: string;
   /** True where Automad takes the text for a file's name, so that it must not be percent-encoded. */
   literal?: boolean;
   /** True where visitors need not meet it: the link of a button without text, or one of several patterns. */
@@ -88,11 +85,19 @@ function mapKey(value: unknown, role: Role, traits: Traits, visit: ReferenceVisi
 }
 
 /** One block, without those inside it. */
-function mapOwn(block: unknown, visit: ReferenceVisitor): unknown {
+function mapOwn(block: unknown, visitOwn: ReferenceVisitor): unknown {
   const type = typeOf(block);
   const data = dataOf(block);
+  const visit: ReferenceVisitor = (reference) => visitOwn({ ...reference, holder: idOf(block) });
+  const rules = rulesOf(type);
+  // A later release may bring a type that we do not know.
+  if (!rules)
+    return withData(
+      block,
+      mapAllStrings(data, (text) => mapField('unknown', text, visit) as string),
+    );
   const changes: Fields = {};
-  for (const [key, { role }] of Object.entries(rulesOf(type) ?? {})) {
+  for (const [key, { role }] of Object.entries(rules)) {
     if (!role || !data[key]) continue;
     const isIdle =
       (type === 'buttons' && !data[key.replace('Link', 'Text')]) ||
@@ -128,12 +133,11 @@ function mapField(name: string, value: unknown, visit: ReferenceVisitor): unknow
 }
 
 /** Fields with their references changed. Where `visit` changes none, it is the same object. */
-export function mapReferences(
-  fields: Fields,
-  visit: (reference: Reference, field: string) => string | undefined,
-): Fields {
+export function mapReferences(fields: Fields, visit: ReferenceVisitor): Fields {
   const changes = Object.entries(fields).flatMap(([name, value]) => {
-    const mapped = mapField(name, value, (reference) => visit(reference, name));
+    const mapped = mapField(name, value, (reference) =>
+      visit({ ...reference, holder: reference.holder ?? name }),
+    );
     return mapped === value ? [] : [[name, mapped]];
   });
   return changes.length > 0 ? { ...fields, ...Object.fromEntries(changes) } : fields;

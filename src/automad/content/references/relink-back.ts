@@ -1,6 +1,6 @@
 import { type Fields, sameContent } from '../../model/document.js';
 import { followed, type Relinking } from './addresses.js';
-import { mapReferences } from './references.js';
+import { mapReferences, type Reference, referencesIn } from './references.js';
 
 /** A version of a document before and after its references followed a move. */
 export interface Relinked {
@@ -8,20 +8,28 @@ export interface Relinked {
   after: Fields;
 }
 
-/** Changes the strings of `value`, each with the one at the same place in `other`. */
-function zipStrings(value: unknown, other: unknown, change: (text: string, twin: string) => string): unknown {
-  if (typeof value === 'string') return typeof other === 'string' ? change(value, other) : value;
-  if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).map(([key, item]) => [
-    key,
-    zipStrings(item, (other as Fields | undefined)?.[key], change),
-  ]);
-  return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+/** Returns a function that names each reference in turn by its block and its target, which most edits leave alone. */
+function namer(): (reference: Reference) => string {
+  const counts = new Map<string, number>();
+  return ({ holder, target }) => {
+    const name = `${holder} ${target}`;
+    return `${name} ${counts.set(name, (counts.get(name) ?? 0) + 1).get(name)}`;
+  };
+}
+
+/** Each reference as it was, by the name that it has afterwards. */
+export function referencesByName({ before, after }: Relinked): Map<string, Reference> {
+  const old = referencesIn(before);
+  return new Map(
+    referencesIn(after)
+      .map(namer())
+      .flatMap((name, index) => (old[index] ? [[name, old[index]] as const] : [])),
+  );
 }
 
 /**
- * Fields whose references follow a move back. Each text that the move changed, and nobody since, gets its old
- * spelling. `older` are the targets that led to the new address before anything was there, and so stay.
+ * Fields whose references follow a move back. Those that the move changed get their old spelling. `older` names
+ * those that led to the new address before anything was there, and so stay.
  */
 export function relinkedBack(
   fields: Fields,
@@ -31,17 +39,10 @@ export function relinkedBack(
 ): Fields {
   const untouched = earlier.find(({ after }) => sameContent(after, fields));
   if (untouched) return sameContent(untouched.before, fields) ? fields : { ...fields, ...untouched.before };
-  const spellings = new Map<string, string>();
-  for (const { before, after } of earlier)
-    zipStrings(after, before, (text, old) => (text === old ? text : (spellings.set(text, old), text)));
-  const moved = mapReferences(fields, (reference) =>
-    older.includes(reference.target) ? undefined : followed(reference, relinking),
-  );
-  if (spellings.size === 0) return moved;
-  const restored = zipStrings(
-    fields,
-    moved,
-    (text, relinkedText) => spellings.get(text) ?? relinkedText,
-  ) as Fields;
-  return sameContent(restored, fields) ? fields : restored;
+  const known = new Map(earlier.flatMap((version) => [...referencesByName(version)]));
+  const nameOf = namer();
+  return mapReferences(fields, (reference) => {
+    const name = nameOf(reference);
+    return known.get(name)?.written ?? (older.includes(name) ? undefined : followed(reference, relinking));
+  });
 }

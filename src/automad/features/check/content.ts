@@ -90,7 +90,7 @@ export function partsShownOn(page: CheckedPage, { shared, components }: SiteWide
 /** What a part points at on the pages that show it. */
 export function referencesOf({ place, value }: Part): ReturnType<typeof referencesInField> {
   return referencesInField(place.field ?? '+', value).filter(
-    ({ kind, optional }) => !optional && kind !== 'template',
+    ({ kind, optional, target }) => !optional && kind !== 'template' && !/\*|@\{|<@/.test(target),
   );
 }
 

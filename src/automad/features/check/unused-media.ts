@@ -5,7 +5,7 @@ import { decoded } from '../../../audit/paths.js';
 import type { Call } from '../../../common/call.js';
 import type { MediaStore } from '../../backend/media.js';
 import { dataOf, typeOf, walkBlocks } from '../../content/blocks.js';
-import { pathsIn, type SiteAddresses } from '../../content/references/addresses.js';
+import { isPattern, pathsIn, type SiteAddresses } from '../../content/references/addresses.js';
 import { referencesIn } from '../../content/references/references.js';
 import { componentsIn, type Fields, knownVersions, textOf } from '../../model/document.js';
 import { kindOfField } from '../../model/field-kinds.js';
@@ -16,8 +16,6 @@ import { fetchAhead } from './fetch-ahead.js';
 /** Automad links these from every page when they exist. */
 const FOUND_BY_NAME = /^(favicon\.(ico|svg)|apple-touch-icon\.png|open-graph-logo\.png)$/;
 const WORD_BREAK = /[\s"'`()<>=,;\\?#|[\]]+/;
-/** Longer patterns could take too long to match. */
-const PATTERN = /^(?=.{1,200}$)[^*]*(\*[^*]*){1,3}$/;
 
 /** Names, paths and patterns. */
 class Wanted {
@@ -27,7 +25,7 @@ class Wanted {
   constructor(texts: Iterable<string>) {
     this.exact = new Set(texts);
     this.patterns = [...this.exact].flatMap((text) =>
-      PATTERN.test(text) ? picomatch(text, { nocase: true }) : [],
+      isPattern(text) ? picomatch(text, { nocase: true }) : [],
     );
   }
 

@@ -101,7 +101,11 @@ async function planRelocation(
     ...about,
     preview: { path },
     steps: [{ ...first, relocates }, ...between, { ...last, relocates }],
-    reply: () => ({ ok: true, ...stored }),
+    reply(done) {
+      // A live site may have given the page's folder a plain name on the way.
+      const arrived = done.at(-1)?.relocates?.[1] ?? path;
+      return { ok: true, ...storedReply({ ...to, path: arrived.slice(0, -name.length) }, name) };
+    },
   };
 }
 

@@ -130,4 +130,6 @@ export interface DocumentStore {
   trashPage(url: PageUrl): Promise<void>;
   /** Returns the restored page's URL. A live site puts it at the top level, whatever `place` says. */
   restorePage(trashPath: string, place: Place): Promise<PageUrl>;
+  /** Removes a page from the trash for good, with its children. Throws NOT_FOUND for a path that the trash does not list. */
+  purge(trashPath: string): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { blockHtml, markdown } from './block-html.js';
 import { asText, type DataFile, isEmpty, now } from './data-file.js';
@@ -216,6 +216,11 @@ export const pageRoutes: Routes = {
     };
   },
   'page-trash/restore': ({ path }, disk) => redirectTo(disk, disk.move(path, '/', basename(path))),
+  'page-trash/permanently-delete': ({ path }, disk) => {
+    if (!path || !existsSync(disk.tree.folderOf(path))) return {};
+    rmSync(disk.tree.folderOf(path), { recursive: true });
+    return { redirect: 'trash' };
+  },
   'search/search-replace': ({ searchValue, isRegex, isCaseSensitive }, disk) => ({
     data: search(searchIndex(disk), isRegex ? searchValue : quoted(searchValue), isCaseSensitive),
   }),

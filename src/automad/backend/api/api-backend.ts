@@ -37,6 +37,7 @@ import type {
 import { childrenIn, withPageAdded, withPagesWritten } from '../listing.js';
 import type { MediaStore } from '../media.js';
 import type { Renderer } from '../rendering.js';
+import { requireInTrash } from '../trash.js';
 import { ApiConfig } from './config.js';
 import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './documents.js';
 import { dataOf } from './envelope.js';
@@ -277,6 +278,12 @@ export class ApiBackend implements Backend {
       path: `/.trash/${lastSegment(trashPath)}`,
     });
     return requireSign(redirectedPage(envelope), 'page-trash/restore');
+  }
+
+  async purge(trashPath: string): Promise<void> {
+    await requireInTrash(this, trashPath);
+    const route = 'page-trash/permanently-delete';
+    requireSign((await this.session.write(route, { path: trashPath })).redirect, route);
   }
 
   async refresh(): Promise<void> {

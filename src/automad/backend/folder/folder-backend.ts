@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { OvertakenError, ToolError } from '../../../common/errors.js';
 import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
@@ -34,6 +34,7 @@ import type {
   WriteOptions,
 } from '../documents.js';
 import type { MediaStore } from '../media.js';
+import { requireInTrash } from '../trash.js';
 import { dropCache } from './cache.js';
 import { FolderConfig } from './config.js';
 import { dataFileFor, parseDataFile } from './data-file.js';
@@ -253,6 +254,12 @@ export class FolderBackend implements Backend {
     this.writesDone += 1;
     dropCache(this.root);
     return urlAt(place.parent, place.name);
+  }
+
+  async purge(trashPath: string): Promise<void> {
+    await requireInTrash(this, trashPath);
+    rmSync(this.tree.folderOf(trashPath), { recursive: true });
+    this.writesDone += 1;
   }
 
   async refresh(): Promise<void> {}

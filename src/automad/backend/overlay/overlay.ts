@@ -145,6 +145,7 @@ export class Overlay implements Backend {
   orderChildren = refuseWrite;
   trashPage = refuseWrite;
   restorePage = refuseWrite;
+  purge = refuseWrite;
   clearCache = refuseWrite;
 
   private movedTree(): Promise<PageSummary[]> {

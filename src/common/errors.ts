@@ -42,6 +42,9 @@ export class OvertakenError extends ToolError {
   }
 }
 
+/** A failure after some writes, whose message says how they have left the site. Nothing is in doubt. */
+export class SettledError extends ToolError {}
+
 /** The site cannot be asked anything just now, but may answer later. */
 export class UnreachableError extends ToolError {}
 

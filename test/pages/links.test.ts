@@ -213,7 +213,7 @@ describe.each(allTargets)('links on $name', (target) => {
     expect(snapshotOf(t.site.root)).toEqual(start);
   });
 
-  it.each([1, 2, 3, 4, 5, 6, 7, 8, 9])(
+  it.each([1, 2, 3, 4, 5, 6, 7, 8])(
     'end up right when the site goes away at write %i of a rename',
     async (number) => {
       page('/api', { '+main': mixed('/api') });

@@ -1,6 +1,6 @@
 import type { SiteAddresses } from '../content/references/addresses.js';
 import type { ConfigStore } from './config.js';
-import type { DocumentStore } from './documents.js';
+import type { BehindDrafts, DocumentStore } from './documents.js';
 import type { MediaStore } from './media.js';
 import type { Renderer } from './rendering.js';
 
@@ -24,6 +24,8 @@ export interface Backend extends DocumentStore {
   readonly media: MediaStore;
   readonly config: ConfigStore;
   readonly rendering: Renderer;
+  /** Present where a draft hides the published version. */
+  readonly behindDrafts?: BehindDrafts;
   /** Grows with each request or file write that took effect; one method may make several. */
   readonly writesDone: number;
 

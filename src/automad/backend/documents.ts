@@ -58,6 +58,22 @@ export interface WriteOptions {
   keepTimes?: boolean;
 }
 
+/** A copy of a page, which exists only to be read. It is journalled, so that an interrupted change removes it. */
+export interface SpareCopy {
+  of: PageUrl;
+  url: PageUrl;
+  /** Known once the copy has been made. */
+  path?: string;
+  trashed?: Pick<TrashedPage, 'path' | 'title'>;
+}
+
+/** Reads the published version that a draft hides, and leaves the draft where it is. */
+export interface BehindDrafts {
+  /** For any page but the home page. Undefined when the page was never published. */
+  readPublished(url: PageUrl, remember: (copy: SpareCopy) => void): Promise<Fields | undefined>;
+  remove(copy: SpareCopy, remember: (copy: SpareCopy) => void): Promise<void>;
+}
+
 export interface Freshness {
   /** Accept what the site has said in the last minute. */
   recent?: boolean;
@@ -88,6 +104,8 @@ export interface DocumentStore {
 
   /** Undefined only for a page that does not exist. Do not change the result: a store may share it. */
   read(ref: DocumentRef): Promise<Document | undefined>;
+  /** Reads a document that is about to be written. A back end that locks it now spares that write a round trip. */
+  claim(ref: DocumentRef): Promise<Document | undefined>;
   /** These pages, or all of them in tree order. On a live site each costs a request. */
   readPages(urls?: PageUrl[], call?: Call): Promise<PageDocument[]>;
   /**
@@ -115,7 +133,7 @@ export interface DocumentStore {
 
   /**
    * Takes a document from the versions just read to the wanted ones, and returns where it is afterwards:
-   * publishing a new slug renames a page.
+   * publishing a new slug renames a page. Throws `OvertakenError` when the document is no longer as `from`.
    */
   write(ref: DocumentRef, from: Versions, to: Versions, options?: WriteOptions): Promise<DocumentRef>;
   /** Returns the new page's URL. With `filesOf`, it gets copies of that page's files. */

@@ -18,6 +18,8 @@ export interface Versions {
 export interface Document extends Versions {
   /** What the dashboard shows: the draft if there is one, else the published version. */
   fields: Fields;
+  /** Set where a draft hides the published version: that version's time stamp, or "" if it has none. */
+  publishedAt?: string;
 }
 
 export function isPage(ref: DocumentRef): ref is PageUrl {

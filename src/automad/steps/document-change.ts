@@ -1,5 +1,5 @@
 import type { Step } from '../../changes/plan.js';
-import { type DocumentRef, samePublished, type Versions } from '../model/document.js';
+import { type DocumentRef, isPage, type PageUrl, samePublished, type Versions } from '../model/document.js';
 import type { Relocation } from '../model/moves.js';
 
 /** What every step on a page, the shared data or the components holds. */
@@ -18,4 +18,9 @@ export interface DocumentChange extends Step {
 
 export function changesPublished({ before, after }: DocumentChange): boolean {
   return !samePublished(before, after);
+}
+
+/** Automad duplicates no other document. */
+export function canBeCopied(ref: DocumentRef): ref is PageUrl {
+  return isPage(ref) && ref !== '/';
 }

@@ -1,5 +1,6 @@
 import type { Consequence } from '../../changes/rehearsal.js';
 import type { Call } from '../../common/call.js';
+import { ToolError } from '../../common/errors.js';
 import { lossesBetween } from '../content/loss.js';
 import {
   componentsIn,
@@ -15,7 +16,7 @@ import {
   textOf,
   type Versions,
 } from '../model/document.js';
-import { changesPublished, type DocumentChange } from './document-change.js';
+import { canBeCopied, changesPublished, type DocumentChange } from './document-change.js';
 import { becomesPublic, isReachable, openBelow } from './exposure.js';
 import { documentsWith } from './referrers.js';
 import type { AutomadSite } from './site.js';
@@ -87,12 +88,26 @@ export async function embeddersOfRemoved(
   return documentsWith(site, call, ({ kind, target }) => kind === 'component' && gone.includes(target));
 }
 
+function lossOfPublished(ref: DocumentRef): Consequence {
+  return {
+    asks: 'This cannot be undone.',
+    irreversible: `A live site does not reveal the published version behind the draft of ${ref}, so undo cannot bring it back.`,
+  };
+}
+
 /** What a document's change must ask or say, whichever action or undo makes it. */
 export async function documentConsequences(site: AutomadSite, step: DocumentChange): Promise<Consequence[]> {
   if (step.follows) return [];
   const { ref, before, after } = step;
   const staysPublished = !before.published && after.published && !site.backend.can.unpublish;
+  if (hidesPublished(after) && changesPublished(step))
+    throw new ToolError(
+      'UNSUPPORTED',
+      `The site did not reveal what was published of ${ref} before, so that cannot be brought back. Edit it directly.`,
+    );
+  const losesPublished = hidesPublished(before) && changesPublished(step) && !canBeCopied(ref);
   return [
+    ...(losesPublished ? [lossOfPublished(ref)] : []),
     ...valueConsequences(step),
     ...draftConsequences(site, step),
     ...lossConsequences(step),

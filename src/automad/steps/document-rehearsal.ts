@@ -1,3 +1,4 @@
+import type { SpareCopy } from '../backend/documents.js';
 import { relinked } from '../content/references/addresses.js';
 import {
   type Fields,
@@ -28,7 +29,11 @@ export interface DocumentStep extends DocumentChange, Omit<RelocatingStep, 'kind
   movesTo?: PageUrl;
   /** The name of that folder before and after. The rehearsal finds them out. */
   folders?: [from: string, to: string];
-  /** Set while the draft is taken away to read the published version behind it. */
+  /** Set when the site cannot tell whether the page was ever published. It is found out when the step runs. */
+  mayHidePublished?: boolean;
+  /** Set while a copy of the page is being read for the published version. */
+  spareCopy?: SpareCopy;
+  /** Set on a step in a journal of format 1 that was cut short while it had the draft off the site. */
   revealing?: boolean;
 }
 

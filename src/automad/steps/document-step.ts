@@ -1,6 +1,6 @@
 import { changedSince } from '../../changes/executor.js';
 import type { StepRun, StepState } from '../../changes/plan.js';
-import { ToolError } from '../../common/errors.js';
+import { OvertakenError, ToolError } from '../../common/errors.js';
 import { withoutMentions } from '../content/references/automad-rewriting.js';
 import {
   type Document,
@@ -18,13 +18,14 @@ import {
 } from '../model/document.js';
 import { refAfter } from '../model/moves.js';
 import { lastSegment } from '../model/page-urls.js';
-import { changesPublished } from './document-change.js';
+import { canBeCopied, changesPublished } from './document-change.js';
 import { documentDiff } from './document-diff.js';
 import { type DocumentStep, rehearseDocument } from './document-rehearsal.js';
 import { readDocument } from './open-document.js';
 import { publishRenamed } from './relocate.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
+import { readBack } from './verification.js';
 
 /** Whether a document holds nothing but content that the step itself reads or writes. */
 function isOnTheWay(actual: Document, { before, after, revealing }: DocumentStep): boolean {
@@ -51,49 +52,72 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
     return document;
   }
 
-  /** Undo needs the version that is about to be replaced, and a live site shows it only without the draft. */
-  async function reveal(
-    step: DocumentStep,
-    from: Versions,
-    run: StepRun<DocumentStep>,
-  ): Promise<DocumentStep> {
-    if (from.draft) {
-      // Saving first proves that the site will take the draft back.
-      await site.backend.write(step.ref, { published: HIDDEN }, { draft: from.draft, published: HIDDEN });
-      run.remember({ ...step, revealing: true });
-      await site.backend.write(step.ref, from, { published: HIDDEN });
-    }
-    const { published } = await readExisting(step.ref);
-    const after = hidesPublished(step.after) ? { ...step.after, published } : step.after;
-    const revealed = { ...step, before: { ...step.before, published }, after, revealing: undefined };
-    run.remember(revealed);
-    return revealed;
+  /** Undo needs the version that is about to be replaced, which a draft hides on a live site. */
+  async function withPublishedRead(step: DocumentStep, run: StepRun<DocumentStep>): Promise<DocumentStep> {
+    const { ref, before, mayHidePublished, ...rest } = step;
+    const { behindDrafts } = site.backend;
+    const isUnknown = hidesPublished(before) || mayHidePublished;
+    if (!behindDrafts || !isUnknown || !changesPublished(step) || !canBeCopied(ref)) return step;
+    const published = await behindDrafts.readPublished(ref, (spareCopy) =>
+      run.remember({ ...step, spareCopy }),
+    );
+    const known = { ...rest, ref, before: { ...before, published } };
+    run.remember(known);
+    return known;
   }
 
-  /** Automad drops a draft that equals the published version, which we could not read to foresee it. */
-  async function withDroppedDraft(step: DocumentStep): Promise<DocumentStep> {
+  async function withoutSpareCopy(
+    step: DocumentStep,
+    remember: (step: DocumentStep) => void,
+  ): Promise<DocumentStep> {
+    const { spareCopy, ...bare } = step;
+    if (!spareCopy) return step;
+    await site.backend.behindDrafts?.remove(spareCopy, (copy) => remember({ ...step, spareCopy: copy }));
+    remember(bare);
+    return bare;
+  }
+
+  /** The hidden version shows once no draft is left: after a discard, or as Automad drops a draft that equals it. */
+  async function withUncovered(step: DocumentStep): Promise<DocumentStep> {
     const { draft, published } = await readExisting(step.ref);
     return draft ? step : { ...step, before: { ...step.before, published }, after: { published } };
   }
 
+  function noteOwnDraft({ ref, movesTo, draftBy, after }: DocumentStep, publishedAt?: string): void {
+    if (draftBy && after.draft)
+      site.ownDrafts.add(movesTo ?? ref, after.draft, {
+        by: draftBy,
+        published: after.published,
+        publishedAt,
+      });
+  }
+
+  /** The time stamp that a published version has on the site, where the step leaves it as it is. */
+  function unchangedStamp({ ref, before }: DocumentStep): string | undefined {
+    return before.draft ? site.ownDrafts.find(ref, before.draft)?.publishedAt : undefined;
+  }
+
   return {
     async apply(planned, run) {
-      let step = planned;
-      const { ref, movesTo, draftBy, follows } = step;
+      let step = await withoutSpareCopy(planned, run.remember);
+      if (planned.spareCopy && (await this.inspect(step)) !== 'before') throw new OvertakenError(step.ref);
+      const { ref, movesTo, follows } = step;
       const hasArrived = movesTo && run.resuming && !(await site.backend.read(ref));
       const here = hasArrived ? movesTo : ref;
       const actual = run.resuming || step.begunByAutomad ? await readExisting(here) : undefined;
       if (actual && !run.resuming && !matchesVersions(actual, step.after) && !isOnlyRewritten(actual, step))
         throw changedSince(this, step);
-      let from = actual ? versionsOf(actual) : step.before;
-      const onlyDrafts = step.after.draft !== undefined && !changesPublished(step);
-      if (hidesPublished(step.before) && !onlyDrafts) {
-        step = await reveal(step, from, run);
-        from = { published: step.before.published };
-      }
+      if (actual && !actual.draft && step.revealing)
+        step = { ...step, before: { ...step.before, published: actual.published }, revealing: undefined };
+      if (!hasArrived && (!actual || sameContent(actual.draft, step.before.draft)))
+        step = await withPublishedRead(step, run);
+      // Behind a draft, the step knows more than a read.
+      const from =
+        actual?.draft && matchesVersions(actual, step.before)
+          ? step.before
+          : versionsOf(actual ?? step.before);
       const to = changesPublished(step) ? step.after : { ...step.after, published: from.published };
-      if (draftBy && to.draft)
-        site.ownDrafts.add(movesTo ?? ref, to.draft, { by: draftBy, published: step.after.published });
+      noteOwnDraft(step, changesPublished(step) ? undefined : unchangedStamp(step));
       const at =
         movesTo && !hasArrived
           ? await publishRenamed(
@@ -103,11 +127,15 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
               run,
             )
           : await site.backend.write(here, from, to, { keepTimes: follows !== undefined });
-      if (to.draft && hidesPublished(step.after) && !follows) return withDroppedDraft(step);
+      if (step.draftBy && to.draft && changesPublished(step))
+        noteOwnDraft(step, (await readBack(site.backend.read(at)))?.publishedAt);
+      if (hidesPublished(step.after) && !follows) return withUncovered(step);
       return at === (movesTo ?? ref) ? step : { ...step, movesTo: at as PageUrl };
     },
 
-    async abandon({ ref, before }) {
+    async abandon(step) {
+      const { ref, before } = await withoutSpareCopy(step, () => {});
+      if (step.spareCopy) return;
       const actual = await readExisting(ref);
       await site.backend.write(
         ref,
@@ -118,6 +146,8 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
 
     async inspect(step): Promise<StepState> {
       const { ref, before, after, movesTo = ref } = step;
+      // Asked in any case, so that a site which is out of reach leaves the change in flight.
+      if (step.spareCopy) return (await site.backend.read(step.spareCopy.url), 'partial');
       if (
         !step.movesTo &&
         !step.revealing &&

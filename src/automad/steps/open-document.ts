@@ -1,16 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import type { Freshness } from '../backend/documents.js';
-import {
-  type Document,
-  type DocumentRef,
-  hidesPublished,
-  type PageUrl,
-  revisionOf,
-} from '../model/document.js';
+import { type Document, type DocumentRef, type PageUrl, revisionOf, textOf } from '../model/document.js';
 import type { AutomadSite } from './site.js';
 
 const LONGEST_URL = 2000;
+const JUST_NOW_MS = 2000;
+const ROUND_TRIPS_TO_PUBLISH = 4;
 
 /** A page, the shared data or the components, as just read. */
 export interface OpenDocument<Ref extends DocumentRef = DocumentRef> extends Document {
@@ -58,11 +55,15 @@ export function opened<Ref extends DocumentRef>(
 ): OpenDocument<Ref> {
   const { draft, fields } = document;
   const own = draft && site.ownDrafts.find(ref, draft);
-  const published = own && hidesPublished(document) ? own.published : document.published;
+  const { publishedAt } = document;
+  // What was noted holds only as long as nobody has published since.
+  const isKnown = own && publishedAt !== undefined && own.publishedAt === publishedAt;
+  const published = isKnown ? own.published : document.published;
   return {
     ref,
     draft,
     published,
+    publishedAt: isKnown ? undefined : publishedAt,
     fields,
     draftBy: own?.by,
     foreignDraft: draft !== undefined && own?.by !== site.caller,
@@ -89,17 +90,49 @@ export async function openDocument<Ref extends DocumentRef>(
   return opened(site, ref, document);
 }
 
+/** Opens a document that is about to be edited. */
+export async function claimDocument<Ref extends DocumentRef>(
+  site: AutomadSite,
+  ref: Ref,
+): Promise<OpenDocument<Ref>> {
+  if (!site.writing) return openDocument(site, ref);
+  if (ref === 'shared') await site.backend.refresh();
+  const claim = async (): Promise<OpenDocument<Ref>> => {
+    const document = await site.backend.claim(ref);
+    if (!document) throw await noSuchPage(site, ref);
+    return opened(site, ref, document);
+  };
+  const started = Date.now();
+  const document = await claim();
+  const savedAt = Date.parse(textOf(document.draft?.[':lastModified']));
+  const mayBePassing =
+    document.foreignDraft && site.backend.behindDrafts && Math.abs(started - savedAt) < JUST_NOW_MS;
+  if (!mayBePassing) return document;
+  // A live site publishes by way of a draft, and joining that of another writer would keep both edits from visitors.
+  await sleep(Math.min(JUST_NOW_MS, ROUND_TRIPS_TO_PUBLISH * (Date.now() - started)));
+  return claim();
+}
+
+function atRevision(page: OpenDocument<PageUrl>, expected: string | undefined): OpenDocument<PageUrl> {
+  if (expected === undefined || expected === revisionOf(page)) return page;
+  throw new ToolError(
+    'CONFLICT',
+    `${page.ref} has changed since revision ${expected}. Get it again and redo the edit.`,
+  );
+}
+
 export async function openPage(
   site: AutomadSite,
   url: string,
   expectedRevision?: string,
 ): Promise<OpenDocument<PageUrl>> {
-  const page = await openDocument(site, pageUrl(url));
-  if (expectedRevision !== undefined && expectedRevision !== revisionOf(page)) {
-    throw new ToolError(
-      'CONFLICT',
-      `${page.ref} has changed since revision ${expectedRevision}. Get it again and redo the edit.`,
-    );
-  }
-  return page;
+  return atRevision(await openDocument(site, pageUrl(url)), expectedRevision);
+}
+
+export async function claimPage(
+  site: AutomadSite,
+  url: string,
+  expectedRevision?: string,
+): Promise<OpenDocument<PageUrl>> {
+  return atRevision(await claimDocument(site, pageUrl(url)), expectedRevision);
 }

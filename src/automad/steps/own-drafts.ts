@@ -4,12 +4,23 @@ import { LOCAL_CALLER } from '../../common/call.js';
 import { unlessMissing } from '../../common/files.js';
 import { hashOf } from '../../common/hash.js';
 import { writeAtomically } from '../../workspace/atomic-write.js';
-import { contentOf, type DocumentRef, type Fields, HIDDEN, type Versions } from '../model/document.js';
+import {
+  contentOf,
+  type DocumentRef,
+  type Fields,
+  HIDDEN,
+  readable,
+  textOf,
+  type Versions,
+} from '../model/document.js';
 
+const FORMAT = 2;
 const KEPT_DRAFTS = 1000;
 
 interface OwnDraft extends Pick<Versions, 'published'> {
   by: string;
+  /** The time stamp that the site gave the published version. Absent when that version is not known. */
+  publishedAt?: string;
 }
 
 /**
@@ -28,13 +39,18 @@ export class OwnDrafts {
     const text = unlessMissing(() => readFileSync(this.fileOf(draft), 'utf8'));
     if (text === undefined) return undefined;
     const noted = JSON.parse(text) as Partial<OwnDraft> & { ref: DocumentRef };
-    // Format 1 of the journal named no caller.
-    return { by: noted.by ?? LOCAL_CALLER, published: (noted.ref === ref && noted.published) || HIDDEN };
+    // Format 1 named no caller, and had only the time stamp in the published version.
+    const {
+      by = LOCAL_CALLER,
+      published,
+      publishedAt = textOf(readable(published)?.[':lastPublished']),
+    } = noted;
+    return noted.ref === ref && published !== HIDDEN ? { by, published, publishedAt } : { by };
   }
 
-  add(ref: DocumentRef, draft: Fields, { by, published }: OwnDraft): void {
+  add(ref: DocumentRef, draft: Fields, own: OwnDraft): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeAtomically(this.fileOf(draft), JSON.stringify({ ref, by, published }), { mode: 0o600 });
+    writeAtomically(this.fileOf(draft), JSON.stringify({ format: FORMAT, ref, ...own }), { mode: 0o600 });
     const files = readdirSync(this.folder).map((name) => join(this.folder, name));
     if (files.length <= KEPT_DRAFTS) return;
     const oldestFirst = files

@@ -37,8 +37,11 @@ async function lift(
   const clean = mapVersions(document, unmasked) ?? document;
   // Saving before the discard also replaces the shield in Automad's own history.
   await backend.write(ref, document, clean);
-  if (clean.draft && revision === contentHash(clean.draft))
-    await backend.write(ref, clean, { published: clean.published });
+  if (!clean.draft || revision !== contentHash(clean.draft)) return;
+  // Automad has dropped the draft already if it equals the published version to the letter.
+  const saved = await backend.read(ref);
+  if (saved?.draft && revision === contentHash(saved.draft))
+    await backend.write(ref, saved, { published: saved.published });
 }
 
 /** A move changes the slug of a page without a draft, but not that of its shield. */

@@ -1,10 +1,10 @@
 import type { Step } from '../../changes/plan.js';
-import { describeError, ToolError, UncertainError, UnreachableError } from '../../common/errors.js';
+import { describeError, SettledError, UncertainError, UnreachableError } from '../../common/errors.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 
 /** A step has found out that it must not run, and has put the site back as it was. */
-export class TakenBack extends ToolError {}
+export class TakenBack extends SettledError {}
 
 /** Reads back what was just written. If the site is out of reach by then, the write is in doubt and not failed. */
 export function readBack<T>(read: Promise<T>): Promise<T> {
@@ -23,7 +23,7 @@ export function inSeveralWrites<S extends Step>(site: AutomadSite, kind: SiteSte
         return await kind.apply(step, run);
       } catch (error) {
         const { code, message } = describeError(error);
-        const isSettled = error instanceof TakenBack || site.backend.writesDone === writesBefore;
+        const isSettled = error instanceof SettledError || site.backend.writesDone === writesBefore;
         throw isSettled ? error : new UncertainError(message, code);
       }
     },

@@ -7,7 +7,7 @@ import { planMove } from '../features/pages/move-page.js';
 import { getPage, LIST_STATES, listPages } from '../features/pages/read-pages.js';
 import { listTrash, planDelete, planRestore } from '../features/pages/trash.js';
 import { planUpdate } from '../features/pages/update-page.js';
-import { openPage } from '../steps/open-document.js';
+import { claimPage } from '../steps/open-document.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction, writeAction } from './declare.js';
 import { expected_revision, field, publish, url } from './page-arguments.js';
@@ -99,14 +99,14 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       effect: 'edit',
       description: 'Releases the draft',
       input: { url, expected_revision },
-      plan: async (args, site) => planPublish(site, await openPage(site, args.url, args.expected_revision)),
+      plan: async (args, site) => planPublish(site, await claimPage(site, args.url, args.expected_revision)),
     }),
     writeAction({
       name: 'discard_draft',
       effect: 'destructive',
       description: 'Back to the published version',
       input: { url, expected_revision },
-      plan: async (args, site) => planDiscard(site, await openPage(site, args.url, args.expected_revision)),
+      plan: async (args, site) => planDiscard(site, await claimPage(site, args.url, args.expected_revision)),
     }),
     writeAction({
       name: 'move',

@@ -26,6 +26,7 @@ export async function serveStandIn(
   const disk = new Disk(root);
   const routes = { ...pageRoutes, ...fileRoutes };
   const sessions = new Map<string, { csrf: string; stage: 'anonymous' | 'totp' | 'in' }>();
+  const locks = new Map<string, string>();
   const state = { failedLogins: 0, maintenance: false };
 
   async function bodyOf(request: any, query: URLSearchParams) {
@@ -52,6 +53,10 @@ export async function serveStandIn(
     if (beta >= 57 && !isPublic && method !== 'POST') return { code: 405, error: 'Method not allowed' };
     if (method === 'POST' && (beta >= 57 || route !== 'session/login') && body.__csrf__ !== session.csrf)
       return { code: 403, error: 'CSRF token mismatch' };
+    const holder = locks.get(body.lockHandle);
+    if (body.instanceId && holder !== undefined && holder !== body.instanceId)
+      return { code: beta >= 57 ? 409 : 403, reloadDialog: 'This page is being edited elsewhere.' };
+    if (route === 'edit-lock/set') return (locks.set(body.setLockHandle, body.setInstanceId), {});
     if (route === 'app/bootstrap')
       return {
         data: {

@@ -9,23 +9,28 @@ import {
   type Document,
   type DocumentRef,
   type Fields,
-  HIDDEN,
   isOn,
   isPage,
   type PageUrl,
-  sameContent,
-  samePublished,
   textOf,
   type Versions,
   withSlug,
 } from '../../model/document.js';
 import { oldPaths, type PageMove, relocationOf } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { childUrl, isBelow, lastSegment, PAGE_FILES, RESERVED_AT_TOP } from '../../model/page-urls.js';
+import {
+  childUrl,
+  isBelow,
+  lastSegment,
+  PAGE_FILES,
+  parentUrl,
+  RESERVED_AT_TOP,
+} from '../../model/page-urls.js';
 import { slugOf, titleForName } from '../../model/slug.js';
 import type { Backend } from '../backend.js';
 import type { ConfigStore } from '../config.js';
 import type {
+  BehindDrafts,
   Freshness,
   PageDocument,
   Place,
@@ -48,6 +53,8 @@ import { referringPages } from './referring-pages.js';
 import { ApiRenderer } from './rendering.js';
 import { searchDocuments, searchPages } from './search.js';
 import type { ApiSession } from './session.js';
+import { SpareCopies } from './spare-copies.js';
+import { VerifiedWrites } from './verified-writes.js';
 
 const READ_AT_ONCE = 24;
 
@@ -66,11 +73,15 @@ export class ApiBackend implements Backend {
   /** The reply of `app/update-state`. It holds the users' e-mail addresses. */
   readonly state = new Recent(async () => dataOf(await this.session.read('app/update-state')));
   private readonly listing = new Recent(() => fetchPageListing(this.session));
+  readonly behindDrafts: BehindDrafts;
   private readonly documents: ApiDocuments;
+  private readonly writes: VerifiedWrites;
 
   constructor(readonly session: ApiSession) {
     this.rendering = new ApiRenderer(session);
     this.documents = new ApiDocuments(session);
+    this.writes = new VerifiedWrites(session, this.documents);
+    this.behindDrafts = new SpareCopies(this, this.documents);
   }
 
   get writesDone(): number {
@@ -138,8 +149,13 @@ export class ApiBackend implements Backend {
     return [...names, ...PAGE_FILES, ...(parent === '/' ? reserved : [])];
   }
 
-  read(ref: DocumentRef): Promise<Document | undefined> {
-    return this.documents.read(ref);
+  async read(ref: DocumentRef): Promise<Document | undefined> {
+    return this.documents.completed(ref, await this.documents.look(ref));
+  }
+
+  async claim(ref: DocumentRef): Promise<Document | undefined> {
+    if (isPage(ref) && ref !== '/') this.recheckReach(parentUrl(ref));
+    return this.documents.completed(ref, await this.writes.claim(ref));
   }
 
   async readPages(urls?: PageUrl[], call: Call = UNATTENDED): Promise<PageDocument[]> {
@@ -202,17 +218,16 @@ export class ApiBackend implements Backend {
     to: Versions,
     { name }: WriteOptions = {},
   ): Promise<DocumentRef> {
-    let at = ref;
-    let draft = from.draft;
-    if (to.published !== HIDDEN && (!samePublished(from, to) || name)) {
-      // The API cannot take a page's first publication back, but a private page is as hidden from visitors.
-      const hidden = { ...currentFields(to), private: true, slug: name ?? lastSegment(ref) };
-      at = await this.publish(ref, from, to.published ?? hidden);
-      if (name || at !== ref) this.listing.forget();
-      draft = undefined;
-    }
-    if (!sameContent(draft, to.draft))
-      await (to.draft ? this.documents.save(at, to.draft) : this.documents.discard(at));
+    const at = await this.writes.write(ref, from, to, name).catch((error: unknown) => {
+      this.listing.forget();
+      this.state.forget();
+      throw error;
+    });
+    return this.written(at, to, name !== undefined || at !== ref);
+  }
+
+  private written(at: DocumentRef, to: Versions, renamed: boolean): DocumentRef {
+    if (renamed) this.listing.forget();
     const url = at;
     if (isPage(url)) this.listing.amend((pages) => withPagesWritten(pages, new Map([[url, to]])));
     else this.state.forget();
@@ -220,6 +235,7 @@ export class ApiBackend implements Backend {
   }
 
   async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
+    this.recheckReach(place.parent);
     const copying = filesOf && (await this.hasFiles(filesOf));
     const fields = currentFields(versions);
     // Automad names the folder after the title, so a title that would give another name is set afterwards.
@@ -242,8 +258,8 @@ export class ApiBackend implements Backend {
       this.listing.amend((pages) => withPageAdded(pages, place));
     else this.listing.forget();
     // A copy of a published page is public at once, which writing the wanted versions ends.
-    const created = copying ? await this.read(url) : { draft: { title: '', slug: name } };
-    return (await this.write(url, created ?? {}, wanted)) as PageUrl;
+    if (copying) return (await this.write(url, (await this.read(url)) ?? {}, wanted)) as PageUrl;
+    return this.written(await this.writes.fill(url, wanted), wanted, false) as PageUrl;
   }
 
   async movePage(url: PageUrl, { parent }: Place): Promise<PageUrl> {
@@ -298,24 +314,20 @@ export class ApiBackend implements Backend {
   }
 
   /** A write that outdates the page listing, unless the caller amends it. */
-  private async changeTree(
-    route: string,
-    body: Fields,
-    amended: boolean = false,
-  ): ReturnType<ApiSession['write']> {
+  async changeTree(route: string, body: Fields, amended: boolean = false): ReturnType<ApiSession['write']> {
     if (!amended) this.listing.forget();
+    this.writes.forget();
     return this.session.write(route, body).catch((error: unknown) => {
       this.listing.forget();
       throw error;
     });
   }
 
-  private async publish(ref: DocumentRef, from: Versions, fields: Fields): Promise<DocumentRef> {
-    const slugIsSafe = !isPage(ref) || this.documents.pinnedDrafts.has(ref);
-    if (!slugIsSafe || !sameContent(from.draft, fields)) await this.documents.save(ref, fields);
-    return this.documents.publish(ref).catch((error: unknown) => {
-      this.listing.forget();
-      throw error;
+  /** Replies say whether visitors reach a page, which a colleague may have changed since the pages were listed. */
+  private recheckReach(url: PageUrl): void {
+    this.listing.amend(async (pages) => {
+      const live = (await queryPages(this.session, 'visitor', ['title'], url)).has(url);
+      return pages.find((page) => page.url === url)?.live === live ? pages : fetchPageListing(this.session);
     });
   }
 

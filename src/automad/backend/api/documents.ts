@@ -68,9 +68,10 @@ export class ApiDocuments {
 
   constructor(private readonly session: ApiSession) {}
 
-  async read(ref: DocumentRef): Promise<Document | undefined> {
+  /** One request, which does not tell whether anything is published behind a draft. */
+  async look(ref: DocumentRef, lock: Fields = {}, besideWrite?: boolean): Promise<Document | undefined> {
     const { controller, target } = controllerOf(ref);
-    const envelope = await this.session.read(`${controller}/data`, target);
+    const envelope = await this.session.read(`${controller}/data`, { ...target, ...lock }, besideWrite);
     if (envelope.code === 404) return undefined;
     const data = dataOf(envelope);
     if (ref !== 'components' && !isRecord(data['fields'])) {
@@ -87,8 +88,8 @@ export class ApiDocuments {
         ref,
         Object.keys(all).filter((name) => !name.startsWith(':')),
       );
-    if (!isPage(ref))
-      return documentOf(hasDraft ? { draft: fields, published: HIDDEN } : { published: fields });
+    const document = documentOf(hasDraft ? { draft: fields, published: HIDDEN } : { published: fields });
+    if (!isPage(ref)) return document;
 
     await this.noteTemplateFields(data, fields);
     // Automad shows a hand-written page without a title under its name, but refuses to save it so.
@@ -99,40 +100,42 @@ export class ApiDocuments {
     const slug = textOf(fields['slug']);
     this.pinnedDrafts[hasDraft && slug ? 'add' : 'delete'](ref);
     if (ref !== '/' && !(hasDraft && slug)) fields['slug'] = folderName(ref, slug);
-    if (!hasDraft) return documentOf({ published: fields });
-    return documentOf({
-      draft: fields,
-      published: (await this.wasPublished(ref)) ? HIDDEN : undefined,
-    });
+    return document;
+  }
+
+  /** Adds what the site tells about the published version behind a draft. */
+  async completed(ref: DocumentRef, document: Document | undefined): Promise<Document | undefined> {
+    if (!document?.draft) return document;
+    const { controller, target } = controllerOf(ref);
+    const state = dataOf(await this.session.read(`${controller}/get-publication-state`, target));
+    const publishedAt = textOf(state['lastPublished']);
+    // A page that was published by hand has no time stamp to show for it, but visitors see it.
+    const wasPublished =
+      publishedAt || !isPage(ref) || (await queryPages(this.session, 'visitor', ['title'], ref)).has(ref);
+    return { ...document, published: wasPublished ? HIDDEN : undefined, publishedAt };
   }
 
   /** Replaces the draft. Automad drops a draft that equals the published version. */
-  async save(ref: DocumentRef, fields: Fields): Promise<void> {
+  async save(ref: DocumentRef, fields: Fields, lock: Fields = {}): Promise<void> {
     const route = `${controllerOf(ref).controller}/data`;
-    const envelope = await this.session.write(route, saveBody(ref, fields));
+    const envelope = await this.session.write(route, { ...saveBody(ref, fields), ...lock });
     if (envelope.code === 404) throw new ToolError('NOT_FOUND', `No page at ${ref}.`);
     // The same route reads when it finds no data in the request.
     requireSign(!('fields' in dataOf(envelope) || 'components' in dataOf(envelope)), route);
   }
 
   /** Returns where the document is afterwards. */
-  async publish(ref: DocumentRef): Promise<DocumentRef> {
+  async publish(ref: DocumentRef, lock: Fields): Promise<DocumentRef> {
     const { controller, target } = controllerOf(ref);
-    const envelope = await this.session.write(`${controller}/publish`, target);
+    const envelope = await this.session.write(`${controller}/publish`, { ...target, ...lock });
     requireSign(envelope.success, `${controller}/publish`);
     return redirectedPage(envelope) ?? ref;
   }
 
-  async discard(ref: DocumentRef): Promise<void> {
+  async discard(ref: DocumentRef, lock: Fields = {}): Promise<void> {
     const { controller, target } = controllerOf(ref);
     const route = `${controller}/discard-draft`;
-    requireSign((await this.session.write(route, target)).reload, route);
-  }
-
-  /** A page that was published by hand has no time stamp to show for it, but visitors see it. */
-  private async wasPublished(url: PageUrl): Promise<boolean> {
-    const { lastPublished } = dataOf(await this.session.read('page/get-publication-state', { url }));
-    return Boolean(lastPublished) || (await queryPages(this.session, 'visitor', ['title'], url)).has(url);
+    requireSign((await this.session.write(route, { ...target, ...lock })).reload, route);
   }
 
   private async noteTemplateFields(data: Fields, fields: Fields): Promise<void> {

@@ -14,6 +14,9 @@ export interface Envelope {
   exception?: { message?: string };
 }
 
+/** The request named an edit lock that someone else holds, so Automad did not run it. */
+export class LockRefusal extends ToolError {}
+
 /** Undefined when the reply is not Automad's. PHP may print a warning ahead of the JSON. */
 export function parseEnvelope({ text }: HttpReply): Envelope | undefined {
   try {
@@ -77,7 +80,7 @@ export function checkEnvelope(route: string, envelope: Envelope, writes: boolean
     );
   }
   if (reloadDialog)
-    throw new ToolError(
+    throw new LockRefusal(
       'CONFLICT',
       'Someone is editing this in the dashboard. Try again when they are done.',
     );

@@ -17,7 +17,7 @@ export class Recent<T> {
   }
 
   /** Keeps the answer true after a change of our own. */
-  amend(change: (value: T) => T): void {
+  amend(change: (value: T) => T | Promise<T>): void {
     if (!this.last) return;
     this.last.value = this.last.value.then(change);
     this.last.value.catch(() => this.forget());

@@ -42,13 +42,15 @@ export class ApiSession {
     return this.current;
   }
 
-  read(route: string, body: Body = {}): Promise<Envelope> {
-    return this.post(route, body, false);
+  /** A read `besideWrite` does not wait for the write on its way: PHP runs the requests of one login in turn. */
+  read(route: string, body: Body = {}, besideWrite: boolean = false): Promise<Envelope> {
+    const send = (): Promise<Envelope> => this.post(route, body, false);
+    return besideWrite ? send() : this.gate.pass(false, send);
   }
 
   /** Throws `UncertainError` when the write may have happened without a reply to say so. */
   write(route: string, body: Body | FormData = {}): Promise<Envelope> {
-    return this.post(route, body, true);
+    return this.gate.pass(true, () => this.post(route, body, true));
   }
 
   /** A `public/` route. With an expired login it silently answers as it would to a visitor. */
@@ -76,31 +78,29 @@ export class ApiSession {
     return this.http.download(url, largestBytes);
   }
 
-  private post(route: string, body: Body | FormData, writes: boolean): Promise<Envelope> {
-    return this.gate.pass(writes, async () => {
-      for (const lastTry of [false, true]) {
-        const login = this.signedIn();
-        const session = await login;
-        const reply = await this.http.send({
-          url: `${session.base}/_api/${route}`,
-          body: encode(body, session),
-          writes,
-        });
-        const envelope = parseEnvelope(reply);
-        if (!envelope) throw notAutomad(route, reply, writes);
-        if (!isSignedOut(envelope)) {
-          checkEnvelope(route, envelope, writes);
-          if (writes) this.writesDone += 1;
-          return envelope;
-        }
-        // Nothing ran, so the request is safe to repeat after a new login.
-        if (!lastTry && this.current === login) this.current = undefined;
+  private async post(route: string, body: Body | FormData, writes: boolean): Promise<Envelope> {
+    for (const lastTry of [false, true]) {
+      const login = this.signedIn();
+      const session = await login;
+      const reply = await this.http.send({
+        url: `${session.base}/_api/${route}`,
+        body: encode(body, session),
+        writes,
+      });
+      const envelope = parseEnvelope(reply);
+      if (!envelope) throw notAutomad(route, reply, writes);
+      if (!isSignedOut(envelope)) {
+        checkEnvelope(route, envelope, writes);
+        if (writes) this.writesDone += 1;
+        return envelope;
       }
-      // PHP drops a body that is too large, token included, which looks like a lost session.
-      throw new ToolError(
-        'VALIDATION',
-        `Automad refused ${route} right after a new login. The request is probably larger than PHP's post_max_size.`,
-      );
-    });
+      // Nothing ran, so the request is safe to repeat after a new login.
+      if (!lastTry && this.current === login) this.current = undefined;
+    }
+    // PHP drops a body that is too large, token included, which looks like a lost session.
+    throw new ToolError(
+      'VALIDATION',
+      `Automad refused ${route} right after a new login. The request is probably larger than PHP's post_max_size.`,
+    );
   }
 }

@@ -140,6 +140,10 @@ export class FolderBackend implements Backend {
     return isPage(ref) ? this.tree.find(ref)?.document : this.siteWide(ref);
   }
 
+  claim(ref: DocumentRef): Promise<Document | undefined> {
+    return this.read(ref);
+  }
+
   async readPages(urls?: PageUrl[]): Promise<PageDocument[]> {
     const nodes = urls ? urls.flatMap((url) => this.tree.find(url) ?? []) : this.tree.all();
     return nodes.map(({ url, document }) => ({ url, ...document }));

@@ -119,6 +119,8 @@ export class Overlay implements Backend {
     });
   }
 
+  claim: Backend['claim'] = (ref) => this.read(ref);
+
   findPages = async (text: string): Promise<PageUrl[] | undefined> =>
     this.withWritten(await this.base.findPages(text));
 

@@ -85,6 +85,7 @@ function stepBetween(
     before: versionsOf(document),
     after,
     movesTo,
+    mayHidePublished: document.publishedAt === '' && !document.published ? true : undefined,
     draftBy: after.draft && !document.foreignDraft ? site.caller : undefined,
   };
 }

@@ -4,6 +4,10 @@ import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { isReachable, openBelow } from '../../steps/exposure.js';
 import type { AutomadSite } from '../../steps/site.js';
 
+function pagesText([first, ...others]: PageUrl[]): string {
+  return others.length > 0 ? `${first} and ${others.length} more` : `${first}`;
+}
+
 async function effectOnChildren(
   site: AutomadSite,
   url: PageUrl,
@@ -12,9 +16,17 @@ async function effectOnChildren(
   const opens = isOpen(after);
   if (!readable(after.published) || opens === (await wasOpen(site, url, before))) return [];
   const below = await openBelow(site, url);
-  if (below.length === 0 || !(await isReachable(site, url, { recent: true }))) return [];
-  const pages = below.length > 1 ? `${below[0]} and ${below.length - 1} more pages` : below[0];
-  return [`Visitors ${opens ? 'also get' : 'also lose'} ${pages} below it.`];
+  if (!(await isReachable(site, url, { recent: true }))) return [];
+  const hidden = opens
+    ? (await site.backend.children(url, { recent: true })).filter((child) => !below.includes(child.url))
+    : [];
+  const unpublished = hidden.filter((child) => !child.private).map((child) => child.url);
+  return [
+    ...(below.length > 0
+      ? [`Visitors ${opens ? 'also get' : 'also lose'} ${pagesText(below)} below it.`]
+      : []),
+    ...(unpublished.length > 0 ? [`Still unpublished below it: ${pagesText(unpublished)}.`] : []),
+  ];
 }
 
 /** A page cannot blank a shared value: without its own, it shows that one. */

@@ -8,7 +8,7 @@ import { targetsIn } from '../../content/references/references.js';
 import { remainingFaultNotes } from '../../content/validate.js';
 import { type Fields, textOf } from '../../model/document.js';
 import { holdsBlocks, kindOfField } from '../../model/field-kinds.js';
-import { type OpenDocument, openPage } from '../../steps/open-document.js';
+import { claimPage, type OpenDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { editDocument, type EditPlan, editPlanWith } from '../documents/edit-document.js';
 import { mergePageFields } from './page-fields.js';
@@ -129,7 +129,7 @@ function edited(args: EditArguments, page: OpenDocument, context: ContentContext
 }
 
 export async function planEdit(args: EditArguments, site: AutomadSite): Promise<EditPlan<Replacements>> {
-  const page = await openPage(site, args.url, args.expected_revision);
+  const page = await claimPage(site, args.url, args.expected_revision);
   const { results, replaced } = edited(args, page, { version: await site.backend.version() });
   const base = { ...page.fields };
   const sent: Fields = {};

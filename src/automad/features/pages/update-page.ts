@@ -2,7 +2,7 @@ import { ToolError } from '../../../common/errors.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { freeName, slugOf } from '../../model/slug.js';
-import { type OpenDocument, openPage } from '../../steps/open-document.js';
+import { claimPage, type OpenDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { type DocumentEdit, editDocument, type EditPlan, editPlan } from '../documents/edit-document.js';
 import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
@@ -78,7 +78,7 @@ export async function pageUpdate(
 }
 
 export async function planUpdate(args: UpdateArguments, site: AutomadSite): Promise<EditPlan> {
-  const page = await openPage(site, args.url, args.expected_revision);
+  const page = await claimPage(site, args.url, args.expected_revision);
   const { edit, notes, caution } = await pageUpdate(site, page, args);
   return editPlan(site, edit, { summary: `Update ${page.ref}`, caution, notes });
 }

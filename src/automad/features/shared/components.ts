@@ -6,7 +6,7 @@ import { blocksOf } from '../../content/blocks.js';
 import { fieldFromInput, fieldToMarkdown } from '../../content/markdown-field.js';
 import { referencesInField } from '../../content/references/references.js';
 import { componentsIn, type Fields, type PageState, stateOf, textOf } from '../../model/document.js';
-import { openDocument } from '../../steps/open-document.js';
+import { claimDocument, openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { editDocument, type EditPlan, editPlan, editPlanWith } from '../documents/edit-document.js';
 import type { Format } from './shared-data.js';
@@ -106,7 +106,7 @@ export async function planSetComponent(
   { name, content, new_name, publish }: ComponentArguments & { content?: string; new_name?: string },
   site: AutomadSite,
 ): Promise<EditPlan<ComponentHandle>> {
-  const document = await openDocument(site, 'components');
+  const document = await claimDocument(site, 'components');
   const all = componentsIn(document.fields);
   const old = new_name === undefined ? findComponent(all, name) : requireComponent(all, name);
   if (content === undefined && new_name === undefined)
@@ -143,7 +143,7 @@ export async function planDeleteComponent(
   { name, publish }: ComponentArguments,
   site: AutomadSite,
 ): Promise<EditPlan> {
-  const document = await openDocument(site, 'components');
+  const document = await claimDocument(site, 'components');
   const all = componentsIn(document.fields);
   const component = requireComponent(all, name);
   const components = all.filter((other) => other !== component);

@@ -3,7 +3,7 @@ import { didYouMean } from '../../../common/near-matches.js';
 import { firstFew } from '../../../common/paging.js';
 import { mergeFields, shownFields, withinLimit } from '../../content/field-values.js';
 import { type Fields, type PageState, readable, stateOf, textOf } from '../../model/document.js';
-import { type OpenDocument, openDocument } from '../../steps/open-document.js';
+import { claimDocument, type OpenDocument, openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { pagesBrokenByTheme } from '../../steps/theme-switch.js';
 import { planDiscard, planPublish } from '../documents/draft-plans.js';
@@ -89,7 +89,7 @@ export async function planSetShared(
 ): Promise<EditPlan> {
   if (Object.keys(sent).length === 0)
     throw new ToolError('VALIDATION', 'Nothing to set. Send fields, such as {"sitename":"Acme"}.');
-  const document = await openDocument(site, 'shared');
+  const document = await claimDocument(site, 'shared');
   const nameNotes = checkNewNames(document.fields, sent);
   const { fields, notes } = mergeFields(document.fields, sent, { version: await site.backend.version() });
   await checkSelectValues(site, document.fields, fields);

@@ -1,0 +1,70 @@
+import { UncertainError } from '../../../common/errors.js';
+import { type Fields, type PageUrl, sameContent, textOf } from '../../model/document.js';
+import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
+import { freeName, slugOf } from '../../model/slug.js';
+import type { BehindDrafts, SpareCopy } from '../documents.js';
+import type { ApiBackend } from './api-backend.js';
+import { type ApiDocuments, redirectedPage, requireSign } from './documents.js';
+
+/** Automad copies both versions of a page, and the copy shows the published one once its draft is discarded. */
+export class SpareCopies implements BehindDrafts {
+  constructor(
+    private readonly backend: ApiBackend,
+    private readonly documents: ApiDocuments,
+  ) {}
+
+  async readPublished(url: PageUrl, remember: (copy: SpareCopy) => void): Promise<Fields | undefined> {
+    const { backend } = this;
+    const [page, taken] = [
+      await backend.summary(url),
+      await backend.takenNames(parentUrl(url), { recent: true }),
+    ];
+    const name = lastSegment(page?.path ?? url);
+    remember({ of: url, url: childUrl(parentUrl(url), slugOf(freeName(`${name}-copy`, taken))) });
+    const route = 'page/duplicate';
+    const at = requireSign(redirectedPage(await backend.changeTree(route, { url })), route);
+    const copy = { of: url, url: at, path: requireSign((await backend.summary(at))?.path, route) };
+    remember(copy);
+    await this.documents.discard(at);
+    const revealed = await this.documents.look(at);
+    await this.remove(copy, remember);
+    if (revealed?.draft) throw new UncertainError(`Automad did not discard the draft of ${at}.`);
+    return revealed && { ...revealed.fields, slug: name };
+  }
+
+  async remove(copy: SpareCopy, remember: (copy: SpareCopy) => void): Promise<void> {
+    const { backend } = this;
+    const document = await this.documents.look(copy.url);
+    if (!document && !copy.trashed) return this.removeFolder(copy);
+    let { trashed } = copy;
+    if (document && (copy.path || (await this.isUntouchedCopy(copy, document.fields)))) {
+      const inTrash = (await backend.listTrash()).map(({ path }) => lastSegment(path));
+      const path = `/.trash/${freeName(slugOf(lastSegment(copy.path ?? copy.url)), inTrash)}`;
+      trashed = { path, title: textOf(document.fields['title']) };
+      remember({ ...copy, trashed });
+      await backend.trashPage(copy.url);
+    }
+    const entry = (await backend.listTrash()).find(({ path }) => path === trashed?.path);
+    if (entry && entry.title === trashed?.title) await backend.purge(entry.path);
+  }
+
+  /** Where the reply to the duplication was lost, a page of that name could be someone else's. */
+  private async isUntouchedCopy({ of }: SpareCopy, fields: Fields): Promise<boolean> {
+    const original = await this.documents.look(of);
+    const unnamed = { title: '', slug: '' };
+    return sameContent({ ...fields, ...unnamed }, original && { ...original.fields, ...unnamed });
+  }
+
+  /** The copy of a page that was never published is no page without its draft, so only its folder can be named. */
+  private async removeFolder({ url, path }: SpareCopy): Promise<void> {
+    const { backend } = this;
+    const pages = await backend.listPages();
+    if (!path || pages.some((page) => page.path.startsWith(path))) return;
+    await backend.changeTree('page-trash/permanently-delete', { path }, true);
+    const siblings = await backend.children(parentUrl(url), { recent: true });
+    await backend.orderChildren(
+      parentUrl(url),
+      siblings.map((page) => lastSegment(page.path)),
+    );
+  }
+}

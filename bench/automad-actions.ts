@@ -28,6 +28,7 @@ function script(): Script {
     ['pages.get', { url }],
     ['site.search', { query: RARE_WORD }],
     ['pages.update', { url, fields: { summary: 'Changed' } }],
+    ['site.wait', (last) => ({ change_id: last['change_id'] })],
     undo,
     ['pages.edit', { url, find: 'Marker', replace: 'Mark' }],
     undo,

@@ -18,6 +18,7 @@ const SCRIPT: Script = [
   ['read_page', { route, format: 'ast' }],
   ['edit_ast', (last) => ({ route, ast: JSON.stringify(last['ast']).replace('Edited', 'Page'), apply })],
   ['create_page', { route: '/pricing', apply }],
+  ['wait', (last) => ({ change_id: last['change_id'] })],
   ['undo', { apply }],
   ['create_component', { name: 'PriceCard', apply }],
   ['undo', { apply }],

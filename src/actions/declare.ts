@@ -28,6 +28,8 @@ interface Declared<Input extends z.ZodRawShape> {
 
 export interface ReadAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> extends Declared<Input> {
   effect: 'read';
+  /** True when it reads the journal alone, and so need not wait for a step to end. */
+  journalOnly?: boolean;
   run(args: Args<Input>, site: Site, call: Call & Pick<Purpose, 'caller'>): Result | Promise<Result>;
 }
 
@@ -35,11 +37,19 @@ export interface WriteAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> 
   effect: WriteEffect;
   /** Reads and validates, and says what would change. It never writes. */
   plan(args: Args<Input>, site: Site, planning: Planning): Promise<Plan>;
+  /** True for an undo. Its `change_id` may name work that is still running, which is then stopped. */
+  takesBack?: boolean;
   /** For an action that only reads when one argument is left out, as a search does without `replace`. */
   withoutArgument?: { name: string; run(args: Args<Input>, site: Site, call: Call): Promise<Result> };
 }
 
-export type Action<Site> = ReadAction<Site> | WriteAction<Site>;
+/** The service answers it, with the outcome of an earlier call. */
+export interface WaitAction extends Declared<z.ZodRawShape> {
+  effect: 'read';
+  waits: true;
+}
+
+export type Action<Site> = ReadAction<Site> | WriteAction<Site> | WaitAction;
 
 export interface Declarers<Site> {
   readAction: <Input extends z.ZodRawShape>(action: Omit<ReadAction<Site, Input>, 'effect'>) => Action<Site>;

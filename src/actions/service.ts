@@ -1,23 +1,25 @@
 import type { Purpose } from '../changes/plan.js';
-import type { WriteOutcome } from '../changes/replies.js';
 import type { WritePath } from '../changes/write-path.js';
 import type { Call } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
+import { hashOf } from '../common/hash.js';
 import { didYouMean } from '../common/near-matches.js';
 import { approvalArguments } from './approval-arguments.js';
 import { type ArgumentParser, argumentParser } from './arguments.js';
-import { type Action, type Completer, ImageResult, type Toolkit } from './declare.js';
+import {
+  type Action,
+  type Completer,
+  ImageResult,
+  type Result,
+  type Toolkit,
+  type WriteAction,
+} from './declare.js';
+import { type FinalOutcome, Job, type JobAbout } from './job.js';
+import { clientOf, Jobs, type ToolCall, type ToolOutcome } from './jobs.js';
 
-export interface ToolCall extends Call {
-  /** The person who is asking. */
-  caller: string;
-  /** Tells that person's clients apart: a confirmation works for one alone. */
-  client?: string;
-  /** True when the person has agreed in advance, as with `--yes`. */
-  agreed?: boolean;
-}
+export type { ToolCall, ToolOutcome };
 
-export type ToolOutcome = WriteOutcome | { state: 'done'; reply: object; image: ImageResult['image'] };
+const LONGEST_WAIT_FOR_STEP_MS = 5000;
 
 /** An opened site, of whichever kind. */
 export interface OpenSite {
@@ -49,6 +51,7 @@ function named<T extends { name: string }>(items: T[], name: unknown, what: stri
 
 export class SiteService<Site extends OpenSite> implements Service {
   readonly writes: WritePath;
+  private readonly jobs: Jobs;
   private readonly parsers = new Map<Action<Site>, ArgumentParser>();
 
   constructor(
@@ -58,6 +61,7 @@ export class SiteService<Site extends OpenSite> implements Service {
     private readonly siteFor: (purpose: Purpose) => Site = () => site,
   ) {
     this.writes = site.writes;
+    this.jobs = new Jobs(site.writes);
   }
 
   async callTool(name: string, given: Record<string, unknown>, call: ToolCall): Promise<ToolOutcome> {
@@ -71,7 +75,7 @@ export class SiteService<Site extends OpenSite> implements Service {
   async readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string> {
     const resource = this.toolkit.resources.find((candidate) => candidate.uri === uri);
     if (!resource) throw new ToolError('NOT_FOUND', `No resource at ${uri}.`);
-    const content = await resource.read(variables, this.site, call);
+    const content = await this.betweenSteps({}, () => resource.read(variables, this.site, call));
     return typeof content === 'string' ? content : JSON.stringify(content);
   }
 
@@ -91,7 +95,9 @@ export class SiteService<Site extends OpenSite> implements Service {
   }
 
   async close(): Promise<void> {
-    await this.writes.idle();
+    const closed = this.writes.close();
+    this.jobs.stopAll();
+    await closed;
     await this.site.close();
   }
 
@@ -115,13 +121,66 @@ export class SiteService<Site extends OpenSite> implements Service {
     given: Record<string, unknown>,
     call: ToolCall,
   ): Promise<ToolOutcome> {
-    const { dry_run: dryRun, confirm_token: token, apply, ...args } = this.parse(label, action, given);
-    const { caller, client } = call;
-    const reading = this.siteFor({ caller, writing: false });
-    if (action.effect === 'read') return outcomeOf(await action.run(args, reading, call));
-    if (action.withoutArgument && args[action.withoutArgument.name] === undefined) {
-      return outcomeOf(await action.withoutArgument.run(args, reading, call));
+    const { dry_run, confirm_token, apply, ...args } = this.parse(label, action, given);
+    if ('waits' in action) return this.jobs.wait(args['change_id'] as string, call);
+    const { caller } = call;
+    const about = (kind: JobAbout['kind']): JobAbout => ({
+      action: label,
+      caller,
+      client: clientOf(call),
+      kind,
+      key: hashOf([caller, label, kind, args]),
+      token: call.agreedToken ?? (confirm_token as string | undefined),
+    });
+    const read = (
+      run: (site: Site, call: Call) => Result | Promise<Result>,
+      journalOnly?: boolean,
+    ): Promise<ToolOutcome> =>
+      this.jobs.run(
+        about('read'),
+        async (_job, working) => {
+          const work = (): Result | Promise<Result> => run(this.siteFor({ caller, writing: false }), working);
+          return outcomeOf(await (journalOnly ? work() : this.betweenSteps(call, work)));
+        },
+        call,
+      );
+    if (action.effect === 'read')
+      return read((site, working) => action.run(args, site, { ...working, caller }), action.journalOnly);
+    const { withoutArgument } = action;
+    if (withoutArgument && args[withoutArgument.name] === undefined)
+      return read((site, working) => withoutArgument.run(args, site, working));
+
+    const byApply = this.toolkit.approval === 'apply';
+    const dryRun = byApply ? action.effect !== 'build' && apply !== true : dry_run === true;
+    const write = (job: Job, working: Call): Promise<FinalOutcome> =>
+      this.write(action, args, { dryRun, agreed: call.agreed }, job, working);
+    if (dryRun) {
+      const preview = { ...about('read'), key: hashOf([caller, label, 'dry run', args]) };
+      return this.jobs.run(
+        preview,
+        (job, working) => this.betweenSteps(call, () => write(job, working)),
+        call,
+      );
     }
+    return this.jobs.run(
+      about(action.effect === 'build' ? 'read' : action.takesBack ? 'undo' : 'write'),
+      write,
+      call,
+    );
+  }
+
+  private async write(
+    action: WriteAction<Site>,
+    args: Record<string, unknown>,
+    { dryRun, agreed }: { dryRun: boolean; agreed?: boolean },
+    job: Job,
+    call: Call,
+  ): Promise<FinalOutcome> {
+    const { action: label, caller, client, key, token } = job.about;
+    const id = action.takesBack
+      ? this.jobs.undoTarget(args['change_id'] as string | undefined, caller)
+      : undefined;
+    if (id instanceof Job) return this.jobs.withdraw(id, dryRun);
     const byApply = this.toolkit.approval === 'apply';
     const unasked = action.effect === 'destructive' ? 'always' : 'if-planned';
     return this.writes.submit(
@@ -129,19 +188,31 @@ export class SiteService<Site extends OpenSite> implements Service {
         action: label,
         args,
         caller,
-        client: `${caller} ${client}`,
-        dryRun: byApply ? action.effect !== 'build' && apply !== true : dryRun === true,
-        confirmation: byApply || call.agreed ? 'given' : unasked,
-        token: token as string | undefined,
+        client,
+        dryRun,
+        confirmation: byApply || agreed ? 'given' : unasked,
+        token,
         echoDiff: byApply,
-        plan: (planning) => action.plan(args, this.siteFor(planning), planning),
+        origin: { key, ticket: job.ticket, onChange: (changeId) => this.jobs.noteChange(job, changeId) },
+        takesBack: action.takesBack ? { id } : undefined,
+        plan: (planning) =>
+          action.plan(id ? { ...args, change_id: id } : args, this.siteFor(planning), planning),
       },
       call,
     );
   }
+
+  /** Half of the call's time is left for the read itself. */
+  private betweenSteps<T>(
+    { replyBy = Infinity }: Pick<ToolCall, 'replyBy'>,
+    read: () => Promise<T> | T,
+  ): Promise<T> {
+    const patience = Math.min(LONGEST_WAIT_FOR_STEP_MS, Math.max(0, replyBy - performance.now()) / 2);
+    return this.writes.runner.gate.read(patience, read);
+  }
 }
 
-function outcomeOf(result: object): ToolOutcome {
+function outcomeOf(result: object): FinalOutcome {
   return result instanceof ImageResult
     ? { state: 'done', reply: result.about, image: result.image }
     : { state: 'done', reply: result };

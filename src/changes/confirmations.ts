@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { ToolError } from '../common/errors.js';
 
-const LIFETIME_MS = 5 * 60 * 1000;
+export const CONFIRMATION_LIFETIME_MS = 5 * 60 * 1000;
 
 /** What a token is good for: which client asked, with which arguments, and the change that they were shown. */
 export interface Binding {
@@ -22,7 +22,7 @@ export class Confirmations {
     this.dropExpired();
     const confirmation = {
       token: randomBytes(12).toString('hex'),
-      expiresAt: new Date(Date.now() + LIFETIME_MS),
+      expiresAt: new Date(Date.now() + CONFIRMATION_LIFETIME_MS),
     };
     this.open.set(confirmation.token, { ...binding, ...confirmation });
     return confirmation;
@@ -46,6 +46,12 @@ export class Confirmations {
     }
     this.revoke(token);
     return issued.change;
+  }
+
+  /** A preview that took long may be collected by another of the caller's clients than the one that asked. */
+  handTo(token: string, client: string): void {
+    const issued = this.open.get(token);
+    if (issued) issued.client = client;
   }
 
   revoke(token: string): void {

@@ -1,14 +1,32 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Call, UNATTENDED } from '../common/call.js';
 import { describeError, messageOf, ToolError, UncertainError, UnreachableError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import type { Blobs } from './blobs.js';
 import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
 import type { Step, StepKind, StepKinds, StepResult, StepRun, StepState } from './plan.js';
+import type { StepGate } from './step-gate.js';
 
 const ATTEMPTS = 3;
 
 /** What a step did cannot be learnt from the site, or not be journalled. Its change stays in flight. */
 class OutcomeUnknown extends ToolError {}
+
+/** The change has stopped between two steps, and stays in flight. */
+export class Paused extends ToolError {
+  constructor(readonly id: string) {
+    super('CONFLICT', `Change ${id} is not finished. It goes on at the next start, or undo takes it back.`);
+  }
+}
+
+/** What a change heeds between its steps. */
+export interface Surroundings {
+  gate: StepGate;
+  isCancelled(): boolean;
+  isUndoWaiting(): boolean;
+  /** True when the process is about to end. */
+  mustLeave(): boolean;
+}
 
 type StepCall = Call & Pick<StepRun<Step>, 'checkedLater'>;
 
@@ -32,6 +50,7 @@ export class Executor {
     private readonly kinds: StepKinds,
     private readonly change: Change,
     private readonly blobs: Blobs,
+    private readonly around: Surroundings,
   ) {}
 
   /**
@@ -44,14 +63,28 @@ export class Executor {
     const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;
     let leader = 0;
     let trusted = justBeenRead;
+    let hasWorked = false;
     for (const [index, { step, status }] of steps.entries()) {
       if (!step.follows) leader = index;
-      if (this.change.independent && call.signal.aborted && !step.follows) break;
       if (step.follows && results[leader] instanceof Error) continue;
+      if (status === 'done') {
+        results[index] = step;
+        continue;
+      }
+      if (status === 'failed' && this.change.independent && this.around.isUndoWaiting()) {
+        results[index] = new Error(
+          `${kindOf(this.kinds, step).subject(step)} failed, and was not tried again.`,
+        );
+        continue;
+      }
+      if (hasWorked) await this.makeRoom();
+      if (!step.follows && this.change.independent && this.around.isCancelled()) break;
+      if (status === 'planned' && this.mustPause(step, steps[index - 1]?.step))
+        throw new Paused(this.change.id);
       const run = { ...stepCall, checkedLater: steps.length > 1 };
       // Later steps may have been planned on the result of one that fails.
-      if (status === 'done') results[index] = step;
-      else trusted = (await this.tryStep(results, index, { step, status }, run, !trusted)) && trusted;
+      trusted = (await this.tryStep(results, index, { step, status }, run, !trusted)) && trusted;
+      hasWorked = true;
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
     }
     for (const index of await this.inDoubt(results)) {
@@ -63,6 +96,21 @@ export class Executor {
     return steps.map((_step, index) => results[index]);
   }
 
+  /** Steps in a folder never wait for anything, so without this no timer would fire and no call be heard. */
+  private async makeRoom(): Promise<void> {
+    await nextTurn();
+    await this.around.gate.yieldToReads();
+  }
+
+  /**
+   * An undo works out the followers anew from the step that they follow, so it waits for them and that step.
+   * Outside a batch, followers may come ahead of their step, as references do of a file's removal.
+   */
+  private mustPause(next: Step, previous: Step | undefined): boolean {
+    const belongTogether = next.follows || (previous?.follows && !this.change.independent);
+    return this.around.mustLeave() || (!belongTogether && this.around.isUndoWaiting());
+  }
+
   /** False when the step fails and the change goes on. */
   private async tryStep(
     results: StepResult<Step>[],
@@ -72,7 +120,7 @@ export class Executor {
     distrust: boolean,
   ): Promise<boolean> {
     try {
-      results[index] = await this.runStep(index, step, call, distrust);
+      results[index] = await this.around.gate.write(() => this.runStep(index, step, call, distrust));
       return true;
     } catch (error) {
       if (error instanceof OutcomeUnknown) throw error;
@@ -205,6 +253,7 @@ export class Executor {
   private async revertAndThrow(results: StepResult<Step>[], cause: unknown): Promise<never> {
     for (const [index, done] of [...results.entries()].reverse()) {
       if (!done || done instanceof Error) continue;
+      if (this.around.mustLeave()) throw new Paused(this.change.id);
       try {
         const inverse = kindOf(this.kinds, done).invert(done);
         const run = {

@@ -1,9 +1,9 @@
 import { pageOf } from '../common/paging.js';
-import type { Change, ChangeStatus, Journal } from './journal.js';
+import type { Change, ChangeStatus, Journal, Progress } from './journal.js';
 
 const LISTED_BY_DEFAULT = 20;
 
-export interface HistoryRow {
+export interface HistoryRow extends Partial<Progress> {
   change_id: string;
   time: string;
   caller: string;
@@ -44,6 +44,7 @@ export function listChanges(
       action,
       summary,
       status: statusOf(journal, change),
+      ...(change.status === 'running' && journal.progress(change)),
       irreversible,
       error,
     };

@@ -9,13 +9,13 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { LOCAL_CALLER } from '../common/call.js';
-import { ToolError } from '../common/errors.js';
+import { type ErrorBody, ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { writeAtomically } from '../workspace/atomic-write.js';
 import { blobFileName, type BlobId, blobIdsIn, Blobs, blobsForUndo } from './blobs.js';
 import { type Eviction, evictionFor } from './file-budget.js';
 import type { Step } from './plan.js';
-import { inFlightFile } from './state-folder.js';
+import { hasChangeInFlight, inFlightFile } from './state-folder.js';
 
 export const JOURNAL_FORMAT = 2;
 /** Files have a budget of their own, so that a few videos cannot push out months of edits. */
@@ -34,6 +34,8 @@ export interface Change {
   summary: string;
   status: ChangeStatus;
   caller: string;
+  /** The id that the call had before its change began. */
+  ticket?: string;
   /** True when the steps stand alone, as in a batch. */
   independent?: boolean;
   irreversible?: string;
@@ -48,6 +50,18 @@ export interface Change {
   blobs: BlobId[];
   /** Those of `blobs` that an undo needs. */
   blobsForUndo: BlobId[];
+}
+
+/** What is kept for a reply. It is written between the steps, so that listing changes need not read it. */
+export interface Notes {
+  /** What the preview said. */
+  foreseen?: object;
+  outcome?: { reply: object } | { error: ErrorBody };
+}
+
+export interface Progress {
+  done: number;
+  total: number;
 }
 
 /** Brings a step of an older format up to date. */
@@ -95,6 +109,7 @@ export class Journal {
     about: Omit<Change, 'format' | 'id' | 'time' | 'status' | 'blobs' | 'blobsForUndo'>,
     steps: Step[],
     blobs: Blobs,
+    notes: Notes = {},
   ): Change {
     for (const folder of [this.changesFolder, this.blobsFolder]) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -112,7 +127,7 @@ export class Journal {
       ...about,
     };
     blobs.persist();
-    writeAtomically(this.stepsFile(change.id), lines, PRIVATE);
+    writeAtomically(this.stepsFile(change.id), lines + JSON.stringify({ notes }), PRIVATE);
     writeFileSync(inFlightFile(this.folder), change.id, PRIVATE);
     this.save(change);
     return change;
@@ -122,6 +137,10 @@ export class Journal {
   mark(id: string, index: number, status: StepStatus, step?: Step): void {
     // The leading newline keeps this line whole after one that a crash cut short.
     appendFileSync(this.stepsFile(id), `\n${JSON.stringify({ index, status, step })}`);
+  }
+
+  note(id: string, notes: Notes): void {
+    appendFileSync(this.stepsFile(id), `\n${JSON.stringify({ notes })}`);
   }
 
   finish(change: Change, status: ChangeStatus): void {
@@ -141,13 +160,26 @@ export class Journal {
     writeAtomically(this.changeFile(change.id), JSON.stringify(change), { ...PRIVATE, fsync: false });
   }
 
+  /** For the holder of the lock, who may clear a stale mark. */
   inFlight(): Change | undefined {
+    const change = this.running();
+    if (!change && hasChangeInFlight(this.folder)) this.clearInFlight();
+    return change;
+  }
+
+  running(): Change | undefined {
     const id = unlessMissing(() => readFileSync(inFlightFile(this.folder), 'utf8'));
-    if (id === undefined) return undefined;
-    const change = this.find(id);
-    if (change?.status === 'running') return change;
-    this.clearInFlight();
+    const change = id === undefined ? undefined : this.find(id);
+    return change?.status === 'running' ? change : undefined;
+  }
+
+  newest(matches: (change: Change) => boolean): Change | undefined {
+    for (const change of this.newestFirst()) if (matches(change)) return change;
     return undefined;
+  }
+
+  withTicket(ticket: string): Change | undefined {
+    return this.newest((change) => change.ticket === ticket);
   }
 
   find(id: string): Change | undefined {
@@ -180,10 +212,10 @@ export class Journal {
 
   steps({ id, format }: Change): JournalledStep[] {
     const steps: JournalledStep[] = [];
-    for (const line of readFileSync(this.stepsFile(id), 'utf8').split('\n')) {
-      const entry = parseStepLine(line);
-      const step = entry && (entry.step ?? steps[entry.index]?.step);
-      if (entry && step) steps[entry.index] = { status: entry.status, step };
+    for (const entry of this.lines(id)) {
+      if ('notes' in entry) continue;
+      const step = entry.step ?? steps[entry.index]?.step;
+      if (step) steps[entry.index] = { status: entry.status, step };
     }
     return steps.map(({ status, step }) => ({ status, step: this.upgrade(step, format) }));
   }
@@ -191,6 +223,22 @@ export class Journal {
   /** The steps of a change that took effect. */
   doneSteps(change: Change): Step[] {
     return this.steps(change).flatMap(({ status, step }) => (status === 'done' ? step : []));
+  }
+
+  progress(change: Change): Progress {
+    const steps = this.steps(change);
+    const done = steps.filter(({ status }) => status === 'done' || status === 'failed').length;
+    return { done, total: steps.length };
+  }
+
+  notes({ id }: Change): Notes {
+    return Object.assign({}, ...this.lines(id).map((entry) => 'notes' in entry && entry.notes));
+  }
+
+  private lines(id: string): Line[] {
+    return readFileSync(this.stepsFile(id), 'utf8')
+      .split('\n')
+      .flatMap((line) => parseLine(line) ?? []);
   }
 
   private clearInFlight(): void {
@@ -240,7 +288,9 @@ export class Journal {
   }
 }
 
-function parseStepLine(line: string): { index: number; status: StepStatus; step?: Step } | undefined {
+type Line = { index: number; status: StepStatus; step?: Step } | { notes: Notes };
+
+function parseLine(line: string): Line | undefined {
   try {
     return JSON.parse(line);
   } catch {

@@ -113,7 +113,7 @@ export async function planUndo(
     steps,
     reply(): UndoReply {
       if (!note) return { ok: true, undone: change.id, summary, affected: subjectsOf(steps), conflicts };
-      journal.save({ ...change, spent: true });
+      journal.save({ ...(journal.find(change.id) ?? change), spent: true });
       return { ok: true, summary, note };
     },
   };

@@ -1,20 +1,23 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Call, UNATTENDED } from '../common/call.js';
-import { describeError, messageOf, OvertakenError, ToolError } from '../common/errors.js';
+import { messageOf, OvertakenError, ToolError } from '../common/errors.js';
 import { hashOf } from '../common/hash.js';
 import { log } from '../common/log.js';
 import { firstFew, REPLY_CHARACTERS } from '../common/paging.js';
 import type { Blobs } from './blobs.js';
+import { changeReply, planReply } from './change-reply.js';
+import { ChangeRunner } from './change-runner.js';
 import { Confirmations } from './confirmations.js';
 import { clipDiff } from './diff.js';
-import { Executor } from './executor.js';
+import { Paused } from './executor.js';
 import type { Eviction } from './file-budget.js';
 import { type Change, Journal, type StepUpgrade } from './journal.js';
-import type { AtomicPlan, BatchPlan, Plan, Planning, Step, StepKinds, StepResult } from './plan.js';
+import type { AtomicPlan, BatchPlan, Plan, Planning, Step, StepKinds, TaskPlan } from './plan.js';
 import { diffOfSteps, told } from './preview.js';
 import { type Foresight, plainRehearsal, type Rehearser } from './rehearsal.js';
-import type { PreviewReply, WriteOutcome, WriteReply } from './replies.js';
+import { type PreviewReply, REPEATED, type WriteOutcome, type WriteReply } from './replies.js';
 import { SiteLock } from './site-lock.js';
+import { type Origin, Unanswered } from './unanswered.js';
 import type { WriteMode } from './write-mode.js';
 
 const ATTEMPTS = 5;
@@ -38,6 +41,10 @@ export interface WriteRequest {
   token?: string;
   /** Whether the reply to an applied change repeats its diff. */
   echoDiff: boolean;
+  /** Without it, a repeated call is a second change. */
+  origin?: Origin;
+  /** For an undo, which pauses its change if that is running. No `id` means the caller's latest. */
+  takesBack?: { id?: string };
   plan(planning: Planning): Promise<Plan & Undoing>;
 }
 
@@ -48,12 +55,19 @@ interface Foreseen<P extends Plan = Plan> extends Foresight {
   eviction: Eviction;
 }
 
+/** What is left to do once the lock is released. */
+type Decision = WriteOutcome | TaskPlan | { follow: string; repeated?: true };
+
 /** The one way to change a site: plan, rehearse, confirm, journal, apply, reply. */
 export class WritePath {
   readonly journal: Journal;
   readonly confirmations = new Confirmations();
   readonly rehearse: Rehearser;
+  readonly runner: ChangeRunner;
   private readonly lock: SiteLock;
+  private readonly unanswered: Unanswered;
+  /** The changes that are paused until their undo is confirmed, by its token. */
+  private readonly pausedFor = new Map<string, string>();
 
   constructor(
     stateFolder: string,
@@ -64,6 +78,8 @@ export class WritePath {
     this.journal = new Journal(stateFolder, upgrade);
     this.lock = lock ?? new SiteLock(stateFolder);
     this.rehearse = rehearse ?? (() => plainRehearsal(kinds));
+    this.runner = new ChangeRunner(this.journal, kinds, this.lock, mode !== 'read-only');
+    this.unanswered = new Unanswered(this.journal);
   }
 
   async submit(request: WriteRequest, call: Call): Promise<WriteOutcome> {
@@ -77,44 +93,107 @@ export class WritePath {
         `${request.action} would change the site, and AUTOMAD_WRITE_MODE is read-only. A dry run still previews it.`,
       );
     }
-    const requestHash = hashOf([request.action, request.args]);
-    const confirmed = request.token && this.confirmations.redeem(request.token, request.client, requestHash);
-    // Planning happens under the lock, so that no other change can slip between the read and the write.
-    const outcome = await this.holdAndRetry(call, async () => {
-      await this.finishInterrupted();
-      const change = await this.foresee(request, call);
-      const { plan } = change;
-      call.signal.throwIfAborted();
-      if (confirmed && confirmed !== fingerprint(change)) {
-        throw new ToolError(
-          'CONFLICT',
-          `${plan.target} changed after the preview, so nothing was done. Call again without confirm_token.`,
-        );
-      }
-      if (!confirmed && this.mustAsk(request, change)) return this.ask(request, requestHash, change);
-      return 'task' in plan ? plan : this.apply(request, { ...change, plan }, call);
-    });
+    const decision = this.repetition(request) ?? (await this.decide(request, call));
     // A task can take minutes and touches no content, so it does not keep other changes waiting.
-    return 'task' in outcome ? { state: 'done', reply: await outcome.task(call) } : outcome;
+    if ('task' in decision) return { state: 'done', reply: await decision.task(call) };
+    if (!('follow' in decision)) return decision;
+    // A cancel must not leave a paused change with nobody to take it up again.
+    const reply = await this.runner.follow(decision.follow, { ...call, signal: UNATTENDED.signal });
+    return { state: 'done', reply: { ...reply, ...(decision.repeated && REPEATED) } };
   }
 
-  /** Finishes a change that a crash or an outage cut short. */
-  async recover(): Promise<void> {
-    if (this.mode !== 'read-only') await this.lock.hold(UNATTENDED.signal, () => this.finishInterrupted());
+  /** From now on, a call like the one that made this change asks for a second one. */
+  answered(id: string, caller: string): void {
+    try {
+      const change = this.journal.find(id);
+      if (change?.caller === caller && change.status !== 'running') this.unanswered.remove(change.ticket);
+    } catch (error) {
+      log('warn', `The reply to ${id} could not be noted as sent: ${messageOf(error)}`);
+    }
   }
 
-  idle(): Promise<void> {
-    return this.lock.idle();
+  decline(token: string): void {
+    this.confirmations.revoke(token);
+    const paused = this.pausedFor.get(token);
+    if (paused) this.runner.pauses.withdraw(paused);
+    this.pausedFor.delete(token);
+  }
+
+  async close(): Promise<void> {
+    await this.runner.close();
+    for (const token of this.pausedFor.keys()) this.decline(token);
+  }
+
+  private repetition({ origin }: WriteRequest): Decision | undefined {
+    const first = origin && this.unanswered.firstOf(origin);
+    if (!first) return undefined;
+    origin.onChange(first.id);
+    return { follow: first.id, repeated: true };
+  }
+
+  private async decide(request: WriteRequest, call: Call): Promise<Decision> {
+    const { token, client } = request;
+    const confirmed = token && this.confirmations.redeem(token, client, hashOfRequest(request));
+    const { pauses } = this.runner;
+    const paused = this.runningTarget(request);
+    if (token) this.pausedFor.delete(token);
+    if (paused) pauses.make(paused);
+    let decision: Decision | undefined;
+    try {
+      decision = await this.holdAndRetry(call, () => this.planAndApply(request, call, confirmed, paused));
+      return decision;
+    } finally {
+      // The change must stand still until the answer, or the preview would be out of date at once.
+      if (paused && decision && 'token' in decision && this.journal.running()?.id === paused) {
+        pauses.make(paused);
+        this.pausedFor.set(decision.token, paused);
+      } else if (paused) pauses.withdraw(paused);
+    }
+  }
+
+  private runningTarget({ takesBack, caller }: WriteRequest): string | undefined {
+    const running = takesBack && this.journal.running();
+    if (!running) return undefined;
+    const isMeant = takesBack.id ? takesBack.id === running.id : running.caller === caller && !running.undoes;
+    return isMeant ? running.id : undefined;
+  }
+
+  /** Runs under the lock, so that no other change can slip between the read and the write. */
+  private async planAndApply(
+    request: WriteRequest,
+    call: Call,
+    confirmed: string | undefined,
+    paused: string | undefined,
+  ): Promise<Decision> {
+    await this.runner.finishInterrupted().catch((error: unknown) => {
+      if (!(error instanceof Paused && error.id === paused)) throw error;
+    });
+    // Another process may have been planning the same call.
+    const repetition = this.repetition(request);
+    if (repetition) return repetition;
+    const change = await this.foresee(request, call);
+    const { plan } = change;
+    call.signal.throwIfAborted();
+    if (confirmed && confirmed !== fingerprint(change)) {
+      throw new ToolError(
+        'CONFLICT',
+        `${plan.target} changed after the preview, so nothing was done. Call again without confirm_token.`,
+      );
+    }
+    if (!confirmed && this.mustAsk(request, change)) return this.ask(request, change);
+    return 'task' in plan ? plan : this.apply(request, { ...change, plan }, call);
   }
 
   /** A change that another writer has overtaken is planned again, on what they left. */
   private async holdAndRetry<T>(call: Call, work: () => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
+    for (let attempt = 1; ;) {
       try {
         return await this.lock.hold(call.signal, work);
       } catch (error) {
-        if (!(error instanceof OvertakenError) || attempt === ATTEMPTS) throw error;
-        await sleep(Math.random() * FIRST_BACKOFF_MS * 2 ** attempt, undefined, { signal: call.signal });
+        if (error instanceof Paused) await this.runner.whilePaused(error, call.signal);
+        else if (!(error instanceof OvertakenError) || attempt === ATTEMPTS) throw error;
+        else
+          await sleep(Math.random() * FIRST_BACKOFF_MS * 2 ** attempt++, undefined, { signal: call.signal });
       }
     }
   }
@@ -140,7 +219,11 @@ export class WritePath {
     if ('task' in plan)
       return { steps: [], consequences: [{ asks: plan.confirm, irreversible: plan.irreversible }] };
     const rehearsal = this.rehearse(planning, []);
-    for (const step of plan.steps) await rehearsal.add(step);
+    for (const [index, step] of plan.steps.entries()) {
+      // In a folder nothing here waits, and the call's timer must get its turn.
+      if (index > 0) await nextTurn();
+      await rehearsal.add(step);
+    }
     return rehearsal.result();
   }
 
@@ -150,10 +233,10 @@ export class WritePath {
     return confirmation === 'always' || consequences.some(({ asks }) => asks);
   }
 
-  private async ask(request: WriteRequest, requestHash: string, change: Foreseen): Promise<WriteOutcome> {
+  private async ask(request: WriteRequest, change: Foreseen): Promise<WriteOutcome> {
     const { action, client } = request;
     const preview = await this.preview(change);
-    const binding = { client, request: requestHash, change: fingerprint(change) };
+    const binding = { client, request: hashOfRequest(request), change: fingerprint(change) };
     const { token, expiresAt } = this.confirmations.issue(binding);
     const { summary, reason, irreversible, diff } = preview;
     return {
@@ -174,7 +257,9 @@ export class WritePath {
   private async preview({ plan, steps, consequences, facts, blobs }: Foreseen): Promise<PreviewReply> {
     return {
       summary: plan.summary,
-      reason: [told(consequences, 'asks'), plan.caution].filter(Boolean).join(' ') || undefined,
+      reason:
+        [told(consequences, 'asks'), plan.caution, this.stillRunning(plan)].filter(Boolean).join(' ') ||
+        undefined,
       irreversible: told(consequences, 'irreversible'),
       ...plan.preview,
       ...facts,
@@ -182,65 +267,57 @@ export class WritePath {
     };
   }
 
+  private stillRunning({ undoing }: Undoing): string | undefined {
+    const running = undoing && this.journal.running();
+    if (!running || running.id !== undoing.undoes) return undefined;
+    const { done, total } = this.journal.progress(running);
+    return `${running.id} has done ${done} of ${total} steps, and goes on unless this undo is applied.`;
+  }
+
   private async diffOf({ diff }: Plan, steps: Step[], blobs: Blobs): Promise<string> {
     return diff === undefined ? diffOfSteps(this.kinds, steps, blobs) : clipDiff(diff, REPLY_CHARACTERS);
   }
 
   private async apply(
-    { action, caller, echoDiff }: WriteRequest,
+    { action, caller, echoDiff, origin }: WriteRequest,
     { plan, steps, consequences, facts, blobs, eviction }: Foreseen<AtomicPlan | BatchPlan>,
     call: Call,
-  ): Promise<WriteOutcome> {
-    const independent = 'replyPerStep' in plan;
-    const replyTo = async (results: StepResult<Step>[]): Promise<object> => {
-      const own = results.filter((_result, index) => !steps[index]?.follows);
-      return {
-        ...(await Promise.resolve(independent ? plan.replyPerStep(own) : plan.reply(own as Step[], call))),
-        ...facts,
-      };
-    };
+  ): Promise<Decision> {
     const done = (reply: WriteReply): WriteOutcome => ({ state: 'done', reply });
     const diff = echoDiff ? await this.diffOf(plan, steps, blobs) : undefined;
-    if (steps.length === 0) return done({ ...(await replyTo([])), changed: false, diff });
+    call.signal.throwIfAborted();
+    const { undoes, inPart } = plan.undoing ?? {};
+    const paused = undoes && this.journal.running();
+    if (paused) this.runner.stop(paused);
+    if (steps.length === 0)
+      return done(await planReply({ plan, steps, added: { ...facts, changed: false, diff } }, [], call));
 
     const irreversible = told(consequences, 'irreversible');
-    const { undoes, inPart } = plan.undoing ?? {};
+    const independent = 'replyPerStep' in plan;
     const about = { action, caller, summary: plan.summary, irreversible, undoes, inPart, independent };
-    const change = this.journal.begin(about, steps, blobs);
-    const results = await new Executor(this.journal, this.kinds, change, blobs).run(
-      steps.map((step) => ({ step, status: 'planned' })),
-      call,
-      !undoes,
-    );
-    this.journal.evict(eviction);
-    const changeId = results.some((result) => result && !(result instanceof Error)) ? change.id : undefined;
-    const unfinished = firstFew(
-      results.flatMap((result, index) =>
-        result instanceof Error && steps[index]?.follows ? result.message : [],
-      ),
-    );
+    if (origin) this.unanswered.add(origin);
+    const change = this.journal.begin({ ...about, ticket: origin?.ticket }, steps, blobs, {
+      foreseen: { ...plan.preview, ...facts },
+    });
+    origin?.onChange(change.id);
+    const replying = { plan, steps, added: { ...facts, irreversible, diff } };
     try {
-      const reply = { ...(await replyTo(results)), ...(unfinished && { ok: false, unfinished }) };
-      return done({ ...reply, irreversible, diff, change_id: changeId });
+      return done(
+        await this.runner.start(change, steps, blobs, call, (results) => {
+          this.journal.evict(eviction);
+          // The reply is kept for a retry, so a cancel must not cut it short.
+          return changeReply(change.id, replying, results, { ...call, signal: UNATTENDED.signal });
+        }),
+      );
     } catch (error) {
-      // The change is made, so a failed read for the reply must not be reported as a failed write.
-      const note = `Done, but its result could not be read back: ${describeError(error).message}`;
-      return done({ ok: true, note, change_id: changeId });
+      if (error instanceof Paused) return { follow: change.id };
+      throw error;
     }
   }
+}
 
-  private async finishInterrupted(): Promise<void> {
-    const change = this.journal.inFlight();
-    if (!change) return;
-    log('warn', `Finishing interrupted change ${change.id}: ${change.summary}`);
-    const executor = new Executor(this.journal, this.kinds, change, this.journal.newBlobs());
-    try {
-      await executor.run(this.journal.steps(change), UNATTENDED);
-    } catch (error) {
-      if (this.journal.inFlight()) throw error;
-      log('warn', `Change ${change.id} could not be finished and was taken back: ${messageOf(error)}`);
-    }
-  }
+function hashOfRequest({ action, args }: WriteRequest): string {
+  return hashOf([action, args]);
 }
 
 /** The consequences count too: the same step can come to show a page that it did not show in the preview. */

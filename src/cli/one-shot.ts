@@ -16,6 +16,7 @@ export async function withSite(
 ): Promise<ExitCode> {
   const signal = stopSignal();
   const service = await openAndRecover(settings);
+  signal.addEventListener('abort', () => service.writes.runner.suspend());
   const callTool: CallTool = (tool, args) =>
     withProgress((progress) =>
       service.callTool(tool, args, { signal, progress, caller: LOCAL_CALLER, agreed: options.yes }),

@@ -4,6 +4,8 @@ import { messageOf } from '../common/errors.js';
 import { log } from '../common/log.js';
 import type { Settings } from './settings.js';
 
+const HEAD_START_MS = 5000;
+
 /** Loads the code for one kind of site only. */
 export async function openService(settings: Settings): Promise<Service> {
   return settings.kind === 'krate'
@@ -11,11 +13,12 @@ export async function openService(settings: Settings): Promise<Service> {
     : (await import('../automad/tools/service.js')).openAutomad(settings);
 }
 
-/** An interrupted change is finished before any call can see it half done. */
+/** An interrupted change is resumed. A short one ends before the first call, and a long one goes on beside it. */
 export async function openAndRecover(settings: Settings): Promise<Service> {
   const service = await openService(settings);
   if (hasChangeInFlight(settings.stateFolder)) {
-    await service.writes.recover().catch((error: unknown) => log('warn', messageOf(error)));
+    const headStartMs = Math.min(HEAD_START_MS, settings.replyWithinMs / 4);
+    await service.writes.runner.recover(headStartMs).catch((error: unknown) => log('warn', messageOf(error)));
   }
   return service;
 }

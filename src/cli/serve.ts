@@ -16,6 +16,7 @@ export function servedSite(settings: Settings): ServedSite & { close(): Promise<
   if (hasChangeInFlight(settings.stateFolder)) void service();
   return {
     catalog: JSON.parse(readFileSync(packagePath('dist', `${settings.kind}.json`), 'utf8')),
+    replyWithinMs: settings.replyWithinMs,
     service,
     close: async () => (await opened)?.close(),
   };

@@ -10,12 +10,17 @@ import { keepSecret } from '../common/secrets.js';
 import type { KrateSettings } from '../krate/project/settings.js';
 import { refuse } from './command-line.js';
 
-export type Settings = ({ kind: 'automad' } & AutomadSettings) | ({ kind: 'krate' } & KrateSettings);
+export type Settings = { replyWithinMs: number } & (
+  | ({ kind: 'automad' } & AutomadSettings)
+  | ({ kind: 'krate' } & KrateSettings)
+);
 
 type Environment = Record<string, string | undefined>;
 type Target = AutomadSource | { type: 'krate'; root: string };
 
 const DEFAULT_TIMEOUT_MS = 30_000;
+/** Clients commonly give up after 60 s. */
+const DEFAULT_REPLY_WITHIN_MS = 45_000;
 
 /** Editors pass an empty string for a variable that the person left blank. */
 function text(env: Environment, name: string): string | undefined {
@@ -44,11 +49,11 @@ function folderSetting(env: Environment, name: string): string | undefined {
   return path && existingFolder(path, name);
 }
 
-function timeoutMs(env: Environment): number {
-  const value = Number(text(env, 'AUTOMAD_TIMEOUT_MS') ?? DEFAULT_TIMEOUT_MS);
+function milliseconds(env: Environment, name: string, byDefault: number): number {
+  const value = Number(text(env, name) ?? byDefault);
   return Number.isInteger(value) && value > 0 && value < 2 ** 31
     ? value
-    : refuse('AUTOMAD_TIMEOUT_MS must be a number of milliseconds, such as 30000.');
+    : refuse(`${name} must be a number of milliseconds, such as ${byDefault}.`);
 }
 
 function liveSite(env: Environment, address: string): AutomadSource {
@@ -80,7 +85,7 @@ function liveSite(env: Environment, address: string): AutomadSource {
       refuse('AUTOMAD_USER is missing. AUTOMAD_URL needs a dashboard user name.'),
     password,
     totpSecret,
-    timeoutMs: timeoutMs(env),
+    timeoutMs: milliseconds(env, 'AUTOMAD_TIMEOUT_MS', DEFAULT_TIMEOUT_MS),
   };
 }
 
@@ -116,6 +121,7 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
   const stateRoot = absolute(text(env, 'SITEWRIGHT_STATE_DIR') ?? defaultStateRoot());
   const common = {
     writeMode: choice(env, 'AUTOMAD_WRITE_MODE', WRITE_MODES) ?? 'confirm-destructive',
+    replyWithinMs: milliseconds(env, 'SITEWRIGHT_REPLY_WITHIN_MS', DEFAULT_REPLY_WITHIN_MS),
     browserPath: text(env, 'SITEWRIGHT_BROWSER'),
   };
   if (target.type === 'krate') {

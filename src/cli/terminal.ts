@@ -7,6 +7,7 @@ type Style = Parameters<typeof styleText>[0];
 type Stream = typeof process.stdout | typeof process.stderr;
 
 const CLEAR_LINE = '\r\u001B[2K';
+const BAR_WIDTH = 20;
 const DIFF_STYLES: [RegExp, Style][] = [
   [/^(--- (a\/|\/dev)|\+\+\+ (b\/|\/dev))/, 'bold'],
   [/^@@/, 'cyan'],
@@ -38,13 +39,20 @@ export function paintDiff(diff: string, stream: Stream = process.stdout): string
   });
 }
 
+function bar(share: number): string {
+  return `[${'#'.repeat(Math.floor(Math.min(share, 1) * BAR_WIDTH)).padEnd(BAR_WIDTH, '-')}]`;
+}
+
 /** Shows the work's progress on one line of a terminal, and takes the line away at the end. */
 export async function withProgress<T>(work: (progress: Call['progress']) => Promise<T>): Promise<T> {
   const { stderr } = process;
   if (!stderr.isTTY) return work(() => {});
   try {
     return await work((done, total, message = '') => {
-      const line = printable(total ? `${done}/${total} ${message}` : message).replace(/\s+/g, ' ');
+      const line = printable(total ? `${bar(done / total)} ${done}/${total} ${message}` : message).replace(
+        /\s+/g,
+        ' ',
+      );
       stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || 80) - 1));
     });
   } finally {

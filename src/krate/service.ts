@@ -1,5 +1,6 @@
 import { type Service, SiteService, type ToolCall, type ToolOutcome } from '../actions/service.js';
 import type { Call } from '../common/call.js';
+import { ToolError } from '../common/errors.js';
 import { KrateProject } from './project/project.js';
 import type { KrateSettings } from './project/settings.js';
 import { krateToolkit } from './toolkit.js';
@@ -19,7 +20,9 @@ class KrateService extends SiteService<KrateProject> {
   }
 
   private readonly rethrow = (error: unknown): never => {
-    if (error instanceof Error && 'syscall' in error) error.message = this.project.withoutRoot(error.message);
+    // An error that the journal kept comes back as a ToolError.
+    if (error instanceof ToolError || (error instanceof Error && 'syscall' in error))
+      error.message = this.project.withoutRoot(error.message);
     throw error;
   };
 }

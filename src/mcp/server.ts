@@ -14,6 +14,7 @@ import { describeError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { VERSION } from '../common/package.js';
 import { callOf } from './progress.js';
+import { replyBy } from './reply-limit.js';
 import { callTool } from './tool-calls.js';
 
 /** Room for the largest base64 upload; the SDK's defaults are smaller. */
@@ -23,6 +24,8 @@ const MOST_COMPLETIONS = 100;
 /** One site as the protocol sees it. The service loads on the first call that needs more than a list. */
 export interface ServedSite {
   catalog: Catalog;
+  /** A call that takes longer answers `running`. */
+  replyWithinMs: number;
   service(): Promise<Service>;
 }
 
@@ -84,7 +87,8 @@ export function createServer(site: ServedSite, caller: string = LOCAL_CALLER, se
     }
     // Without sessions, only its name tells a client from another that has the same token.
     const client = `${session} ${server.getClientVersion()?.name}`;
-    return callTool(server, await site.service(), { caller, client }, params, context);
+    const asker = { caller, client, replyBy: replyBy(context, site.replyWithinMs) };
+    return callTool(server, await site.service(), asker, params, context);
   });
 
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {

@@ -39,7 +39,7 @@ function agreedToken(service: Service, { mcpReq }: ServerContext): string | unde
   const token = mcpReq.requestState<string>();
   if (answer.kind !== 'elicit' || !token) return undefined;
   if (answer.action === 'accept') return token;
-  service.writes.confirmations.revoke(token);
+  service.writes.decline(token);
   throw new ToolError('FORBIDDEN', 'The person did not agree, so nothing was changed.');
 }
 
@@ -54,14 +54,13 @@ function resultOf(outcome: ToolOutcome): CallToolResult {
 export async function callTool(
   server: Server,
   service: Service,
-  asker: Pick<ToolCall, 'caller' | 'client'>,
+  asker: Pick<ToolCall, 'caller' | 'client' | 'replyBy'>,
   { name, arguments: args = {} }: CallToolRequest['params'],
   context: ServerContext,
 ): Promise<CallToolResult | InputRequiredResult> {
   try {
-    const token = agreedToken(service, context);
-    const confirmed = token ? { ...args, confirm_token: token } : args;
-    const outcome = await service.callTool(name, confirmed, { ...callOf(context), ...asker });
+    const call = { ...callOf(context), ...asker, agreedToken: agreedToken(service, context) };
+    const outcome = await service.callTool(name, args, call);
     log('debug', `${name}: ${outcome.state}`);
     const ask = outcome.state === 'pending' && canAskPerson(server, context);
     return ask ? askPerson(outcome.question, outcome.token) : resultOf(outcome);

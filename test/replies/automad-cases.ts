@@ -42,6 +42,7 @@ export const READS: Case[] = [
   { name: 'site.search', args: { query: 'first' } },
   { name: 'site.check', after: [deletion, ['pages.delete', { url: '/blog/first' }]] },
   { name: 'site.history', after: [update, deletion, ['site.undo', {}]] },
+  { name: 'site.wait', args: { change_id: 'c1' }, after: [update] },
   { name: 'docs.list' },
   { name: 'docs.search', args: { query: 'include a file', limit: 2 } },
   { name: 'docs.get', args: { slug: 'template-syntax' } },

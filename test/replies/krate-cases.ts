@@ -14,6 +14,7 @@ export const READS: Case[] = [
   { name: 'list_files' },
   { name: 'read_file', args: { path: 'krate.config.ts' } },
   { name: 'list_changes', after: [['edit_page', lead]] },
+  { name: 'wait', args: { change_id: 'c1' }, after: [['edit_page', lead]] },
 ];
 
 /** They run on the stand-in compiler, and have neither a dry run nor an undo. */
@@ -68,6 +69,7 @@ export const ERRORS: Case[] = [
   { name: 'check' },
   { name: 'screenshot', args: { route: '/about' } },
   { name: 'list_changes', args: { offset: -1 } },
+  { name: 'wait', args: { change_id: 'c1' } },
   { name: 'undo' },
 ];
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { ActionGroup } from '../../actions/declare.js';
+import { waitAction } from '../../actions/wait.js';
 import { listChanges } from '../../changes/history.js';
 import { planUndo } from '../../changes/undo.js';
 import { siteHealth, siteInfo } from '../features/pages/site-overview.js';
@@ -8,6 +9,8 @@ import { readAction, writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
+
+const changeId = z.string().describe('Default for undo: your latest not undone');
 
 export const siteTool: ActionGroup<AutomadSite> = {
   name: 'automad_site',
@@ -31,13 +34,16 @@ export const siteTool: ActionGroup<AutomadSite> = {
       name: 'history',
       description: 'Changes made here, newest first',
       input: paging,
+      journalOnly: true,
       run: ({ offset, limit }, site) => listChanges(site.writes.journal, site.caller, offset, limit),
     }),
+    waitAction(changeId),
     writeAction({
       name: 'undo',
       effect: 'edit',
       description: 'Reverses a change of any tool',
-      input: { change_id: z.string().optional().describe('Default: your latest not undone') },
+      input: { change_id: changeId.optional() },
+      takesBack: true,
       plan: ({ change_id }, site, planning) => planUndo(site.writes, change_id, planning),
     }),
   ],

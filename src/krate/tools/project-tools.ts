@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { waitAction } from '../../actions/wait.js';
 import { listChanges } from '../../changes/history.js';
 import type { TaskPlan } from '../../changes/plan.js';
 import { planUndo } from '../../changes/undo.js';
@@ -99,8 +100,11 @@ export const listChangesTool = readAction({
   name: 'list_changes',
   description: 'List the changes made through this server, newest first.',
   input: windowArguments('changes'),
+  journalOnly: true,
   run: ({ offset, limit }, project, { caller }) => listChanges(project.writes.journal, caller, offset, limit),
 });
+
+export const waitTool = waitAction(z.string().describe('From the "running" reply'));
 
 export const undoTool = writeAction({
   name: 'undo',
@@ -109,5 +113,6 @@ export const undoTool = writeAction({
   // The way back must stay open, also to a state that was broken.
   gates: 'warn-only',
   input: { change_id: z.string().optional().describe('Default: the latest') },
+  takesBack: true,
   plan: ({ change_id: id }, project, planning) => planUndo(project.writes, id, planning),
 });

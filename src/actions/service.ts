@@ -139,7 +139,7 @@ export class SiteService<Site extends OpenSite> implements Service {
       this.jobs.run(
         about('read'),
         async (_job, working) => {
-          const work = (): Result | Promise<Result> => run(this.siteFor({ caller, writing: false }), working);
+          const work = async (): Promise<Result> => run(this.siteFor({ caller, writing: false }), working);
           return outcomeOf(await (journalOnly ? work() : this.betweenSteps(call, work)));
         },
         call,

@@ -4,7 +4,7 @@ import { describeError, messageOf, ToolError, UncertainError, UnreachableError }
 import { log } from '../common/log.js';
 import type { Blobs } from './blobs.js';
 import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
-import type { Step, StepKind, StepKinds, StepResult, StepRun, StepState } from './plan.js';
+import type { Step, StepKind, StepKinds, StepResult, StepState } from './plan.js';
 import type { StepGate } from './step-gate.js';
 
 const ATTEMPTS = 3;
@@ -27,8 +27,6 @@ export interface Surroundings {
   /** True when the process is about to end. */
   mustLeave(): boolean;
 }
-
-type StepCall = Call & Pick<StepRun<Step>, 'checkedLater'>;
 
 export function kindOf(kinds: StepKinds, step: Step): StepKind<Step> {
   const kind = kinds[step.kind];
@@ -81,15 +79,10 @@ export class Executor {
       if (!step.follows && this.change.independent && this.around.isCancelled()) break;
       if (status === 'planned' && this.mustPause(step, steps[index - 1]?.step))
         throw new Paused(this.change.id);
-      const run = { ...stepCall, checkedLater: steps.length > 1 };
       // Later steps may have been planned on the result of one that fails.
-      trusted = (await this.tryStep(results, index, { step, status }, run, !trusted)) && trusted;
+      trusted = (await this.tryStep(results, index, { step, status }, stepCall, !trusted)) && trusted;
       hasWorked = true;
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
-    }
-    for (const index of await this.inDoubt(results)) {
-      const again = { step: results[index] as Step, status: 'started' as const };
-      await this.tryStep(results, index, again, { ...UNATTENDED, checkedLater: false }, true);
     }
     const done = results.filter((result) => !(result instanceof Error)).length;
     this.recordDone(() => this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed'));
@@ -116,7 +109,7 @@ export class Executor {
     results: StepResult<Step>[],
     index: number,
     step: JournalledStep,
-    call: StepCall,
+    call: Call,
     distrust: boolean,
   ): Promise<boolean> {
     try {
@@ -127,20 +120,6 @@ export class Executor {
       results[index] = error instanceof Error ? error : new Error(String(error));
       return this.change.independent ? false : this.revertAndThrow(results, error);
     }
-  }
-
-  /** The positions of the steps that one look at the whole site does not bear out. */
-  private async inDoubt(results: StepResult<Step>[]): Promise<number[]> {
-    const done = results.filter(
-      (result): result is Step => result !== undefined && !(result instanceof Error),
-    );
-    const doubted: Step[] = [];
-    for (const name of results.length > 1 ? new Set(done.map(({ kind }) => kind)) : []) {
-      const steps = done.filter(({ kind }) => kind === name);
-      const kind = kindOf(this.kinds, steps[0]!);
-      doubted.push(...((await this.reaching(kind, steps.at(-1)!, kind.unconfirmed?.(steps))) ?? []));
-    }
-    return doubted.map((step) => results.indexOf(step));
   }
 
   /** The site has changed by now, so a journal that cannot be written must not pass for a refused write. */
@@ -176,7 +155,7 @@ export class Executor {
   private async runStep(
     index: number,
     { step: planned, status }: JournalledStep,
-    call: StepCall,
+    call: Call,
     distrust: boolean,
   ): Promise<Step> {
     const kind = kindOf(this.kinds, planned);
@@ -228,14 +207,10 @@ export class Executor {
     throw new ToolError(code, `${message} ${kind.subject(step)} ${outcome}`);
   }
 
-  private inspect(kind: StepKind<Step>, step: Step): Promise<StepState> {
-    return this.reaching(kind, step, kind.inspect(step));
-  }
-
-  /** A look at the site, without which it is not known what a step has done. */
-  private async reaching<T>(kind: StepKind<Step>, step: Step, look: Promise<T> | T): Promise<T> {
+  /** Without this look at the site, it is not known what a step has done. */
+  private async inspect(kind: StepKind<Step>, step: Step): Promise<StepState> {
     try {
-      return await look;
+      return await kind.inspect(step);
     } catch (error) {
       const unreachable = error instanceof UnreachableError;
       throw unreachable ? this.outcomeUnknown(kind, step, error) : error;
@@ -260,7 +235,6 @@ export class Executor {
           ...UNATTENDED,
           blobs: this.blobs,
           resuming: true,
-          checkedLater: false,
           remember: () => {},
         };
         const kind = kindOf(this.kinds, inverse);

@@ -20,8 +20,6 @@ export interface StepRun<S extends Step> extends Call {
   blobs: Blobs;
   /** True when an earlier attempt may have done part of the work, so the state must be read again. */
   resuming: boolean;
-  /** True when `unconfirmed` will be asked at the end, so that the step need not read its own result back. */
-  checkedLater: boolean;
   /** Journals what the step has found out, ahead of a write that would destroy it. */
   remember: (step: S) => void;
 }
@@ -32,8 +30,6 @@ export interface StepKind<S extends Step> {
   inspect(step: S): Promise<StepState>;
   /** Takes back the part that is done of a step that cannot be finished. */
   abandon?(step: S): Promise<void>;
-  /** For steps that were `checkedLater`: those that one look at the whole site does not bear out. They run again. */
-  unconfirmed?(done: S[]): Promise<S[]>;
   invert(step: S): Step;
   /** What the step acts on, such as a page URL or a path. */
   subject(step: S): string;

@@ -1,10 +1,63 @@
-import { chownSync, mkdirSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { randomBytes } from 'node:crypto';
+import {
+  chmodSync,
+  chownSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { errnoOf, messageOf } from '../common/errors.js';
+import { unlessMissing } from '../common/files.js';
+import { log } from '../common/log.js';
+
+const UNFINISHED = /^\.sitewright-[0-9a-f]{32}\.DS_Store$/;
+const NEVER_WRITTEN = new Set(['node_modules', '.git']);
+/** What a user other than root gets, and a file system without owners or modes. */
+const NOT_ALLOWED = ['EPERM', 'EINVAL', 'ENOSYS', 'ENOTSUP'];
+
+/**
+ * A path for work in progress, which a crash may leave in a folder that a web server hands out. The name cannot
+ * be guessed, and has the one ending that Automad's .htaccess refuses in every folder.
+ */
+export function unfinishedPathIn(folder: string): string {
+  return join(folder, `.sitewright-${randomBytes(16).toString('hex')}.DS_Store`);
+}
+
+/** Removes the work in progress that a crash has left below a folder. */
+export function clearUnfinished(folder: string): void {
+  try {
+    for (const entry of unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+      const path = join(folder, entry.name);
+      if (UNFINISHED.test(entry.name)) rmSync(path, { recursive: true, force: true });
+      else if (entry.isDirectory() && !NEVER_WRITTEN.has(entry.name)) clearUnfinished(path);
+    }
+  } catch (error) {
+    log('warn', `${folder} could not be tidied: ${messageOf(error)}`);
+  }
+}
+
+function ifAllowed(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!NOT_ALLOWED.includes(errnoOf(error) ?? '')) throw error;
+  }
+}
 
 /** Only root can give a file away, and only root's files would lock the web server's user out. */
-function ownerToInherit(path: string): { uid: number; gid: number } | undefined {
+function ownerToInherit(path: string): Stats | undefined {
   return process.getuid?.() === 0 ? statSync(dirname(path)) : undefined;
+}
+
+/** A user who cannot give a file to its owner can still give it to the group that they share. */
+function giveTo(path: string, { uid, gid }: Stats): void {
+  ifAllowed(() => chownSync(path, process.getuid?.() === 0 ? uid : -1, gid));
 }
 
 /**
@@ -16,8 +69,21 @@ export function writeAtomically(
   content: string | Buffer,
   options: { mode?: number; fsync?: boolean } = {},
 ): void {
-  const owner = statSync(path, { throwIfNoEntry: false }) ? undefined : ownerToInherit(path);
-  writeFileAtomic.sync(path, content, { ...options, ...(owner && { chown: owner }) });
+  const old = statSync(path, { throwIfNoEntry: false });
+  const real = old ? realpathSync.native(path) : path;
+  const owner = old ?? ownerToInherit(path);
+  const mode = options.mode ?? old?.mode;
+  const unfinished = unfinishedPathIn(dirname(real));
+  try {
+    const flush = options.fsync ?? true;
+    writeFileSync(unfinished, content, { flag: 'wx', mode: mode === undefined ? 0o666 : 0o600, flush });
+    if (owner) giveTo(unfinished, owner);
+    if (mode !== undefined) ifAllowed(() => chmodSync(unfinished, mode));
+    renameSync(unfinished, real);
+  } catch (error) {
+    rmSync(unfinished, { force: true });
+    throw Object.assign(error as Error, { message: messageOf(error).replace(unfinished, real) });
+  }
 }
 
 /** Creates a folder and its missing parents, each belonging to the owner of the folder above. */
@@ -26,5 +92,13 @@ export function makeFolder(path: string): void {
   makeFolder(dirname(path));
   mkdirSync(path);
   const owner = ownerToInherit(path);
-  if (owner) chownSync(path, owner.uid, owner.gid);
+  if (owner) giveTo(path, owner);
+}
+
+/** Creates a folder for everyone who may write to the one above, whatever our umask is. */
+export function makeCommonFolder(path: string): void {
+  if (!mkdirSync(path, { recursive: true, mode: 0o700 })) return;
+  const above = statSync(dirname(path));
+  giveTo(path, above);
+  ifAllowed(() => chmodSync(path, above.mode));
 }

@@ -27,7 +27,10 @@ for (const name of ['writeSync', 'writeFileSync', 'appendFileSync', 'renameSync'
   fs[name] = (target, ...rest) => {
     const path = String(paths.get(target) ?? target);
     // A full disk still lets files be renamed and removed.
-    const harmless = fault === 'ENOSPC' && /rename|rm/.test(name);
+    // A refused lock would end the change before the writes that are under test.
+    const harmless =
+      (fault === 'ENOSPC' && /rename|rm/.test(name)) ||
+      (fault !== 'kill' && path.includes('.sitewright-lock'));
     const counts = !inside && !harmless && path.startsWith(under) && !/^[12]$|[\\/]automad[\\/]/.test(path);
     const outer = inside;
     inside = true;

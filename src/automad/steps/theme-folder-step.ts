@@ -4,7 +4,7 @@ import { type BlobId, blobIdOf, type Blobs } from '../../changes/blobs.js';
 import type { StepState } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
-import { makeFolder, writeAtomically } from '../../workspace/atomic-write.js';
+import { makeFolder, unfinishedPathIn, writeAtomically } from '../../workspace/atomic-write.js';
 import { LARGEST_FILE_BYTES, type Workspace } from '../../workspace/workspace.js';
 import { listOf } from '../templates/analysis/manifest-checks.js';
 import { LIBRARIES } from '../templates/theme-path.js';
@@ -50,24 +50,19 @@ export function themeRevision(themes: Workspace, key: string): string {
   return revisionOfFiles(files);
 }
 
-function createTheme(
-  themes: Workspace,
-  folder: string,
-  { files = [], revision }: ThemeFolderStep,
-  blobs: Blobs,
-): void {
-  // A second attempt has the same name, and so clears up after a crash.
-  const staging = join(themes.root, `.incoming-${revision}`);
-  rmSync(staging, { recursive: true, force: true });
+function createTheme(themes: Workspace, folder: string, { files = [] }: ThemeFolderStep, blobs: Blobs): void {
+  const staging = unfinishedPathIn(themes.root);
+  // Automad's .htaccess refuses everything below a folder of this name.
+  const theme = join(staging, '.trash');
   try {
     makePrivateFolder(staging);
     for (const { path, blob, mode } of files) {
-      const file = join(staging, 'theme', path);
+      const file = join(theme, path);
       makeFolder(dirname(file));
       writeAtomically(file, blobs.get(blob), mode ? { mode } : {});
     }
     makeFolder(dirname(folder));
-    renameSync(join(staging, 'theme'), folder);
+    renameSync(theme, folder);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }

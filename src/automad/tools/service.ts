@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Service, SiteService } from '../../actions/service.js';
+import { SiteLock } from '../../changes/site-lock.js';
 import { WritePath } from '../../changes/write-path.js';
 import { LOCAL_CALLER } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
@@ -9,6 +10,7 @@ import { ApiBackend } from '../backend/api/api-backend.js';
 import { ApiSession } from '../backend/api/session.js';
 import type { Backend } from '../backend/backend.js';
 import { FolderBackend } from '../backend/folder/folder-backend.js';
+import { folderLock } from '../backend/folder/site-lock.js';
 import type { AutomadSettings } from '../model/settings.js';
 import { upgradedStep } from '../steps/journal-upgrade.js';
 import { OwnDrafts } from '../steps/own-drafts.js';
@@ -29,6 +31,12 @@ function connect({ source, stateFolder }: AutomadSettings): Backend {
   return source.type === 'live'
     ? new ApiBackend(new ApiSession(source, stateFolder))
     : new FolderBackend(source.root, POLICY_FILE);
+}
+
+/** A live site has no place for a lock, so only servers with the same state folder share one. */
+function lockFor({ source, stateFolder, themesPath }: AutomadSettings): SiteLock {
+  const written = themesPath ? [stateFolder, themesPath] : [stateFolder];
+  return source.type === 'folder' ? folderLock(source.root, written) : new SiteLock(stateFolder, written);
 }
 
 function siteAround({ root }: Workspace): Backend | undefined {
@@ -70,6 +78,7 @@ export function openSite(settings: AutomadSettings): AutomadSite {
   const writes = new WritePath(settings.stateFolder, automadStepKinds(site), settings.writeMode, {
     rehearse: (planning, undone) => new SiteRehearsal(site, planning, undone),
     upgrade: upgradedStep,
+    lock: lockFor(settings),
   });
   return site;
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { OpenSite } from '../../actions/service.js';
 import { fileStepKind } from '../../changes/file-steps.js';
+import { SiteLock } from '../../changes/site-lock.js';
 import { WritePath } from '../../changes/write-path.js';
 import type { Call } from '../../common/call.js';
 import { escapeRegExp } from '../../common/find-replace.js';
@@ -34,6 +35,7 @@ export class KrateProject implements OpenSite {
       settings.stateFolder,
       { file: fileStepKind(() => this.workspace) },
       settings.writeMode,
+      { lock: new SiteLock(settings.stateFolder, [settings.stateFolder, settings.root]) },
     );
     this.configReader = new ConfigReader(this.workspace);
     const root = this.workspace.root.split(/[\\/]/).map(escapeRegExp).join('[\\\\/]');

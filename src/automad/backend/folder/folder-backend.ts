@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { OvertakenError, ToolError } from '../../../common/errors.js';
-import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
+import { makeFolder, unfinishedPathIn, writeAtomically } from '../../../workspace/atomic-write.js';
 import { Workspace } from '../../../workspace/workspace.js';
 import type { SiteAddresses } from '../../content/references/addresses.js';
 import {
@@ -258,8 +258,11 @@ export class FolderBackend implements Backend {
 
   async purge(trashPath: string): Promise<void> {
     await requireInTrash(this, trashPath);
-    rmSync(this.tree.folderOf(trashPath), { recursive: true });
+    // After the rename the page is gone as a whole, however far the removal gets.
+    const doomed = unfinishedPathIn(this.tree.folderOf(TRASH));
+    renameSync(this.tree.folderOf(trashPath), doomed);
     this.writesDone += 1;
+    rmSync(doomed, { recursive: true });
   }
 
   async refresh(): Promise<void> {}

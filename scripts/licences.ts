@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { packagePath } from '../src/common/package.js';
 
 const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
 
@@ -15,6 +16,10 @@ function noticeOf(folder: string): string {
 /** The licence of each package that one of these files belongs to. */
 export function licenceNotices(bundledFiles: string[]): string {
   const folders = new Set(bundledFiles.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []));
-  const notices = [...folders].map(noticeOf).sort();
+  const spellings = readFileSync(packagePath('src/automad/model/spellings.LICENSE'), 'utf8').trim();
+  const notices = [
+    ...[...folders].map(noticeOf),
+    `cocur/slugify, its table of spellings (MIT)\n\n${spellings}`,
+  ].sort();
   return `${['Sitewright bundles these packages.', ...notices].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { startAgent } from '../support/agent.js';
@@ -37,8 +37,17 @@ const CHANGES: [string, object][] = [
   ['theme.write', { theme: 'test/plain', path: 'css/new.css', content: 'a { color: red }\n'.repeat(500) }],
 ];
 
+const filesIn = (root: string) => readdirSync(root, { recursive: true, encoding: 'utf8' });
+
+/** Files that are no content, and that Automad's .htaccess would hand out. */
+const servedLeftovers = (root: string) =>
+  filesIn(root).filter(
+    (file) =>
+      statSync(join(root, file)).isFile() && !/(\/data|\/index|\.(php|json|css|pdf|DS_Store))$/.test(file),
+  );
+
 function everything(root: string) {
-  const files = readdirSync(root, { recursive: true, encoding: 'utf8' });
+  const files = filesIn(root);
   for (const file of files.filter((name) => ['data', 'index'].includes(basename(name))))
     JSON.parse(readFileSync(join(root, file), 'utf8'));
   const styles = files
@@ -82,11 +91,14 @@ describe.skipIf(process.platform === 'win32')('kill -9', () => {
         if (!killed) break;
         kills += 1;
         everything(root);
+        expect(servedLeftovers(root), `killed at write ${at}`).toEqual([]);
         const restarted = await startAgent({ dir: root, env: { SITEWRIGHT_STATE_DIR: stateDir } });
         const { total } = await restarted.call('site.history');
         expect(everything(root), `killed at write ${at}`).toBe(outcomes[total]);
         if (total > 0) await restarted.confirm('site.undo');
+        await restarted.confirm('config.cache_clear');
         await restarted.close();
+        expect(filesIn(root).filter((file) => file.includes('.sitewright'))).toEqual([]);
         expect(everything(root), `undone after write ${at}`).toBe(outcomes[0]);
       }
     },

@@ -71,6 +71,7 @@ export const WRITES: Case[] = [
   { name: 'pages.duplicate', args: about },
   { name: 'pages.delete', args: { url: '/blog' } },
   { name: 'pages.trash_restore', args: { url: '/.trash/about' }, after: [deletion] },
+  { name: 'pages.trash_delete', args: { url: '/.trash/about' }, after: [deletion] },
   { name: 'media.upload', args: { ...about, source: source('Our Team.png') } },
   { name: 'media.delete', args: map },
   { name: 'media.rename', args: { ...map, new_name: 'route.png' } },

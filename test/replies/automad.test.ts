@@ -30,7 +30,8 @@ test.each(WRITES)('the replies of $name, from dry run to undo', async (given) =>
   const { transcript, args } = await start(given);
   await transcript.call(actionOf(given), { ...args, dry_run: true });
   const { change_id } = await callAndAgree(transcript, actionOf(given), args);
-  if (change_id) await callAndAgree(transcript, 'site.undo', { change_id });
+  if (given.name === 'pages.trash_delete') await transcript.fail('site.undo', { change_id });
+  else if (change_id) await callAndAgree(transcript, 'site.undo', { change_id });
   await expect(transcript.text).toMatchFileSnapshot(snapshotOf(given.name));
 });
 

@@ -14,8 +14,18 @@ export interface Capabilities {
   moveQuietly: boolean;
   /** Tell a page that is pinned to the site's theme from one that follows it, without reading the page. */
   listPins: boolean;
-  /** Show a page as visitors get it right now, at the cost of one request. */
+  /** Show a page as visitors get it right now: a live site, or a folder with its Automad and PHP at hand. */
   visit: boolean;
+}
+
+/** Why a write may not reach visitors at once. */
+export interface CacheDoubt {
+  /** A sentence. */
+  cause: string;
+  /** False when nothing shows that the site is served at all. */
+  likely: boolean;
+  /** How long Automad may take to notice a change by itself. */
+  seconds: number;
 }
 
 /** One Automad site. Merging, validating and planning happen above this. */
@@ -34,6 +44,8 @@ export interface Backend extends DocumentStore {
    */
   refresh(): Promise<void>;
   clearCache(): Promise<void>;
+  /** Undefined when writes and `clearCache` reach the cache that visitors are served from. */
+  cacheDoubt(): Promise<CacheDoubt | undefined>;
   /** Ends what the back end has started, such as a preview server. */
   close(): Promise<void>;
 }

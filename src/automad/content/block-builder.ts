@@ -100,13 +100,15 @@ export class BlockBuilder {
   }
 
   fromBlocks(blocks: unknown[]): unknown[] {
-    const byId = new Map<string | undefined, BlockEntry>();
+    const byId = new Map<string | undefined, BlockEntry[]>();
     const byContent = new Map<string, BlockEntry[]>();
     for (const entry of flatten(this.replaced).reverse()) {
       const key = fingerprint(entry.block);
       if (!byContent.has(key)) byContent.set(key, []);
       byContent.get(key)!.push(entry);
-      if (idOf(entry.block)) byId.set(idOf(entry.block), entry).set(entry.handle, entry);
+      // Automad's editor copies blocks with their ids.
+      for (const id of idOf(entry.block) ? new Set([idOf(entry.block), entry.handle]) : [])
+        byId.set(id, [entry, ...(byId.get(id) ?? [])]);
     }
     const build = (given: unknown, path: string): unknown => {
       const equals = byContent.get(fingerprint(given)) ?? [];
@@ -118,7 +120,8 @@ export class BlockBuilder {
         return unchanged.block;
       }
       if (!isRecord(given)) return this.checked(given, undefined, path);
-      const entry = byId.get(idOf(given));
+      const namesakes = byId.get(idOf(given));
+      const entry = namesakes?.find((other) => !this.kept.has(other)) ?? namesakes?.[0];
       const before = entry && !this.kept.has(entry) ? (entry.block as Block) : undefined;
       if (entry) this.kept.add(entry);
       const type = typeOf(given);

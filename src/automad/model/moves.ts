@@ -1,6 +1,6 @@
 import { type DocumentRef, isPage, type PageUrl, readable, type Versions } from './document.js';
 import { isBelow, lastSegment, urlAt } from './page-urls.js';
-import { slugOf } from './slug.js';
+import { automadSlugOf } from './slug.js';
 
 /** Where a page is: its URL, and its folder below pages/ with both slashes. */
 export interface PageLocation {
@@ -19,7 +19,7 @@ export type Relocation = [from: string, to: string][];
 
 /** As in Automad, a folder that moves gets a plain name. */
 export function moveTo(page: PageLocation, parent: PageLocation, newName?: string): PageMove {
-  const name = newName ?? slugOf(lastSegment(page.path));
+  const name = newName ?? automadSlugOf(lastSegment(page.path));
   return {
     from: { url: page.url, path: page.path },
     to: { url: urlAt(parent.url, name), path: `${parent.path}${name}/` },

@@ -1,5 +1,7 @@
 import type { PageUrl } from './document.js';
-import { isPlainName, slugOf } from './slug.js';
+import { automadSlugOf, isPlainName } from './slug.js';
+
+const LONGEST_SEGMENT = 100;
 
 /** A page's own files, which a child's folder cannot be named after. */
 export const PAGE_FILES = ['data', 'index'];
@@ -32,7 +34,9 @@ export function childUrl(parent: string, name: string): PageUrl {
 
 /** What Automad makes of a folder's name in a URL. */
 export function segmentOf(name: string): string {
-  return isPlainName(name) ? name : slugOf(name, { keepDots: true, longest: 100 });
+  return isPlainName(name) && name.length <= LONGEST_SEGMENT
+    ? name
+    : automadSlugOf(name, { keepDots: true, longest: LONGEST_SEGMENT });
 }
 
 /** The URL of a page whose folder has this name. */

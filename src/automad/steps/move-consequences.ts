@@ -2,14 +2,14 @@ import type { Consequence } from '../../changes/rehearsal.js';
 import type { Backend } from '../backend/backend.js';
 import { filesFolder, type PageMove } from '../model/moves.js';
 import { lastSegment } from '../model/page-urls.js';
-import { slugOf } from '../model/slug.js';
+import { automadSlugOf } from '../model/slug.js';
 import type { Links, RelocatingStep } from './link-steps.js';
 import type { Rehearsed } from './site-step.js';
 import type { AutomadSite } from './site.js';
 
 /** The name that a folder gets where the back end cannot keep its own. */
 export function storableName({ can }: Backend, name: string): string {
-  return can.keepFolderNames ? name : slugOf(name);
+  return can.keepFolderNames ? name : automadSlugOf(name);
 }
 
 export function lostFolderName(backend: Backend, path: string): Consequence {

@@ -3,6 +3,7 @@ import type { Planning, Step, StepState } from '../../changes/plan.js';
 import type { Consequence, Foresight, Rehearsal } from '../../changes/rehearsal.js';
 import { firstFew } from '../../common/paging.js';
 import { Overlay } from '../backend/overlay/overlay.js';
+import { CacheNote } from './cache-note.js';
 import type { LinkFacts, Moved, Scene, SiteStepKind } from './site-step.js';
 import { type AutomadSite, siteWith } from './site.js';
 import { automadStepKinds } from './step-kinds.js';
@@ -15,11 +16,13 @@ export class SiteRehearsal implements Rehearsal {
   private readonly consequences: Consequence[] = [];
   private readonly facts: LinkFacts[] = [];
   private readonly moves: Moved[] = [];
+  private readonly cacheNote: CacheNote;
 
   constructor(site: AutomadSite, planning: Planning, undone: Step[]) {
     let overlay: Overlay | undefined;
     const overlaid = (): Overlay => (overlay ??= new Overlay(site.backend));
     const { caller, writing } = planning;
+    this.cacheNote = new CacheNote(site);
     this.kinds = automadStepKinds(
       siteWith(site, {
         caller,
@@ -62,6 +65,7 @@ export class SiteRehearsal implements Rehearsal {
         used_by: all('used_by'),
         old_file_kept: all('old_file_kept')?.[0],
         links_behind_drafts: note,
+        cache: this.cacheNote.text(),
       },
     };
   }
@@ -81,6 +85,7 @@ export class SiteRehearsal implements Rehearsal {
     const { step, consequences = [], first = [], afterwards = [], facts = {} } = rehearsed;
     this.consequences.push(...consequences);
     this.facts.push(facts);
+    if (step) await this.cacheNote.add(step);
     const known = this.moves.length;
     for (const follower of first) await this.take(this.rebased(follower, this.moves.slice(known)));
     if (step) this.steps.push(this.rebased(step, this.moves.slice(known)));

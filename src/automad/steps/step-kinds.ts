@@ -2,6 +2,7 @@ import type { Step } from '../../changes/plan.js';
 import { configStepKind } from './config-step.js';
 import { documentStepKind } from './document-step.js';
 import { mediaStepKind } from './media-step.js';
+import { purgeStepKind } from './purge-step.js';
 import { liftingShields } from './shields.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
@@ -21,6 +22,7 @@ export function automadStepKinds(site: AutomadSite): Record<string, SiteStepKind
     'page-order': inSeveralWrites(site, orderStepKind(site)),
     'page-trash': inSeveralWrites(site, trashStepKind(site)),
     'page-restore': inSeveralWrites(site, liftingShields(site, restoreStepKind(site))),
+    'page-purge': inSeveralWrites(site, purgeStepKind(site)),
     media: mediaStepKind(site),
     config: configStepKind(site),
     file: themeFileStepKind(site),

@@ -9,7 +9,7 @@ import type { AutomadSite } from './site.js';
 import { pagesBrokenByTheme } from './theme-switch.js';
 
 /**
- * Changes nothing. As the last step of a switch it asks a live site for some pages, and its failure takes the
+ * Changes nothing. As the last step of a switch it asks the site for some pages, and its failure takes the
  * switch back. As the first step of the undo it looks for pages that have come to need the new theme.
  */
 export interface SwitchCheckStep {
@@ -29,7 +29,8 @@ export async function errorAt(
 ): Promise<string | undefined> {
   const view = await backend.rendering.open('published', call);
   const reply = await view.page(url).finally(() => view.close());
-  return reply.status === 500 ? failureOf(reply)?.message : undefined;
+  // Higher codes come from what stands in front of Automad, or from its maintenance mode.
+  return reply.status <= 500 ? failureOf(reply)?.message : undefined;
 }
 
 export function switchCheckStepKind(site: AutomadSite): SiteStepKind<SwitchCheckStep> {

@@ -10,7 +10,7 @@ import { paging } from './paging-arguments.js';
 
 export const version = z.enum(['draft', 'published']).optional();
 export const renderArguments = {
-  version: version.describe('For html and screenshot'),
+  version: version.describe('Default: the draft if any'),
   offset: paging.offset,
 };
 

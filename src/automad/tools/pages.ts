@@ -4,6 +4,7 @@ import { planDiscard, planPublish } from '../features/documents/draft-plans.js';
 import { planBatchUpdate } from '../features/pages/batch-update.js';
 import { planCreate, planDuplicate } from '../features/pages/create-page.js';
 import { planMove } from '../features/pages/move-page.js';
+import { planPurge } from '../features/pages/purge-trash.js';
 import { getPage, LIST_STATES, listPages } from '../features/pages/read-pages.js';
 import { listTrash, planDelete, planRestore } from '../features/pages/trash.js';
 import { planUpdate } from '../features/pages/update-page.js';
@@ -141,6 +142,13 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       description: 'url = path from trash_list',
       input: { url, target_url },
       plan: planRestore,
+    }),
+    writeAction({
+      name: 'trash_delete',
+      effect: 'destructive',
+      description: 'For good; url = path from trash_list',
+      input: { url: url.optional(), all: z.boolean().optional().describe('The whole trash') },
+      plan: planPurge,
     }),
     ...screenshotActions,
   ],

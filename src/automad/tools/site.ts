@@ -23,7 +23,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
       name: 'health',
       description: 'Is it reachable and signed in',
       input: {},
-      run: (_args, site) => siteHealth(site),
+      run: (_args, site, call) => siteHealth(site, call),
     }),
     ...searchActions,
     ...checkActions,

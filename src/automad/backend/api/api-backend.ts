@@ -290,6 +290,10 @@ export class ApiBackend implements Backend {
     await this.session.write('cache/clear');
   }
 
+  async cacheDoubt(): Promise<undefined> {
+    return undefined;
+  }
+
   async close(): Promise<void> {}
 
   async clearCache(): Promise<void> {

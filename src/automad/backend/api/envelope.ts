@@ -1,6 +1,7 @@
 import { ToolError, UncertainError, UnreachableError } from '../../../common/errors.js';
 import type { HttpReply } from '../../../common/http.js';
 import { isRecord } from '../../../common/records.js';
+import { failureOf } from '../render-failure.js';
 
 /** Every reply of Automad's API. */
 export interface Envelope {
@@ -41,8 +42,10 @@ function plain(html: string): string {
 }
 
 /** The error for a reply that does not show what happened. */
-export function unreadable(message: string, writes: boolean | undefined): ToolError {
-  return writes ? new UncertainError(message) : new UnreachableError('NETWORK', message);
+export function unreadable(message: string, writes: boolean | undefined, status?: number): ToolError {
+  return writes
+    ? new UncertainError(message)
+    : new UnreachableError('NETWORK', message, status && { status });
 }
 
 export function notAutomad(route: string, reply: HttpReply, writes: boolean | undefined): ToolError {
@@ -61,6 +64,8 @@ export function notAutomad(route: string, reply: HttpReply, writes: boolean | un
       `Something in front of Automad refused ${route} with HTTP ${reply.status}. Let it pass /_api.`,
     );
   }
+  const failure = reply.status === 500 && failureOf(reply);
+  if (failure) return unreadable(`${route} answered HTTP 500: ${failure.message}`, writes, 500);
   return unreadable(
     `${route} answered HTTP ${reply.status} with something other than Automad's JSON.`,
     writes,
@@ -74,6 +79,7 @@ export function checkEnvelope(route: string, envelope: Envelope, writes: boolean
     throw unreadable(
       `Automad failed on ${route}: ${plain(exception?.message ?? error ?? `HTTP ${code}`)}.`,
       writes,
+      code,
     );
   }
   if (reloadDialog)

@@ -70,11 +70,13 @@ export class SignIn {
   /** Finds the API, with or without URL rewriting. */
   private async discover(): Promise<Endpoint> {
     const { url } = this.source;
+    let failure: ToolError | undefined;
     for (const base of url.endsWith('/index.php') ? [url] : [url, `${url}/index.php`]) {
       const reply = await this.http.send({ url: `${base}/_api/app/bootstrap`, anonymous: true });
       const envelope = parseEnvelope(reply);
       if (!envelope && (reply.location || [401, 403].includes(reply.status)))
         throw notAutomad('app/bootstrap', reply, false);
+      if (!envelope && reply.status >= 500) failure ??= notAutomad('app/bootstrap', reply, false);
       if (!envelope) continue;
       if (envelope.code === 405)
         return { base, strict: true, dashboard: base + (this.source.dashboard ?? '/dashboard') };
@@ -85,6 +87,7 @@ export class SignIn {
       const dashboard = textOf(about['dashboard']).replace(folder, '').replace('/index.php', '');
       return { base, strict: false, about, dashboard: base + dashboard };
     }
+    if (failure) throw failure;
     throw new UnreachableError(
       'NOT_FOUND',
       `No Automad v2 API answers at ${url}. Set AUTOMAD_URL to the site's home page, with its dashboard enabled.`,

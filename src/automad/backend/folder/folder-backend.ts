@@ -19,11 +19,11 @@ import {
   type Versions,
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { childUrl, lastSegment, PAGE_FILES, parentUrl, urlAt } from '../../model/page-urls.js';
+import { childUrl, lastSegment, PAGE_FILES, parentUrl, segmentOf, urlAt } from '../../model/page-urls.js';
 import { freeName, slugOf } from '../../model/slug.js';
 import { templateFields } from '../../templates/analysis/template-fields.js';
 import { findThemes } from '../../templates/theme-finder.js';
-import type { Backend } from '../backend.js';
+import type { Backend, CacheDoubt, Capabilities } from '../backend.js';
 import type { ConfigStore } from '../config.js';
 import type {
   PageDocument,
@@ -35,15 +35,16 @@ import type {
 } from '../documents.js';
 import type { MediaStore } from '../media.js';
 import { requireInTrash } from '../trash.js';
-import { dropCache } from './cache.js';
+import { cacheDoubt } from './cache-doubt.js';
+import { dropCache, takeEditLock } from './cache.js';
 import { FolderConfig } from './config.js';
 import { dataFileFor, parseDataFile } from './data-file.js';
 import { installedThemeOptions, installedVersion, readConfig, servedAt } from './installation.js';
-import { JsonFiles, writeJson } from './json-files.js';
+import { JsonFiles, unlessBroken, writeJson } from './json-files.js';
 import { FolderMedia } from './media.js';
 import { type PageNode, PageTree, summaryOf } from './page-tree.js';
 import { previewOrigin } from './preview.js';
-import { FolderRenderer } from './rendering.js';
+import { canRender, FolderRenderer } from './rendering.js';
 import { findUnreadableFiles } from './unreadable-files.js';
 
 const TRASH = '/.trash/';
@@ -52,7 +53,7 @@ const NO_COMPONENTS = { components: [] };
 
 /** A site's flat files. It needs no PHP and no password. */
 export class FolderBackend implements Backend {
-  readonly can = { unpublish: true, keepFolderNames: true, moveQuietly: true, listPins: true, visit: false };
+  readonly can: Capabilities;
   readonly media: MediaStore = new FolderMedia(this);
   readonly config: ConfigStore;
   readonly rendering: FolderRenderer;
@@ -65,6 +66,15 @@ export class FolderBackend implements Backend {
     readonly root: string,
     private readonly policyFile: string,
   ) {
+    this.can = {
+      unpublish: true,
+      keepFolderNames: true,
+      moveQuietly: true,
+      listPins: true,
+      get visit() {
+        return canRender(root);
+      },
+    };
     this.config = new FolderConfig(root);
     this.rendering = new FolderRenderer(root);
     this.tree = new PageTree(root);
@@ -130,10 +140,11 @@ export class FolderBackend implements Backend {
 
   async takenNames(parent: PageUrl): Promise<string[]> {
     const names = readdirSync(this.tree.folderOf(this.node(parent).path));
-    const inUrls = names
-      .filter((name) => /[^a-z0-9-]/.test(name))
-      .map((name) => slugOf(name, { keepDots: true }));
-    return [...names, ...inUrls, ...PAGE_FILES, ...this.tree.reservedUnder(parent)];
+    return [
+      ...new Set([...names, ...names.map(segmentOf)]),
+      ...PAGE_FILES,
+      ...this.tree.reservedUnder(parent),
+    ];
   }
 
   async read(ref: DocumentRef): Promise<Document | undefined> {
@@ -180,6 +191,7 @@ export class FolderBackend implements Backend {
     if (!sameContent(current.draft, from.draft) || !samePublished(current, from)) {
       throw new OvertakenError(ref);
     }
+    takeEditLock(this.root, ref);
     if (!node) {
       this.save(join(this.root, SITE_WIDE[ref as keyof typeof SITE_WIDE]), current, to, keepTimes);
       return ref;
@@ -206,6 +218,7 @@ export class FolderBackend implements Backend {
         continue;
       writeAtomically(join(folder, entry.name), readFileSync(join(source, entry.name)));
     }
+    takeEditLock(this.root, childUrl(place.parent, place.name));
     // The data file comes last: until it is there, the folder is no page.
     this.save(this.dataFile(path), {}, versions);
     return childUrl(place.parent, place.name);
@@ -222,7 +235,7 @@ export class FolderBackend implements Backend {
 
   async listTrash(): Promise<TrashedPage[]> {
     return this.tree.childNames(TRASH).flatMap((name) => {
-      const document = this.tree.documentAt(TRASH + name);
+      const document = unlessBroken(() => this.tree.documentAt(TRASH + name));
       if (!document) return [];
       const { fields } = document;
       return {
@@ -237,6 +250,8 @@ export class FolderBackend implements Backend {
   async trashPage(url: PageUrl): Promise<void> {
     const node = this.node(url);
     const trash = this.tree.folderOf(TRASH);
+    this.tree.requireMovable(node);
+    takeEditLock(this.root, url);
     makeFolder(trash);
     renameSync(
       this.tree.folderOf(node.path),
@@ -249,6 +264,7 @@ export class FolderBackend implements Backend {
 
   async restorePage(trashPath: string, place: Place): Promise<PageUrl> {
     const path = this.pathFor(place);
+    takeEditLock(this.root, urlAt(place.parent, place.name));
     this.addToOrder(place);
     renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
     this.writesDone += 1;
@@ -273,6 +289,10 @@ export class FolderBackend implements Backend {
 
   async clearCache(): Promise<void> {
     dropCache(this.root);
+  }
+
+  async cacheDoubt(): Promise<CacheDoubt | undefined> {
+    return cacheDoubt(this.root, (await this.config.read()).settings);
   }
 
   private node(url: PageUrl): PageNode {
@@ -323,6 +343,8 @@ export class FolderBackend implements Backend {
   /** Everything before the rename can be done twice, so an interrupted move is finished by repeating it. */
   private relocate(node: PageNode, place: Place): PageUrl {
     const path = this.pathFor(place);
+    if (place.parent !== parentUrl(node.url)) this.tree.requireMovable(node);
+    for (const url of [node.url, urlAt(place.parent, place.name)]) takeEditLock(this.root, url);
     this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
     renameSync(this.tree.folderOf(node.path), this.tree.folderOf(path));
     this.writesDone += 1;

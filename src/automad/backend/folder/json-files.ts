@@ -1,12 +1,44 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { messageOf, ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
+import { log } from '../../../common/log.js';
 import { writeAtomically } from '../../../workspace/atomic-write.js';
 
 const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
 /** File times are coarse, so a file this young could change again without its stamp changing. */
 const SETTLE_MS = 20;
-const decoder = new TextDecoder();
+/** As strict as PHP, which reads neither another encoding nor a byte-order mark as JSON. */
+const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+/** A file that Automad passes over. */
+export class IgnoredFile extends ToolError {
+  constructor(
+    file: string,
+    readonly problem: string,
+  ) {
+    super('VALIDATION', `${file} ${problem}, so Automad ignores it. Repair it by hand.`);
+  }
+}
+
+/** One broken file hides its own page, as it does in Automad, and not the whole site. */
+export function unlessBroken<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    log('warn', messageOf(error));
+    return undefined;
+  }
+}
+
+/** Changes when a file does, or the entries of a folder. */
+export function stampOf({ ino, size, ctimeMs }: Stats): string {
+  return `${ino} ${size} ${ctimeMs}`;
+}
+
+export function hasSettled({ ctimeMs }: Stats): boolean {
+  return Date.now() - ctimeMs > SETTLE_MS;
+}
 
 /** Parsed JSON files, read again only when they change. */
 export class JsonFiles<T> {
@@ -21,7 +53,7 @@ export class JsonFiles<T> {
       this.known.delete(file);
       return undefined;
     }
-    const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+    const stamp = stampOf(stats);
     const known = this.known.get(file);
     if (known?.stamp === stamp) return known.value;
     if (stats.size > LARGEST_FILE_BYTES) {
@@ -31,20 +63,17 @@ export class JsonFiles<T> {
       );
     }
     const value = this.interpret(parse(file), file);
-    if (Date.now() - stats.ctimeMs > SETTLE_MS) this.known.set(file, { stamp, value });
+    if (hasSettled(stats)) this.known.set(file, { stamp, value });
     return value;
   }
 }
 
 function parse(file: string): unknown {
-  const text = decoder.decode(readFileSync(file));
+  const bytes = readFileSync(file);
   try {
-    return JSON.parse(text);
+    return JSON.parse(decoder.decode(bytes));
   } catch (error) {
-    throw new ToolError(
-      'VALIDATION',
-      `${file} is not valid JSON, so Automad ignores it (${messageOf(error)}). Repair it by hand.`,
-    );
+    throw new IgnoredFile(file, `is not valid JSON in UTF-8 without a byte-order mark (${messageOf(error)})`);
   }
 }
 

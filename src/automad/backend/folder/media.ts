@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
@@ -94,11 +95,13 @@ export class FolderMedia implements MediaStore {
 
   async setCaption({ url, name }: MediaPlace, caption: string): Promise<void> {
     const place = { url, name: `${name}.caption` };
+    this.requireReadableCaption(place);
     if (caption === '') this.remove(place);
     else this.put(place, caption);
   }
 
   async delete(place: MediaPlace): Promise<void> {
+    this.requireReadableCaption({ ...place, name: `${place.name}.caption` });
     this.remove(place);
     await this.setCaption(place, '');
   }
@@ -112,6 +115,16 @@ export class FolderMedia implements MediaStore {
 
   private fileAt({ url, name }: MediaPlace): string {
     return join(this.backend.root, this.folderOf(url), name);
+  }
+
+  /** The journal keeps a caption as text, so undo could not put other bytes back. */
+  private requireReadableCaption(place: MediaPlace): void {
+    const file = this.fileAt(place);
+    if (isPlainFile(file) && !isUtf8(readFileSync(file)))
+      throw new ToolError(
+        'VALIDATION',
+        `${place.name} is not in UTF-8, and would lose characters. Convert it by hand.`,
+      );
   }
 
   private put(place: MediaPlace, content: Buffer | string): void {

@@ -1,15 +1,14 @@
-import { readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { messageOf, ToolError } from '../../../common/errors.js';
-import { unlessMissing } from '../../../common/files.js';
-import { log } from '../../../common/log.js';
-import { type Document, isOpen, type PageUrl, stateOf } from '../../model/document.js';
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { ToolError } from '../../../common/errors.js';
+import { type Document, isOn, isOpen, type PageUrl, stateOf } from '../../model/document.js';
 import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP, segmentOf } from '../../model/page-urls.js';
-import { freeName, isPlainName } from '../../model/slug.js';
+import { freeName } from '../../model/slug.js';
 import { parseDataFile } from './data-file.js';
 import { readConfig } from './installation.js';
-import { JsonFiles, writeJson } from './json-files.js';
+import { IgnoredFile, JsonFiles, unlessBroken, writeJson } from './json-files.js';
+import { Subfolders } from './subfolders.js';
 
 const DEEPEST_PAGE = 100;
 
@@ -33,13 +32,15 @@ function isPublic(document: Document): boolean {
 export class PageTree {
   private readonly pagesFolder: string;
   private readonly dataFiles: JsonFiles<Document | undefined>;
+  private readonly subfolders = new Subfolders();
   private readonly orderFiles = new JsonFiles((json) => Object.values(json ?? {}).map(String));
 
   constructor(private readonly root: string) {
     this.pagesFolder = join(root, 'pages');
-    this.dataFiles = new JsonFiles((json, file) =>
-      parseDataFile(json, dirname(file) === this.pagesFolder ? undefined : basename(dirname(file))),
-    );
+    this.dataFiles = new JsonFiles((json, file) => {
+      this.requireFoundByAutomad(file);
+      return parseDataFile(json, dirname(file) === this.pagesFolder ? undefined : basename(dirname(file)));
+    });
   }
 
   folderOf(path: string): string {
@@ -50,33 +51,28 @@ export class PageTree {
     return this.dataFiles.read(join(this.pagesFolder, path, 'data'));
   }
 
-  /** Reads only the page and its ancestors, unless a folder's name differs from its URL. */
+  orderAt(path: string): string[] | undefined {
+    return this.orderFiles.read(join(this.folderOf(path), 'index'));
+  }
+
+  /** Reads only the page and its ancestors. Throws for one that Automad ignores, naming the cause. */
   find(url: PageUrl): PageNode | undefined {
     if (url === '/') return this.home();
     const parent = this.find(parentUrl(url));
     if (!parent) return undefined;
-    const name = lastSegment(url);
-    const plain = isPlainName(name) && !this.reservedUnder(parent.url).includes(name);
-    const document = plain ? this.documentAt(`${parent.path}${name}/`) : undefined;
-    if (document)
-      return { url, path: `${parent.path}${name}/`, document, live: parent.live && isPublic(document) };
-    return this.children(parent).find((child) => child.url === url);
+    const segment = lastSegment(url);
+    const { plain, contested } = this.subfolders.of(this.folderOf(parent.path));
+    const mayDiffer = [...contested, ...this.reservedUnder(parent.url)].some(
+      (other) => segment === other || segment.startsWith(`${other}-`),
+    );
+    const name = mayDiffer ? this.namesBySegment(parent).get(segment) : plain.has(segment) && segment;
+    return name ? this.child(parent, segment, name) : undefined;
   }
 
   children(parent: PageNode): PageNode[] {
-    const names = this.childNames(parent.path);
-    if (names.length === 0) return [];
-    const taken = new Set(this.reservedUnder(parent.url));
-    return names.flatMap((name) => {
-      const wanted = segmentOf(name);
-      const segment = taken.has(wanted) ? freeName(wanted, taken) : wanted;
-      taken.add(segment);
-      const path = `${parent.path}${name}/`;
-      const document = unlessBroken(() => this.documentAt(path));
-      return document
-        ? { url: childUrl(parent.url, segment), path, document, live: parent.live && isPublic(document) }
-        : [];
-    });
+    return [...this.namesBySegment(parent)].flatMap(
+      ([segment, name]) => unlessBroken(() => this.child(parent, segment, name)) ?? [],
+    );
   }
 
   /** Every page, in tree order. */
@@ -93,13 +89,10 @@ export class PageTree {
 
   /** Folders in the order file come first; the others follow by name. */
   childNames(path: string): string[] {
-    const entries = unlessMissing(() => readdirSync(this.folderOf(path), { withFileTypes: true })) ?? [];
-    const folders = entries
-      .filter((entry) => !entry.isFile() && !entry.name.startsWith('.'))
-      .map((entry) => entry.name);
+    const folders = this.subfolders.of(this.folderOf(path)).names;
     if (folders.length < 2) return folders;
     const present = new Set(folders);
-    return [...new Set([...this.order(path).filter((name) => present.has(name)), ...folders.sort()])];
+    return [...new Set([...this.order(path).filter((name) => present.has(name)), ...folders])];
   }
 
   /** Edits a folder's order file. Automad skips names in it that have no folder. */
@@ -107,10 +100,19 @@ export class PageTree {
     const before = this.order(path);
     const after = change(before);
     if (after.join('/') === before.join('/')) return;
-    const file = join(this.folderOf(path), 'index');
     // Throws for a broken file, whose order someone may still want to repair.
-    this.orderFiles.read(file);
-    writeJson(file, after);
+    this.orderAt(path);
+    writeJson(join(this.folderOf(path), 'index'), after);
+  }
+
+  /** At another depth, a relative link leads somewhere else. */
+  requireMovable({ url, path }: PageNode): void {
+    const folder = resolve(this.folderOf(path));
+    if (!lstatSync(folder).isSymbolicLink() || isAbsolute(readlinkSync(folder))) return;
+    throw new ToolError(
+      'UNSUPPORTED',
+      `The folder of ${url} is a relative link, which a move would break. Move it by hand.`,
+    );
   }
 
   reservedUnder(url: PageUrl): string[] {
@@ -126,22 +128,53 @@ export class PageTree {
   }
 
   private order(path: string): string[] {
-    return unlessBroken(() => this.orderFiles.read(join(this.folderOf(path), 'index'))) ?? [];
+    return unlessBroken(() => this.orderAt(path)) ?? [];
+  }
+
+  /** Of two folders that want the same URL, the first in order gets it, and the other a number. */
+  private namesBySegment(parent: PageNode): Map<string, string> {
+    const names = this.childNames(parent.path);
+    const taken = new Set(names.length > 0 ? this.reservedUnder(parent.url) : []);
+    return new Map(
+      names.map((name) => {
+        const wanted = segmentOf(name);
+        const segment = taken.has(wanted) ? freeName(wanted, taken, Infinity) : wanted;
+        taken.add(segment);
+        return [segment, name];
+      }),
+    );
+  }
+
+  private child(parent: PageNode, segment: string, name: string): PageNode | undefined {
+    const path = `${parent.path}${name}/`;
+    const document = this.documentAt(path);
+    return (
+      document && {
+        url: childUrl(parent.url, segment),
+        path,
+        document,
+        live: parent.live && isPublic(document),
+      }
+    );
+  }
+
+  private requireFoundByAutomad(file: string): void {
+    // It looks for children with a glob that begins with their parent's path.
+    if (/\[.+\]/.test(dirname(dirname(file)).slice(this.pagesFolder.length)))
+      throw new IgnoredFile(file, 'lies below a folder with square brackets in its name');
+    // It tells PHP to read nothing outside the site's folder.
+    const real = realpathSync.native(file);
+    if (real.startsWith(this.root + sep) || real.startsWith(realpathSync.native(this.pagesFolder) + sep))
+      return;
+    if (!isOn(readConfig(this.root)['AM_OPEN_BASEDIR_ENABLED'] ?? true)) return;
+    throw new IgnoredFile(
+      file,
+      "is linked in from outside the site's folder while AM_OPEN_BASEDIR_ENABLED is on",
+    );
   }
 
   private home(): PageNode | undefined {
     const document = this.documentAt('/');
     return document && { url: '/', path: '/', document, live: isPublic(document) };
-  }
-}
-
-/** One broken file hides its own page, as it does in Automad, and not the whole site. */
-function unlessBroken<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof ToolError)) throw error;
-    log('warn', messageOf(error));
-    return undefined;
   }
 }

@@ -1,9 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../../../common/call.js';
+import { findProgram } from '../../../workspace/find-program.js';
 import { extensionOf } from '../../model/media-files.js';
 import type { Renderer, Version, View } from '../rendering.js';
 import { Preview, previewOrigin } from './preview.js';
+
+export function canRender(root: string): boolean {
+  return existsSync(join(root, 'automad/init.php')) && findProgram('php') !== undefined;
+}
 
 export class FolderRenderer implements Renderer {
   private preview?: Preview;

@@ -136,6 +136,7 @@ export class Overlay implements Backend {
   listTrash: Backend['listTrash'] = () => this.base.listTrash();
   unreadableFiles: Backend['unreadableFiles'] = () => this.base.unreadableFiles();
   refresh: Backend['refresh'] = () => this.base.refresh();
+  cacheDoubt: Backend['cacheDoubt'] = () => this.base.cacheDoubt();
   close: Backend['close'] = async () => {};
 
   rewrittenByMove = refuseWrite;

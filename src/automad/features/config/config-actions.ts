@@ -11,6 +11,7 @@ import {
   type SiteConfig,
 } from '../../backend/config.js';
 import { type Fields, tagsOf } from '../../model/document.js';
+import { doubtText } from '../../steps/cache-note.js';
 import {
   type ConfigStep,
   differing,
@@ -144,11 +145,20 @@ export async function planSetConfig(
   };
 }
 
-export async function planCacheClear({ backend }: AutomadSite): Promise<TaskPlan<DoneReply>> {
+export interface CacheClearReply {
+  /** False when the cache that visitors are served from is out of reach. */
+  ok: boolean;
+  cache?: string;
+}
+
+export async function planCacheClear({ backend }: AutomadSite): Promise<TaskPlan<CacheClearReply>> {
+  const doubt = await backend.cacheDoubt();
+  const cache = doubt && doubtText(doubt, 'get cached pages');
   return {
     summary: 'Clear the cache',
     target: 'cache',
     diff: 'Cached pages are dropped; content stays as it is\n',
-    task: () => backend.clearCache().then(() => ({ ok: true })),
+    preview: { cache },
+    task: () => backend.clearCache().then(() => ({ ok: !doubt?.likely, cache })),
   };
 }

@@ -44,6 +44,16 @@ async function unusedFieldNotes(site: AutomadSite, stored: Fields, fields: Field
   });
 }
 
+function futureDateNotes(stored: Fields, fields: Fields): string[] {
+  const date = textOf(fields['date']);
+  // A day without a time begins at local midnight, not at that of UTC.
+  const isAhead = Date.parse(date.includes('T') ? date : `${date}T00:00`) > Date.now();
+  if (!isAhead || date === stored['date']) return [];
+  return [
+    'The date is in the future, but Automad does not schedule: once published, the page shows at once. Keep it a draft until then.',
+  ];
+}
+
 /** A page's fields with the sent ones validated and laid over them. */
 export async function mergePageFields(
   site: AutomadSite,
@@ -66,5 +76,8 @@ export async function mergePageFields(
     Object.assign(fields, { template }, theme && { theme });
   }
   await checkSelectValues(site, stored, fields);
-  return { fields, notes: [...notes, ...(await unusedFieldNotes(site, stored, fields))] };
+  return {
+    fields,
+    notes: [...notes, ...futureDateNotes(stored, fields), ...(await unusedFieldNotes(site, stored, fields))],
+  };
 }

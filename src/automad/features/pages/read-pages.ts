@@ -1,18 +1,21 @@
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
+import type { Version } from '../../backend/rendering.js';
 import { shownFields, withinLimit } from '../../content/field-values.js';
 import {
   type Fields,
+  hidesPublished,
   type PageState,
   type PageUrl,
+  readable,
   revisionOf,
   stateOf,
   textOf,
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow, lastSegment } from '../../model/page-urls.js';
-import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
+import { noSuchPage, type OpenDocument, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 
 export const LIST_STATES = ['published', 'draft', 'unpublished', 'private', 'hidden'] as const;
@@ -109,6 +112,7 @@ export interface GetArguments {
   url: string;
   format?: 'markdown' | 'blocks';
   field?: string;
+  version?: Version;
 }
 
 export interface PageContent {
@@ -121,25 +125,40 @@ export interface PageContent {
   too_long?: string;
 }
 
+function publishedFields(page: OpenDocument<PageUrl>): Fields {
+  const fields = readable(page.published);
+  if (fields) return fields;
+  if (!hidesPublished(page))
+    throw new ToolError(
+      'NOT_FOUND',
+      `${page.ref} has never been published. Leave version out to get its draft.`,
+    );
+  throw new ToolError(
+    'UNSUPPORTED',
+    `A draft is waiting for ${page.ref}, and a live site does not give out the fields behind one. format: "html" with this version shows what visitors get.`,
+  );
+}
+
 export async function getPage(
-  { url, format = 'markdown', field }: GetArguments,
+  { url, format = 'markdown', field, version }: GetArguments,
   site: AutomadSite,
 ): Promise<PageContent> {
   const page = await openPage(site, url);
+  const fields = version === 'published' ? publishedFields(page) : page.fields;
   const context = { version: await site.backend.version() };
-  const omit = ['title', 'template', ...(page.fields['slug'] === lastSegment(page.ref) ? ['slug'] : [])];
-  const names = Object.keys(page.fields).filter((name) => !name.startsWith(':'));
+  const omit = ['title', 'template', ...(fields['slug'] === lastSegment(page.ref) ? ['slug'] : [])];
+  const names = Object.keys(fields).filter((name) => !name.startsWith(':'));
   if (field !== undefined && !names.includes(field)) {
     throw new ToolError('NOT_FOUND', `${page.ref} has nothing in ${field}. Its fields: ${names.join(', ')}.`);
   }
   return {
     url: page.ref,
-    title: textOf(page.fields['title']),
-    template: textOf(page.fields['template']),
+    title: textOf(fields['title']),
+    template: textOf(fields['template']),
     state: stateOf(page),
     revision: revisionOf(page),
     ...(field === undefined
-      ? withinLimit(shownFields(page.fields, format, context, omit))
-      : { fields: shownFields({ [field]: page.fields[field] }, format, context) }),
+      ? withinLimit(shownFields(fields, format, context, omit))
+      : { fields: shownFields({ [field]: fields[field] }, format, context) }),
   };
 }

@@ -1,4 +1,5 @@
 import type { WriteMode } from '../../../changes/write-mode.js';
+import type { Call } from '../../../common/call.js';
 import { describeError, type ErrorCode } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
 import type { SiteFacts } from '../../backend/documents.js';
@@ -7,6 +8,7 @@ import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
 import type { AutomadSettings } from '../../model/settings.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { errorAt } from '../../steps/switch-check-step.js';
 
 const MOST_NAMED = 30;
 
@@ -37,6 +39,8 @@ export interface Health {
   latencyMs: number;
   version?: string;
   sitename?: string;
+  /** The HTTP status of a site that answers with an error. */
+  status?: number;
   code?: ErrorCode;
   error?: string;
 }
@@ -119,14 +123,26 @@ async function siteProblem(site: AutomadSite, facts: SiteFacts): Promise<string 
     : 'The home page has no template. Update it with one.';
 }
 
+async function homePageFailure(site: AutomadSite, call: Call): Promise<string | undefined> {
+  try {
+    return site.backend.can.visit ? await errorAt(site, '/', call) : undefined;
+  } catch (error) {
+    // A PHP here that cannot render a folder says nothing about the site.
+    if (describeError(error).code === 'UNSUPPORTED') return undefined;
+    throw error;
+  }
+}
+
 /** Failures are part of the answer, not errors. */
-export async function siteHealth(site: AutomadSite): Promise<Health> {
+export async function siteHealth(site: AutomadSite, call: Call): Promise<Health> {
   const { backend } = site;
   const started = performance.now();
   try {
     const facts = await backend.facts();
     const latencyMs = Math.round(performance.now() - started);
-    const error = await siteProblem(site, facts);
+    const problem = await siteProblem(site, facts);
+    const failure = problem ? undefined : await homePageFailure(site, call);
+    const error = problem ?? (failure && `The home page answers 500: ${failure}`);
     return {
       ok: !error,
       reachable: true,
@@ -134,16 +150,19 @@ export async function siteHealth(site: AutomadSite): Promise<Health> {
       latencyMs,
       version: await backend.version(),
       sitename: facts.sitename,
+      status: failure ? 500 : undefined,
       error,
     };
   } catch (cause) {
-    const { code, message } = describeError(cause);
-    const reachable = code !== 'NETWORK' && code !== 'NOT_FOUND';
+    const { code, message, details } = describeError(cause);
+    const status = (details as Pick<Health, 'status'> | undefined)?.status;
+    const reachable = status !== undefined || (code !== 'NETWORK' && code !== 'NOT_FOUND');
     return {
       ok: false,
       reachable,
       authenticated: false,
       latencyMs: Math.round(performance.now() - started),
+      status,
       code,
       error: message,
     };

@@ -39,6 +39,8 @@ export interface ActivatePreview {
   unpinned_from?: Record<string, string[]>;
   pinned?: Record<string, string[]>;
   note?: string;
+  /** Why no page is requested with the new theme. */
+  not_tried?: string;
 }
 
 export interface ActivateReply extends ActivatePreview {
@@ -121,17 +123,31 @@ function behindDraft(refs: string[]): ToolError {
   );
 }
 
+interface Trial {
+  visit: PageUrl[];
+  notTried?: string;
+}
+
+function untried(why: string): Trial {
+  return { visit: [], notTried: `The theme is not tried, so a page may answer 500 with it. ${why}` };
+}
+
 /** One page for each template, of those that visitors get without an error now. */
-async function pagesToVisit(site: AutomadSite, looks: PageLook[], call: Call): Promise<PageUrl[]> {
-  if (!site.backend.can.visit) return [];
+async function trialFor(site: AutomadSite, looks: PageLook[], call: Call): Promise<Trial> {
+  if (!site.backend.can.visit) return untried('Trying it needs PHP on the PATH and Automad in the folder.');
   const listing = await site.backend.listPages({ recent: true });
   const shown = new Set(listing.filter((page) => page.live && !page.redirect).map(({ url }) => url));
   const samples = new Map(
     looks.filter(({ url }) => shown.has(url)).map(({ template, url }) => [template, url]),
   );
   const working: PageUrl[] = [];
-  for (const url of new Set(samples.values())) if (!(await errorAt(site, url, call))) working.push(url);
-  return working;
+  try {
+    for (const url of new Set(samples.values())) if (!(await errorAt(site, url, call))) working.push(url);
+  } catch (error) {
+    if (error instanceof ToolError && error.code === 'UNSUPPORTED') return untried(error.message);
+    throw error;
+  }
+  return working.length > 0 ? { visit: working } : untried('No public page that will use it works now.');
 }
 
 function switchTo({ key, templates }: ThemeSummary, fallback: string | undefined, unpin: boolean): Switch {
@@ -190,24 +206,26 @@ export async function planActivate(
   const steps = [...pageSteps, ...stepFor(shared, (fields) => ({ ...fields, theme: key }))];
   const old = (await site.backend.facts({ recent: true })).themes.find((other) => other.key === previous);
   const brokenBefore = looks.filter((look) => breaksWith(look, previous, old?.templates ?? []));
-  const check = async (): Promise<SwitchCheckStep> => ({
+  const { visit, notTried }: Trial = steps.length > 0 ? await trialFor(site, following, call) : { visit: [] };
+  const check: SwitchCheckStep = {
     kind: 'theme-check',
     from: previous,
     to: key,
     settled: [...new Set([...retemplated, ...released, ...brokenBefore].map(({ url }) => url))],
-    visit: await pagesToVisit(site, following, call),
-  });
+    visit,
+  };
   const about: ActivatePreview = {
     switched_from: pagesBy(retemplated, (look) => look.template),
     unpinned_from: pagesBy(released, (look) => look.pinnedTo ?? ''),
     pinned,
     note: pinned && 'Pinned pages keep their theme. Pass unpin: true to make them follow the site.',
+    not_tried: notTried,
   };
   return {
     summary: `Activate the theme ${key}`,
     target: key,
     preview: about,
-    steps: steps.length > 0 ? [...steps, await check()] : [],
+    steps: steps.length > 0 ? [...steps, check] : [],
     reply: () => ({ ok: true, activated: true, theme: key, previous, ...about }),
   };
 }

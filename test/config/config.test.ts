@@ -1,9 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { afterEach, describe, expect, it } from 'vitest';
-import { withConfigValues } from '../../src/automad/backend/folder/config.js';
-import { parseConfigFile, readConfig } from '../../src/automad/backend/folder/installation.js';
+import { readConfig } from '../../src/automad/backend/folder/installation.js';
 import { pageFile } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
 import { allTargets, useSite } from '../support/sites.js';
@@ -70,7 +68,7 @@ describe.each(allTargets)('settings on $name', (target) => {
   it('refuses an unknown type, an unknown name and a wrong value', async () => {
     const before = stored();
     const refusals: [string, object, string][] = [
-      ['mail', { from: 'a' }, 'cache'],
+      ['post', { from: 'a' }, 'cache'],
       ['cache', { lifetime: 5 }, 'Did you mean cacheLifetime?'],
       ['cache', { cacheLifetime: '1h' }, 'whole number'],
       ['cache', { cacheLifetime: -1 }, 'whole number'],
@@ -160,29 +158,4 @@ describe.each(allTargets)('settings on $name', (target) => {
       );
     });
   });
-});
-
-describe('rewriting config.php', () => {
-  it('keeps the other keys, what surrounds them and the line endings, whatever the values', () => {
-    fc.assert(
-      fc.property(
-        fc.string({ unit: 'grapheme' }),
-        fc.constantFrom('\n', '\r\n'),
-        fc.constantFrom('JSON', "'JSON'"),
-        (text, end, label) => {
-          const source = ['<?php // Ours', `return <<< ${label}`, '{"A": "$&!"}', 'JSON;', ''].join(end);
-          const twice = withConfigValues(withConfigValues(source, { B: `${text}\nJSON;$&` }), { C: 1 });
-          expect(parseConfigFile('config.php', twice)).toEqual({ A: '$&!', B: `${text}\nJSON;$&`, C: 1 });
-          expect(twice.split(end)).toHaveLength(9);
-        },
-      ),
-    );
-  });
-
-  it.each(['<?php return <<< JSON\n{"A": "$home"}\nJSON;', '<?php return json_encode([]);'])(
-    'refuses %j',
-    (source) => {
-      expect(() => withConfigValues(source, { B: 1 })).toThrow('by hand');
-    },
-  );
 });

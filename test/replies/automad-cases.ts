@@ -83,6 +83,10 @@ export const WRITES: Case[] = [
   { name: 'shared.delete_component', args: { name: 'Banner' }, after: [component] },
   { name: 'config.set', args: { type: 'feed', payload: { feedEnabled: false } } },
   { name: 'config.set-sign-out', args: { type: 'sessionCookieSalt' } },
+  {
+    name: 'config.set-mail',
+    args: { type: 'mail', payload: { from: 'shop@example.com', smtpPassword: 'secret' } },
+  },
   { name: 'config.cache_clear' },
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
   { name: 'site.undo', after: [update] },

@@ -90,6 +90,7 @@ export async function startSite(target: Target, content = fixtureSite()) {
     reset() {
       for (const name of ['pages', 'shared', ...(automad ? [] : ['config'])])
         rmSync(join(root, name), { recursive: true, force: true });
+      rmSync(join(root, 'config/config.mail.php'), { force: true });
       cpSync(content, root, { recursive: true });
       if (config) writeFileSync(join(root, 'config/config.php'), config);
       dropCache(root);

@@ -1,4 +1,6 @@
 import { tagsOf, textOf } from '../model/document.js';
+import type { Trait } from '../model/releases.js';
+import type { TestMail } from './mail.js';
 
 export type SettingValue = boolean | number | string | string[];
 
@@ -6,14 +8,16 @@ export type SettingValue = boolean | number | string | string[];
 export type Settings = Record<string, SettingValue>;
 
 export interface Setting {
-  /** The `type` of `config/update`, which replaces a group whole. */
+  /** The `type` of `config/update`, or `mail`, which has a route of its own. Both replace a group whole. */
   group: string;
-  /** Its key in config.php. */
+  /** Its key in a config file. */
   key: string;
   /** Where `app/update-state` reports it, below `system`. */
   statePath: [string, string?];
   /** Automad's default, which also gives the setting's type. */
   initial: SettingValue;
+  /** Set for one that older releases do not have. */
+  since?: Trait;
 }
 
 function setting(
@@ -36,15 +40,29 @@ export const SETTINGS: Record<string, Setting> = {
   debugBrowser: setting('debug', 'AM_DEBUG_BROWSER', false, 'debug', 'browser'),
   i18nEnabled: setting('i18n', 'AM_I18N_ENABLED', false, 'i18n'),
   translation: setting('translation', 'AM_FILE_UI_TRANSLATION', '', 'translation'),
-  aiAssitanceEnabled: setting('aiEnabled', 'AM_AI_ASSISTANCE_ENABLED', true, 'ai', 'enabled'),
-  aiAssitanceInstructions: setting(
-    'aiInstructions',
-    'AM_AI_ASSISTANCE_INSTRUCTIONS',
-    '',
-    'ai',
-    'instructions',
-  ),
+  aiAssitanceEnabled: {
+    ...setting('aiEnabled', 'AM_AI_ASSISTANCE_ENABLED', true, 'aiAssistance', 'enabled'),
+    since: 'aiAssistance',
+  },
+  aiAssitanceInstructions: {
+    ...setting('aiInstructions', 'AM_AI_ASSISTANCE_INSTRUCTIONS', '', 'aiAssistance', 'instructions'),
+    since: 'aiInstructions',
+  },
+  mcpEnabled: { ...setting('mcp', 'AM_MCP_SERVER_ENABLED', true, 'mcp', 'enabled'), since: 'mcpServer' },
+  transport: setting('mail', 'AM_MAIL_TRANSPORT', 'sendmail', 'mail', 'transport'),
+  from: setting('mail', 'AM_MAIL_FROM', '', 'mail', 'from'),
+  smtpServer: setting('mail', 'AM_MAIL_SMTP_SERVER', '', 'mail', 'smtpServer'),
+  smtpPort: setting('mail', 'AM_MAIL_SMTP_PORT', 587, 'mail', 'smtpPort'),
 };
+
+/** The secret part of the mail group, with the config keys. A user name counts: some providers use a token as one. */
+export const CREDENTIALS: Record<string, string> = {
+  smtpUsername: 'AM_MAIL_SMTP_USERNAME',
+  smtpPassword: 'AM_MAIL_SMTP_PASSWORD',
+};
+
+/** Values by their names in `CREDENTIALS`. They go to the site, and nowhere else. */
+export type Credentials = Record<string, string>;
 
 export function namesIn(group: string): string[] {
   return Object.keys(SETTINGS).filter((name) => SETTINGS[name]!.group === group);
@@ -61,6 +79,12 @@ export function typedValue({ initial }: Setting, stored: unknown): SettingValue 
 export interface SiteConfig {
   /** Without the settings that this Automad version lacks. */
   settings: Settings;
+  /** The names of the credentials that have a value. */
+  credentials: string[];
+  /** The sender that an empty `from` stands for, where the back end knows it. */
+  defaultSender?: string;
+  /** Why a group is missing from `settings`, when the site has it. */
+  unreadable?: Record<string, string>;
   /** The config keys that the environment sets, which nothing overrides. */
   envKeys: string[];
   /** The config keys that another file in config/ overrides. A live site does not tell. */
@@ -71,8 +95,10 @@ export interface SiteConfig {
 
 export interface ConfigStore {
   read(): Promise<SiteConfig>;
-  /** `values` are all the settings of the group. */
-  write(group: string, values: Settings): Promise<void>;
+  /** `values` are all the settings of the group. Credentials that are not given stay. */
+  write(group: string, values: Settings, credentials?: Credentials): Promise<void>;
   /** Signs everyone out. */
   renewCookieSalt(): Promise<void>;
+  /** Sends nothing yet. Throws when a test mail cannot go to this address. */
+  testMail(to: string | undefined): Promise<TestMail>;
 }

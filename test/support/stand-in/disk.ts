@@ -8,8 +8,11 @@ import { folderSlug, freeSuffix } from './slug.js';
 export class Disk {
   readonly tree: PageTree;
 
-  constructor(readonly root: string) {
-    this.tree = new PageTree(root);
+  constructor(
+    readonly root: string,
+    readonly beta: number,
+  ) {
+    this.tree = new PageTree(root, beta);
   }
 
   page(url: string) {

@@ -1,24 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { imageSize } from 'image-size';
-import { readConfig, writeConfig } from './config-files.js';
+import { ACCOUNT, systemOf } from './config-routes.js';
 import type { Disk } from './disk.js';
 import { pageRoutes, type Routes } from './page-routes.js';
 
 const TYPES = 'zip mp3 gif ico jpg jpeg png svg webp mp4 css js json md pdf'.split(' ');
-const DEFAULTS = {
-  AM_CACHE_ENABLED: true,
-  AM_CACHE_MONITOR_DELAY: 120,
-  AM_CACHE_LIFETIME: 43200,
-  AM_DEBUG_ENABLED: false,
-  AM_DEBUG_BROWSER: false,
-  AM_FEED_ENABLED: true,
-  AM_FEED_FIELDS: '+hero, +main',
-  AM_I18N_ENABLED: false,
-  AM_FILE_UI_TRANSLATION: '',
-  AM_AI_ASSISTANCE_ENABLED: true,
-  AM_AI_ASSISTANCE_INSTRUCTIONS: '',
-};
 const uploads = new Map<string, Buffer[]>();
 
 const isAllowed = (name: string) =>
@@ -56,51 +43,11 @@ function listFiles(disk: Disk, folder: string) {
     });
 }
 
-/** Each group is replaced whole. */
-const configGroups: Record<string, (body: any) => object> = {
-  cache: (body) => ({
-    AM_CACHE_ENABLED: Boolean(body.cacheEnabled),
-    AM_CACHE_MONITOR_DELAY: Number(body.cacheMonitorDelay ?? 0),
-    AM_CACHE_LIFETIME: Number(body.cacheLifetime ?? 0),
-  }),
-  debug: (body) => ({
-    AM_DEBUG_ENABLED: Boolean(body.debugEnabled),
-    AM_DEBUG_BROWSER: Boolean(body.debugBrowser),
-  }),
-  feed: (body) => ({
-    AM_FEED_ENABLED: Boolean(body.feedEnabled),
-    AM_FEED_FIELDS: JSON.parse(body.feedFields ?? '[]').join(', '),
-  }),
-  i18n: (body) => ({ AM_I18N_ENABLED: Boolean(body.i18nEnabled) }),
-  translation: (body) => ({ AM_FILE_UI_TRANSLATION: body.translation ?? '' }),
-  aiEnabled: (body) => ({ AM_AI_ASSISTANCE_ENABLED: Boolean(body.aiAssitanceEnabled) }),
-  aiInstructions: (body) => ({ AM_AI_ASSISTANCE_INSTRUCTIONS: body.aiAssitanceInstructions ?? '' }),
-  sessionCookieSalt: () => ({ AM_SESSION_COOKIE_SALT: String(Math.random()) }),
-};
-
-function systemOf(disk: Disk) {
-  const config: any = { ...DEFAULTS, ...readConfig(disk.root) };
-  return {
-    ai: { enabled: config.AM_AI_ASSISTANCE_ENABLED, instructions: config.AM_AI_ASSISTANCE_INSTRUCTIONS },
-    cache: {
-      enabled: config.AM_CACHE_ENABLED,
-      lifetime: config.AM_CACHE_LIFETIME,
-      monitorDelay: config.AM_CACHE_MONITOR_DELAY,
-    },
-    debug: { enabled: config.AM_DEBUG_ENABLED, browser: config.AM_DEBUG_BROWSER },
-    feed: { enabled: config.AM_FEED_ENABLED, fields: config.AM_FEED_FIELDS.split(', ').filter(Boolean) },
-    i18n: config.AM_I18N_ENABLED,
-    translation: config.AM_FILE_UI_TRANSLATION,
-    mail: { smtpUsername: config.AM_MAIL_SMTP_USERNAME },
-    users: [{ name: 'editor', email: 'editor@example.com' }],
-  };
-}
-
-/** Media and settings. An entry here replaces a page route of the same name. */
+/** Media, and the app's state. An entry here replaces a page route of the same name. */
 export const fileRoutes: Routes = {
   'app/update-state': (body, disk, signedIn) => {
     const { data }: any = pageRoutes['app/update-state']!(body, disk, signedIn);
-    return { data: { ...data, allowedFileTypes: TYPES, system: systemOf(disk) } };
+    return { data: { ...data, allowedFileTypes: TYPES, system: systemOf(disk), user: ACCOUNT } };
   },
   'file-collection/list': ({ url, action, selected }, disk) => {
     const folder = folderOf(disk, url);
@@ -125,9 +72,5 @@ export const fileRoutes: Routes = {
     if (cleaned(newName) !== oldName) throw new Error('Automad would rename the file and rewrite links');
     if (isPhoto(oldName)) writeFileSync(join(disk.root, folderOf(disk, url), `${oldName}.caption`), caption);
     return { error: '' };
-  },
-  'config/update': (body, disk) => {
-    writeConfig(disk.root, { ...readConfig(disk.root), ...configGroups[body.type]?.(body) });
-    return {};
   },
 };

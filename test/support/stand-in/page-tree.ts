@@ -29,7 +29,10 @@ export const capitalised = (text: string) =>
 
 /** The pages of a site folder, with the order and the URLs that Automad gives them. */
 export class PageTree {
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly beta: number,
+  ) {}
 
   folderOf(path: string) {
     return join(this.root, 'pages', path);
@@ -98,8 +101,13 @@ export class PageTree {
   }
 
   private reservedUrls() {
-    const { AM_PAGE_DASHBOARD = '/dashboard', AM_FEED_URL = '/feed' } = readConfig(this.root);
+    const {
+      AM_PAGE_DASHBOARD = '/dashboard',
+      AM_FEED_URL = '/feed',
+      AM_MCP_SERVER_ENABLED = true,
+    } = readConfig(this.root);
+    const mcp = this.beta >= 60 && AM_MCP_SERVER_ENABLED ? ['/mcp'] : [];
     const folders = [...INSTALL_FOLDERS, ...foldersIn(this.root)];
-    return [AM_PAGE_DASHBOARD, AM_FEED_URL, ...folders.map((name) => `/${name}`)];
+    return [AM_PAGE_DASHBOARD, AM_FEED_URL, ...mcp, ...folders.map((name) => `/${name}`)];
   }
 }

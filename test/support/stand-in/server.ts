@@ -3,12 +3,13 @@ import { buffer } from 'node:stream/consumers';
 import { TOTP } from 'otpauth';
 import { PASSWORD, USER } from '../account.js';
 import { listen } from '../loopback.js';
+import { configRoutes } from './config-routes.js';
 import { Disk } from './disk.js';
 import { fileRoutes } from './file-routes.js';
 import { pageRoutes, RESERVED } from './page-routes.js';
 
 export interface StandInOptions {
-  /** From 57 every route wants a POST with a token; from 58 bodies are JSON. */
+  /** From 57 every route wants a POST with a token; from 58 bodies are JSON; from 60 there are new settings, and /mcp. */
   beta?: number;
   /** Such as "/sub" or "/index.php": the only place where the site answers. */
   prefix?: string;
@@ -23,10 +24,10 @@ export async function serveStandIn(
   root: string,
   { beta = 44, prefix = '', dashboard = '/dashboard', totpSecret }: StandInOptions = {},
 ) {
-  const disk = new Disk(root);
-  const routes = { ...pageRoutes, ...fileRoutes };
+  const disk = new Disk(root, beta);
   const sessions = new Map<string, { csrf: string; stage: 'anonymous' | 'totp' | 'in' }>();
-  const state = { failedLogins: 0, maintenance: false };
+  const state = { failedLogins: 0, maintenance: false, outbox: [] as string[] };
+  const routes = { ...pageRoutes, ...fileRoutes, ...configRoutes(state.outbox) };
 
   async function bodyOf(request: any, query: URLSearchParams) {
     if (request.method === 'GET') return Object.fromEntries(query);
@@ -57,7 +58,7 @@ export async function serveStandIn(
         data: {
           version: `2.0.0-beta.${beta}`,
           dashboard: prefix + dashboard,
-          reservedFields: RESERVED,
+          reservedFields: [...RESERVED, ...(beta >= 48 ? ['openGraphTitle'] : [])],
           envKeys: [],
         },
       };

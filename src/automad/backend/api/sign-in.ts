@@ -3,6 +3,7 @@ import { followRedirects } from '../../../common/http.js';
 import { keepSecret } from '../../../common/secrets.js';
 import { textOf } from '../../model/document.js';
 import { siteRootOf } from '../../model/page-urls.js';
+import { takesJsonBodies } from '../../model/releases.js';
 import type { LiveSource } from '../../model/settings.js';
 import { checkEnvelope, dataOf, type Envelope, notAutomad, parseEnvelope } from './envelope.js';
 import type { HttpClient } from './http-client.js';
@@ -13,7 +14,7 @@ export interface Endpoint {
   /** The URL that `/_api` follows. */
   base: string;
   dashboard: string;
-  /** From beta.57, every route wants a POST with a token, the login included. */
+  /** Whether every route wants a POST with a token, the login included. */
   strict: boolean;
   /** Automad's bootstrap data. A strict site gives it only to a caller with a token. */
   about?: Record<string, unknown>;
@@ -23,7 +24,7 @@ export interface SignedIn extends Endpoint {
   about: Record<string, unknown>;
   csrf: string;
   version: string;
-  /** From beta.58, bodies are JSON; before, JSON travels in a form field. */
+  /** Otherwise JSON travels in a form field. */
   jsonBodies: boolean;
 }
 
@@ -63,7 +64,7 @@ export class SignIn {
       about,
       csrf: page.csrf,
       version,
-      jsonBodies: endpoint.strict && !version.endsWith('beta.57'),
+      jsonBodies: takesJsonBodies(version, endpoint.strict),
     };
   }
 

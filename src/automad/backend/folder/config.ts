@@ -1,95 +1,85 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { makeFolder, writeAtomically } from '../../../workspace/atomic-write.js';
-import { type ConfigStore, SETTINGS, type Settings, type SiteConfig, typedValue } from '../config.js';
+import { textOf } from '../../model/document.js';
+import { lacks } from '../../model/releases.js';
+import {
+  type ConfigStore,
+  CREDENTIALS,
+  type Credentials,
+  SETTINGS,
+  type Settings,
+  type SiteConfig,
+  typedValue,
+} from '../config.js';
+import type { TestMail } from '../mail.js';
 import { dropCache } from './cache.js';
-import { parseConfigFile, readConfig } from './installation.js';
+import { EMPTY_CONFIG_FILE, sealedError, withConfigValues } from './config-file.js';
+import { installedVersion, readConfig, readConfigSources } from './installation.js';
+import { folderTestMail } from './test-mail.js';
 
 const LANGUAGE_PACKS = '/lib/vendor/automad/language-packs/lang/';
-const EMPTY_FILE = "<?php return <<< 'JSON'\n{}\nJSON;\n";
-const JSON_STRING = /<<<[ \t]*(?<quote>['"]?)(?<label>\w+)\k<quote>(?<json>[^]*?)\n[ \t]*\k<label>\b/;
-/** The keys that Automad takes from its environment, of those that can be set here. */
-const FROM_ENVIRONMENT = /^AM_(CACHE|DEBUG)_/;
-/** PHP reads these as an empty value, which Automad passes over. */
-const EMPTY_IN_INI = /^(false|off|no|none|null)?$/i;
+const MAIN_FILE = 'config.php';
+const MAIL_FILE = 'config.mail.php';
 
-/** A config file with other values. They go into a nowdoc, where PHP leaves backslashes and "$" alone. */
-export function withConfigValues(source: string, values: Record<string, unknown>): string {
-  const { quote, json } = JSON_STRING.exec(source)?.groups ?? {};
-  if (json === undefined || (quote !== "'" && /\\|\$[a-z_{]/i.test(json))) {
-    throw new ToolError(
-      'UNSUPPORTED',
-      'config/config.php holds PHP that a rewrite would change. Edit it by hand, or save any setting in the dashboard once.',
-    );
-  }
-  const merged = JSON.stringify({ ...parseConfigFile('config.php', json), ...values }, null, 4);
-  const text = `<<< 'JSON'\n${merged}\nJSON`;
-  return source.replace(JSON_STRING, () => (source.includes('\r\n') ? text.replaceAll('\n', '\r\n') : text));
+/** Where the dashboard saves a key. */
+function fileOf(key: string): string {
+  return key.startsWith('AM_MAIL_') ? MAIL_FILE : MAIN_FILE;
 }
 
 export class FolderConfig implements ConfigStore {
   constructor(private readonly root: string) {}
 
   async read(): Promise<SiteConfig> {
-    const environment = this.environment();
-    const config = { ...readConfig(this.root), ...environment };
-    const settings = Object.entries(SETTINGS).map(([name, setting]) => [
-      name,
-      typedValue(setting, config[setting.key] ?? setting.initial),
-    ]);
+    const { environment, files } = readConfigSources(this.root);
+    const config = readConfig(this.root);
+    const version = installedVersion(this.root);
+    const isMailSealed = files.some(({ name, values }) => name === MAIL_FILE && !values);
+    const settings = Object.entries(SETTINGS)
+      .filter(
+        ([, { since, group }]) => !(since && lacks(version, since)) && !(isMailSealed && group === 'mail'),
+      )
+      .map(([name, setting]) => [name, typedValue(setting, config[setting.key] ?? setting.initial)]);
     const packs = unlessMissing(() => readdirSync(join(this.root, LANGUAGE_PACKS))) ?? [];
     return {
       settings: Object.fromEntries(settings),
-      envKeys: Object.keys(environment),
-      overridden: this.overridden(),
+      credentials: Object.keys(CREDENTIALS).filter((name) => textOf(config[CREDENTIALS[name]!]) !== ''),
+      unreadable: isMailSealed ? { mail: sealedError(MAIL_FILE).message } : undefined,
+      envKeys: Object.keys(environment.settings),
+      overridden: files.flatMap(({ name, values = {} }) =>
+        Object.keys(values).filter((key) => name < fileOf(key)),
+      ),
       translations: packs.filter((name) => name.endsWith('.json')).map((name) => LANGUAGE_PACKS + name),
     };
   }
 
-  async write(_group: string, values: Settings): Promise<void> {
+  async write(group: string, values: Settings, credentials: Credentials = {}): Promise<void> {
     const { settings } = await this.read();
-    const changed = Object.entries(values).filter(
-      ([name, value]) => String(value) !== String(settings[name]),
-    );
-    this.save(
-      Object.fromEntries(
-        changed.map(([name, value]) => [
-          SETTINGS[name]!.key,
-          Array.isArray(value) ? value.join(', ') : value,
-        ]),
-      ),
-    );
+    const changed = Object.entries(values)
+      .filter(([name, value]) => String(value) !== String(settings[name]))
+      .map(([name, value]) => [SETTINGS[name]!.key, Array.isArray(value) ? value.join(', ') : value]);
+    const secret = Object.entries(credentials).map(([name, value]) => [CREDENTIALS[name], value]);
+    this.save(group === 'mail' ? MAIL_FILE : MAIN_FILE, Object.fromEntries([...changed, ...secret]));
   }
 
   async renewCookieSalt(): Promise<void> {
-    this.save({ AM_SESSION_COOKIE_SALT: randomBytes(5).toString('hex') });
+    this.save(MAIN_FILE, { AM_SESSION_COOKIE_SALT: randomBytes(5).toString('hex') });
   }
 
-  /** Automad reads the files in the order of their names, and the first value stands. */
-  private overridden(): string[] {
-    const folder = join(this.root, 'config');
-    return (unlessMissing(() => readdirSync(folder)) ?? [])
-      .filter((name) => /^config\..+\.php$/.test(name) && name < 'config.php')
-      .flatMap((name) => Object.keys(parseConfigFile(name, readFileSync(join(folder, name), 'utf8'))));
+  async testMail(to: string | undefined): Promise<TestMail> {
+    return folderTestMail(this.root, to);
   }
 
-  private environment(): Record<string, string> {
-    const text = unlessMissing(() => new TextDecoder().decode(readFileSync(join(this.root, '.env')))) ?? '';
-    const entries = Object.entries(parseEnv(text) as Record<string, string>);
-    return Object.fromEntries(
-      entries.filter(([key, value]) => FROM_ENVIRONMENT.test(key) && !EMPTY_IN_INI.test(value)),
-    );
-  }
-
-  private save(values: Record<string, unknown>): void {
-    const file = join(this.root, 'config/config.php');
-    const source = withConfigValues(unlessMissing(() => readFileSync(file, 'utf8')) ?? EMPTY_FILE, values);
+  private save(name: string, values: Record<string, unknown>): void {
+    const file = join(this.root, 'config', name);
+    const source = unlessMissing(() => readFileSync(file, 'utf8')) ?? EMPTY_CONFIG_FILE;
+    // Automad never encrypts its main file.
+    const key = name === MAIN_FILE ? undefined : readConfigSources(this.root).environment.key;
+    const changed = withConfigValues(name, source, values, key);
     makeFolder(dirname(file));
-    writeAtomically(file, source);
+    writeAtomically(file, changed);
     dropCache(this.root);
   }
 }

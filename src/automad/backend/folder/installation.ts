@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
-import { textOf } from '../../model/document.js';
+import { isOn, textOf } from '../../model/document.js';
 import { siteRootOf } from '../../model/page-urls.js';
+import { lacks } from '../../model/releases.js';
+import { parseConfigFile } from './config-file.js';
+import { type EnvFile, readEnvFile } from './env-file.js';
 
 /** The version of the Automad in a folder, if it holds one. */
 export function installedVersion(root: string): string | undefined {
@@ -19,29 +21,43 @@ export function installedThemeOptions(root: string, theme: string): Record<strin
   }
 }
 
-/** A config file is PHP that returns one JSON string. */
-export function parseConfigFile(name: string, source: string): Record<string, unknown> {
-  try {
-    return JSON.parse(source.slice(source.indexOf('{'), source.lastIndexOf('}') + 1));
-  } catch (error) {
-    throw new ToolError(
-      'VALIDATION',
-      `config/${name} holds no valid JSON (${messageOf(error)}). Repair it by hand.`,
-    );
-  }
+export interface ConfigSources {
+  environment: EnvFile;
+  /** In the order in which Automad reads them. An encrypted one has no values unless its key is known. */
+  files: { name: string; values?: Record<string, unknown> }[];
 }
 
-/** The settings of all config files. As in Automad, the first file to set a key wins. It may hold secrets. */
-export function readConfig(root: string): Record<string, unknown> {
+export function readConfigSources(root: string): ConfigSources {
   const folder = join(root, 'config');
-  const names = (unlessMissing(() => readdirSync(folder)) ?? []).filter((name) =>
-    /^config\.(.+\.)?php$/.test(name),
-  );
-  const files = names.sort().map((name) => parseConfigFile(name, readFileSync(join(folder, name), 'utf8')));
-  return Object.assign({}, ...files.reverse());
+  const environment = readEnvFile(root, installedVersion);
+  const files = (unlessMissing(() => readdirSync(folder)) ?? [])
+    .filter((name) => /^config\.(.+\.)?php$/.test(name))
+    .sort()
+    .map((name) => ({
+      name,
+      values: parseConfigFile(name, readFileSync(join(folder, name), 'utf8'), environment.key),
+    }));
+  return { environment, files };
 }
 
-/** The addresses that a folder is known to be served at: from its settings, and from the sitemap that Automad writes. */
+/** All settings. As in Automad, .env wins, and then the first file to set a key. It may hold secrets. */
+export function readConfig(root: string): Record<string, unknown> {
+  const { environment, files } = readConfigSources(root);
+  return Object.assign({}, ...files.map(({ values }) => values).reverse(), environment.settings);
+}
+
+/** The paths that Automad answers itself, so that no page gets them. */
+export function reservedRoutes(root: string): unknown[] {
+  const config = readConfig(root);
+  const hasMcp = !lacks(installedVersion(root), 'mcpServer') && isOn(config['AM_MCP_SERVER_ENABLED'] ?? true);
+  return [
+    config['AM_PAGE_DASHBOARD'] ?? '/dashboard',
+    config['AM_FEED_URL'] ?? '/feed',
+    hasMcp && (config['AM_MCP_SERVER_URL'] ?? '/mcp'),
+  ];
+}
+
+/** The addresses that a folder is known to be served at: from its settings, and from the sitemap that older releases write. */
 export function servedAt(root: string): string[] {
   const { AM_SERVER: server, AM_BASE_URL: folder, AM_BASE_SITEMAP: base } = readConfig(root);
   const sitemap = unlessMissing(() => readFileSync(join(root, 'sitemap.xml'), 'utf8'));

@@ -53,7 +53,12 @@ export class Overlay implements Backend {
       (url) => this.origin(url),
       (url) => this.summary(url, RECENT),
     );
-    this.config = { read: () => base.config.read(), write: refuseWrite, renewCookieSalt: refuseWrite };
+    this.config = {
+      read: () => base.config.read(),
+      write: refuseWrite,
+      renewCookieSalt: refuseWrite,
+      testMail: refuseWrite,
+    };
     this.rendering = base.rendering;
   }
 

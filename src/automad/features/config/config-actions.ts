@@ -4,6 +4,8 @@ import type { AtomicPlan, TaskPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import {
+  CREDENTIALS,
+  type Credentials,
   namesIn,
   SETTINGS,
   type Settings,
@@ -18,7 +20,15 @@ import {
   pick,
   readSiteConfig,
 } from '../../steps/config-step.js';
+import { holdCredentials } from '../../steps/held-credentials.js';
 import type { AutomadSite } from '../../steps/site.js';
+import {
+  credentialFlags,
+  MAIL_SCHEMAS,
+  refuseSmtpWithoutServer,
+  refuseUnreadable,
+  sentCredentials,
+} from './mail.js';
 
 const GROUPS = [...new Set(Object.values(SETTINGS).map(({ group }) => group))];
 export const CONFIG_TYPES = [...GROUPS, 'sessionCookieSalt'];
@@ -51,22 +61,31 @@ function translationPath(given: string, { translations }: SiteConfig): string {
 }
 
 function sentSettings(group: string, payload: Fields, config: SiteConfig): Settings {
-  const names = namesIn(group);
+  const names = [...namesIn(group), ...(group === 'mail' ? Object.keys(CREDENTIALS) : [])];
   const takes = `The payload of ${group} takes ${names.join(', ')}.`;
   const sent: Settings = {};
   for (const [name, value] of Object.entries(payload)) {
     if (value === null) continue;
     if (!names.includes(name))
       throw new ToolError('VALIDATION', `No setting "${name}".${didYouMean(name, names)} ${takes}`);
+    if (name in CREDENTIALS) continue;
     if (!(name in config.settings))
       throw new ToolError('UNSUPPORTED', `This Automad version has no ${name} setting.`);
-    const [schema, expected] = schemaFor(SETTINGS[name]!.initial);
+    const [schema, expected] = MAIL_SCHEMAS[name] ?? schemaFor(SETTINGS[name]!.initial);
     const { data } = schema.safeParse(value);
     if (data === undefined) throw new ToolError('VALIDATION', `${name} must be ${expected}.`);
     sent[name] = name === 'translation' ? translationPath(String(data), config) : data;
   }
-  if (Object.keys(sent).length === 0) throw new ToolError('VALIDATION', `Nothing to set. ${takes}`);
+  if (Object.values(payload).every((value) => value === null))
+    throw new ToolError('VALIDATION', `Nothing to set. ${takes}`);
+  if (sent['from'] && sent['from'] === config.defaultSender) sent['from'] = '';
   return sent;
+}
+
+/** A group as a reply shows it. */
+function shownGroup(group: string, config: SiteConfig, credentials?: Credentials): Settings {
+  const values = pick(config.settings, namesIn(group));
+  return 'transport' in values ? { ...values, ...credentialFlags(config.credentials, credentials) } : values;
 }
 
 export interface ConfigReply {
@@ -76,18 +95,22 @@ export interface ConfigReply {
   envKeys?: string[];
   /** By group. */
   settings: Record<string, Settings>;
+  /** Why a group is missing. */
+  unreadable?: Record<string, string>;
 }
 
 export async function getConfig(site: AutomadSite): Promise<ConfigReply> {
-  const { settings, envKeys } = await readSiteConfig(site);
+  const config = await readSiteConfig(site);
+  const { envKeys, unreadable } = config;
   const { sitename, dashboard } = await site.backend.facts({ recent: true });
-  const groups = GROUPS.map((group) => [group, pick(settings, namesIn(group))] as const);
+  const groups = GROUPS.map((group) => [group, shownGroup(group, config)] as const);
   return {
     version: await site.backend.version(),
     sitename,
     dashboard,
     envKeys: envKeys.length > 0 ? envKeys : undefined,
     settings: Object.fromEntries(groups.filter(([, values]) => Object.keys(values).length > 0)),
+    unreadable,
   };
 }
 
@@ -119,9 +142,17 @@ export async function planSetConfig(
 ): Promise<AtomicPlan<ConfigStep, SetConfigReply> | TaskPlan<DoneReply>> {
   if (group === 'sessionCookieSalt') return planSignOut(site);
   const config = await readSiteConfig(site);
+  refuseUnreadable(config, group);
   const sent = sentSettings(group, payload, config);
+  const credentials = sentCredentials(payload);
+  const secretNames = Object.keys(credentials);
+  const settings = { ...config.settings, ...sent };
+  if (group === 'mail') refuseSmtpWithoutServer(settings);
   const changed = differing(config.settings, sent);
-  const keys = changed.map((name) => SETTINGS[name]!.key);
+  const keys = [
+    ...changed.map((name) => SETTINGS[name]!.key),
+    ...secretNames.map((name) => CREDENTIALS[name]!),
+  ];
   const overridden = keys.filter((key) => config.overridden?.includes(key));
   if (overridden.length > 0) throw overriddenError(overridden);
   const fixed = keys.find((key) => config.envKeys.includes(key));
@@ -135,12 +166,15 @@ export async function planSetConfig(
     group,
     before: pick(config.settings, changed),
     after: pick(sent, changed),
+    ...(secretNames.length > 0 && {
+      credentials: { names: secretNames, ticket: holdCredentials(credentials) },
+    }),
   };
   return {
-    summary: `Set ${Object.keys(sent).join(', ')}`,
+    summary: `Set ${[...Object.keys(sent), ...secretNames].join(', ')}`,
     target: group,
-    steps: changed.length > 0 ? [step] : [],
-    reply: () => ({ ok: true, [group]: { ...pick(config.settings, namesIn(group)), ...sent } }),
+    steps: keys.length > 0 ? [step] : [],
+    reply: () => ({ ok: true, [group]: shownGroup(group, { ...config, settings }, credentials) }),
   };
 }
 

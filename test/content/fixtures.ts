@@ -40,7 +40,7 @@ $$x < 2$$
 ::gallery {"files":["photo.png"]}
 ::imageSlideshow {"files":["photo.png"]}
 ::buttons {"primaryText":"Go","primaryLink":"/blog"}
-::embed {"service":"vimeo","embed":"/blog"}
+::embed {"source":"https://vimeo.com/76979871"}
 ::tableOfContents
 ::pagelist {"type":"children","context":"/blog"}
 ::filelist {"glob":"*.png"}

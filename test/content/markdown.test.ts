@@ -211,7 +211,7 @@ describe('blocks from a caller', () => {
     const [first, second] = section.data.content.blocks;
     expect(Object.keys(first.data)).toHaveLength(10);
     expect(first.id).not.toBe(second.id);
-    expect(fieldProblems({ blocks: [section] })).toEqual([]);
+    expect(fieldProblems({ blocks: [section] }, OLD)).toEqual([]);
   });
 
   it.each([
@@ -244,7 +244,7 @@ describe('a stored field', () => {
   const stored = { blocks: [block('box', 'collapsibleSection', { content: { blocks: inner } })] };
 
   it('lists its problems by block', () => {
-    expect(fieldProblems(stored)).toMatchObject([
+    expect(fieldProblems(stored, OLD)).toMatchObject([
       { blockId: 'pic', fatal: true },
       { blockId: 'bare', fatal: true },
     ]);

@@ -23,7 +23,7 @@ describe('any stored field', { timeout: 600_000 }, () => {
         ]) {
           const written = fieldFromInput('+main', input, stored, site);
           expect(JSON.stringify(written.field)).toBe(JSON.stringify(stored));
-          expect(written.notes).toEqual(remainingFaultNotes('+main', stored));
+          expect(written.notes).toEqual(remainingFaultNotes('+main', stored, site));
         }
       }),
     );
@@ -72,7 +72,8 @@ describe('any stored field', { timeout: 600_000 }, () => {
 
 describe('any Markdown', { timeout: 600_000 }, () => {
   it('typed into the middle of a field is refused with a reason, or adds no fault', () => {
-    const faults = (value: unknown) => new Set(fieldProblems(value).map(({ message }) => message));
+    const faults = (value: unknown, site: object) =>
+      new Set(fieldProblems(value, site).map(({ message }) => message));
     fc.assert(
       fc.property(field, markdown, fc.nat(), context, (stored, typed, place, site) => {
         const shown = fieldToMarkdown(stored, site);
@@ -84,7 +85,7 @@ describe('any Markdown', { timeout: 600_000 }, () => {
           expect(error).toBeInstanceOf(ToolError);
           return;
         }
-        expect([...faults(written)].filter((fault) => !faults(stored).has(fault))).toEqual([]);
+        expect([...faults(written, site)].filter((fault) => !faults(stored, site).has(fault))).toEqual([]);
       }),
     );
   });
@@ -100,7 +101,7 @@ describe('any Markdown', { timeout: 600_000 }, () => {
           expect(error).toBeInstanceOf(ToolError);
           return;
         }
-        expect(fieldProblems(written)).toEqual([]);
+        expect(fieldProblems(written, site)).toEqual([]);
         const ids = walkBlocks(written).map(({ block }) => idOf(block));
         expect(new Set(ids).size).toBe(ids.length);
         expect(fieldFromInput('+main', input, undefined, site).field).toEqual(written);

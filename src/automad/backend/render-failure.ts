@@ -32,7 +32,7 @@ export function failureOf({ status, text }: HttpReply): Failure | undefined {
   const [path, line] = [thrownAt, ...calls].find(([file]) => /[\\/]packages[\\/]/.test(file ?? '')) ?? [];
   // Automad's own refusals, such as a missing template, explain themselves in a paragraph.
   const details =
-    thrownAt.length > 0 ? '' : (/<\/h1>\s*<p>(.{1,1000}?)(?:<br>|<\/p>)/s.exec(text)?.[1] ?? '');
+    thrownAt.length > 0 ? '' : (/<\/h1>\s*<p>(.{0,1000}?)(?:<br>|<\/p>)/s.exec(text)?.[1] ?? '');
   const message = title ?? fatal?.[1];
   return {
     message: message ? plain(`${message} ${details}`) : `HTTP ${status}, with no message from Automad`,

@@ -16,6 +16,7 @@ import {
   withChildren,
   withData,
 } from './blocks.js';
+import { completedEmbed } from './embeds.js';
 import { type ContentContext, escapingOf, keepEscaped } from './escaping.js';
 import { matchBlocks } from './match-blocks.js';
 import { mergeBlock } from './merge.js';
@@ -43,7 +44,6 @@ function withDefaults(type: string, given: Record<string, unknown>): Record<stri
     if (!required && fallback !== undefined) data[key] ??= fallback;
   }
   if (type === 'nestedList') data['items'] = withItemLists(data['items']);
-  if (type === 'embed' && !data['height']) Object.assign(data, { width: 16, height: 9 });
   return data;
 }
 
@@ -167,10 +167,13 @@ export class BlockBuilder {
   }
 
   /** Faults that the stored block already had do not stop an edit to it. */
-  private checked(block: unknown, before: unknown, label: string): unknown {
-    const type = typeOf(block);
-    const known = new Set(before === undefined ? [] : blockProblems(before).map(({ message }) => message));
-    for (const { message } of blockProblems(block)) {
+  private checked(given: unknown, before: unknown, label: string): unknown {
+    const type = typeOf(given);
+    const block = type === 'embed' ? withData(given, completedEmbed(dataOf(given), dataOf(before))) : given;
+    const known = new Set(
+      before === undefined ? [] : blockProblems(before, this.context).map(({ message }) => message),
+    );
+    for (const { message } of blockProblems(block, this.context)) {
       if (!known.has(message)) this.problems.push(label === type ? message : `${label}: ${message}`);
     }
     const rules = rulesOf(type);

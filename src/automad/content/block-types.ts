@@ -1,4 +1,5 @@
 import { isRecord } from '../../common/records.js';
+import { EMBED_SERVICES } from './embeds.js';
 
 /**
  * What a value is to a reader. `html` is inline HTML, or lists and rows of it; `attribute` is text printed
@@ -30,6 +31,8 @@ export interface KeyRule {
   role?: Role;
   /** Whether the block's marker in Markdown shows it. */
   shown?: boolean;
+  /** The key that it follows from. The marker shows it only when that is empty. */
+  shownWithout?: string;
 }
 
 export type BlockRules = Record<string, KeyRule>;
@@ -89,8 +92,10 @@ const nested: KeyRule = {
   expects: '{blocks: [...]}',
   fallback: { blocks: [] },
 };
-const MAIL_TEXTS =
-  'labelAddress labelSubject labelBody labelSend errorAddress errorSubject errorBody error success';
+export const MAIL_TEXTS: string[] =
+  'labelAddress labelSubject labelBody labelSend errorAddress errorSubject errorBody error success'.split(
+    ' ',
+  );
 
 const BLOCK_TYPES: Record<string, BlockRules> = {
   paragraph: { text: required(html), large: flag(false) },
@@ -115,6 +120,8 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     caption: html,
     link: content('link'),
     openInNewTab: flag(false),
+    breakpoints: { ...map, fallback: undefined },
+    focalPoint: { ...map, fallback: undefined },
   },
   video: {
     url: required(content('file')),
@@ -158,13 +165,9 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     gap: text('1rem'),
   },
   embed: {
-    service: required(
-      oneOf(
-        'codepen dailymotion facebook giphy github imgur instagram mixcloud soundcloud twitter vimeo youtube',
-      ),
-    ),
-    embed: required(content('link')),
-    source: text(''),
+    source: shown(text()),
+    service: { ...oneOf(EMBED_SERVICES.join(' ')), fallback: undefined, shownWithout: 'source' },
+    embed: { ...text(), role: 'link', shownWithout: 'source' },
     width: number(),
     height: number(),
     caption: html,
@@ -190,7 +193,7 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     file: templateFile,
   },
   snippet: { snippet: content('snippet'), file: shown(templateFile) },
-  mail: { to: required(text()), ...Object.fromEntries(MAIL_TEXTS.split(' ').map((key) => [key, html])) },
+  mail: { to: required(text()), ...Object.fromEntries(MAIL_TEXTS.map((key) => [key, html])) },
   component: { id: required({ ...text(), role: 'component' }) },
   layoutSection: {
     content: nested,

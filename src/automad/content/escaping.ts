@@ -1,19 +1,19 @@
 import { decodeHTML } from 'entities/decode';
+import { has } from '../model/releases.js';
 
 export interface ContentContext {
-  /** Automad's version, on which escaping depends. Undefined for a folder that holds only content. */
+  /** Automad's version, on which escaping and what a block may hold depend. Undefined for a folder that holds only content. */
   version?: string;
 }
 
 /**
- * Before beta.68, Automad decodes the text of paragraphs, headers and lists as it renders them, so it must
+ * Older releases decode the text of paragraphs, headers and lists as they render them, so it must
  * be escaped `twice`. For `either` kind of release there are upper-case entities: PHP leaves them alone and
  * browsers know them, but the dashboard editor turns them into the usual ones when it saves.
  */
 export type Escaping = 'once' | 'twice' | 'either';
 
 const DECODED_TYPES = new Set(['paragraph', 'header', 'nestedList']);
-const FIRST_BETA_WITHOUT_DECODING = 68;
 const ENTITIES: Record<Escaping, Record<string, string>> = {
   once: { '<': '&lt;', '&': '&amp;', '"': '&quot;' },
   twice: { '<': '&amp;lt;', '&': '&amp;amp;', '"': '&amp;quot;' },
@@ -23,8 +23,7 @@ const ENTITIES: Record<Escaping, Record<string, string>> = {
 export function escapingOf(type: string, { version }: ContentContext): Escaping {
   if (!DECODED_TYPES.has(type)) return 'once';
   if (!version) return 'either';
-  const [, stage, number] = /^2\.0\.0-(alpha|beta)\.(\d+)/.exec(version) ?? [];
-  return stage === 'alpha' || Number(number) < FIRST_BETA_WITHOUT_DECODING ? 'twice' : 'once';
+  return has(version, 'undecodedText') ? 'once' : 'twice';
 }
 
 /** Escapes more than once only what would turn into markup, because the editor displays the extra escape. */

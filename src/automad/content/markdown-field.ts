@@ -99,5 +99,5 @@ export function fieldFromInput(
   const replaced = blockTree(stored);
   const { blocks, notes } = blocksFromInput(name, input, { replaced, all: flatten(replaced) }, context);
   const field = (blocks.length === 0 ? { blocks } : withBlocks(stored, blocks)) as BlockField;
-  return { field, notes: [...notes, ...remainingFaultNotes(name, field)] };
+  return { field, notes: [...notes, ...remainingFaultNotes(name, field, context)] };
 }

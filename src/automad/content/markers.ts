@@ -1,6 +1,6 @@
 import { ToolError } from '../../common/errors.js';
 import { isRecord } from '../../common/records.js';
-import { mapStrings, roleOf, rulesOf } from './block-types.js';
+import { type KeyRule, mapStrings, roleOf, rulesOf } from './block-types.js';
 import { type BlockEntry, dataOf, typeOf } from './blocks.js';
 import { type ContentContext, escapingOf } from './escaping.js';
 import { refuseDeepJson } from './limits.js';
@@ -57,8 +57,10 @@ export function writeMarker({ block, handle, children }: BlockEntry, context: Co
   const type = typeOf(block);
   const rules = rulesOf(type);
   const escaping = escapingOf(type, context);
+  const isShown = ({ shown, shownWithout }: Partial<KeyRule> = {}): boolean | undefined =>
+    shownWithout ? !dataOf(block)[shownWithout] : shown;
   const shown = Object.entries(dataOf(block))
-    .filter(([key, value]) => (!rules || rules[key]?.shown) && value !== '' && value !== null)
+    .filter(([key, value]) => (!rules || isShown(rules[key])) && value !== '' && value !== null)
     .map(([key, value]) => [
       key,
       roleOf(type, key) === 'html'

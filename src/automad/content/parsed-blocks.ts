@@ -163,7 +163,10 @@ export class BlockParser {
     const url = linkTarget(image.href);
     const alt = escapeAttribute(decodeHTMLStrict(image.text), 'once');
     const caption = this.inline(image.title ?? '', 'image');
-    if (isResizable(url)) return this.parsed('image', { url, alt, caption, link });
+    // An image block takes a local name as it is written, whereas a browser decodes it.
+    const isEncoded = !url.includes('://') && /%[\da-f]{2}/i.test(url);
+    if (isResizable(url, this.context) && !isEncoded)
+      return this.parsed('image', { url, alt, caption, link });
     this.notes.add(
       `${url.slice(0, 80)} is shown as plain HTML, because an image block would fail on its name or type.`,
     );

@@ -1,12 +1,17 @@
 import { didYouMean } from '../../common/near-matches.js';
 import { isRecord } from '../../common/records.js';
-import { BLOCK_TYPE_NAMES, isMap, rulesOf, stringsOf } from './block-types.js';
+import { has, lacks } from '../model/releases.js';
+import { BLOCK_TYPE_NAMES, isMap, MAIL_TEXTS, rulesOf, stringsOf } from './block-types.js';
 import { dataOf, typeOf, walkBlocks } from './blocks.js';
+import { EMBED_SERVICES, embedAt } from './embeds.js';
+import type { ContentContext } from './escaping.js';
 
 export interface Problem {
   message: string;
   /** True when Automad answers with an error or its search fails; otherwise the block only looks wrong. */
   fatal: boolean;
+  /** A slip in what a caller sends, but how the dashboard itself stores an empty value. */
+  onlyInInput?: boolean;
 }
 
 export interface BlockProblem extends Problem {
@@ -25,18 +30,62 @@ const OTHER_NAMES = new Map([
   ['slider', 'imageSlideshow'],
   ['toc', 'tableOfContents'],
 ]);
-const FAIL_WHEN_ABSENT = new Set(['raw', 'video', 'component']);
 const RENDER_WITHOUT_TUNES = new Set(['header', 'snippet']);
 
 function isEmpty(value: unknown): boolean {
   return value === undefined || value === null || value === '';
 }
 
-/** Automad resizes the files of image blocks, and fails on other types and on names beyond plain ASCII. */
-export function isResizable(url: string): boolean {
-  return url.includes('://')
-    ? !/\.(svg|avif)([?#]|$)/i.test(url)
+/** Automad resizes the files of image blocks, and fails on other types. Older releases also fail on names beyond plain ASCII. */
+export function isResizable(url: string, { version }: ContentContext): boolean {
+  if (url.includes('://')) return !/\.(svg|avif)([?#]|$)/i.test(url);
+  return has(version, 'literalImageNames')
+    ? /\.(jpe?g|png|gif|webp)$/i.test(url)
     : /^[\w./-]+\.(jpe?g|png|gif|webp)(\?\d+x\d+)?$/i.test(url);
+}
+
+function imageProblem(type: string, url: string, context: ContentContext): Problem | undefined {
+  if (isResizable(url, context)) return undefined;
+  const cannot = `${type} cannot show "${url.slice(0, 80)}"`;
+  const takesAnyName = has(context.version, 'literalImageNames');
+  if (takesAnyName && /\?\d+x\d+$/.test(url))
+    return {
+      message: `${cannot}: this Automad takes the size for part of the name. Leave it out.`,
+      fatal: false,
+    };
+  const rest = takesAnyName ? '. Write' : ' with plain ASCII names. Rename the file, or write';
+  return {
+    message: `${cannot}: Automad fails on anything but jpg, png, gif and webp files${rest} it in Markdown as ![alt](file).`,
+    fatal: true,
+  };
+}
+
+function failsWhenAbsent(type: string, { version }: ContentContext): boolean {
+  if (type === 'raw') return lacks(version, 'optionalRawCode');
+  if (type === 'mail') return lacks(version, 'optionalMailTexts');
+  return type === 'video' || type === 'component';
+}
+
+function mailProblems(data: Record<string, unknown>, { version }: ContentContext): Problem[] {
+  const missing = MAIL_TEXTS.filter((key) => data[key] === undefined || data[key] === null);
+  if (missing.length === 0 || !lacks(version, 'optionalMailTexts')) return [];
+  const message = `mail needs data.${missing.join(', ')} for this Automad's search; "" gives the default text.`;
+  return [{ message, fatal: true }];
+}
+
+function embedProblems(
+  { source, service, embed }: Record<string, unknown>,
+  { version }: ContentContext,
+): Problem[] {
+  const isOld = lacks(version, 'embedsFromSource');
+  // Older releases show any player that they are given.
+  const isShown = isOld ? service && embed && (!source || embedAt(source)) : embedAt(source);
+  if (isShown) return [];
+  const message =
+    isOld && embedAt(source)
+      ? 'embed needs data.service and data.embed on this Automad. Edit the block, and they follow from its source.'
+      : `embed needs data.source, the address of a video, post or track on one of ${EMBED_SERVICES.join(', ')}${typeof source === 'string' && source ? `, which "${source.slice(0, 80)}" is not` : ''}. For any other, write an <iframe> in Markdown.`;
+  return [{ message, fatal: false }];
 }
 
 function tunesProblem(tunes: unknown): string | undefined {
@@ -58,7 +107,7 @@ function tunesProblem(tunes: unknown): string | undefined {
 }
 
 /** What is wrong with one block, leaving aside the blocks inside it. */
-export function blockProblems(block: unknown): Problem[] {
+export function blockProblems(block: unknown, context: ContentContext): Problem[] {
   if (!isRecord(block)) return [{ message: 'A block must be {type, data}.', fatal: true }];
   const type = typeOf(block);
   const rules = rulesOf(type);
@@ -76,41 +125,44 @@ export function blockProblems(block: unknown): Problem[] {
   if (tunes) add(tunes, false);
 
   const data = dataOf(block);
+  if (type === 'embed') problems.push(...embedProblems(data, context));
+  if (type === 'mail') problems.push(...mailProblems(data, context));
   for (const [key, rule] of Object.entries(rules)) {
     const value = data[key];
     if (value === undefined || value === null) {
-      const breaksSearch = type === 'mail';
-      if (rule.required || breaksSearch || key === 'level') {
-        add(`${type} needs data.${key}, ${rule.expects}.`, breaksSearch || FAIL_WHEN_ABSENT.has(type));
-      }
+      if (!rule.required && key !== 'level') continue;
+      const fatal = failsWhenAbsent(type, context);
+      const meansEmpty = !fatal && rule.required && type !== 'mail' && !lacks(context.version, 'leanBlocks');
+      problems.push({
+        message: `${type} needs data.${key}, ${rule.expects}.`,
+        fatal,
+        onlyInInput: meansEmpty,
+      });
     } else if (!rule.accepts(value)) {
       const isUneven = type === 'table' && Array.isArray(value) && value.every(Array.isArray);
       const fatal = ((rule.role !== undefined && rule.role !== 'style') || key === 'content') && !isUneven;
       if (value !== '' || rule.required) add(`data.${key} of ${type} must be ${rule.expects}.`, fatal);
     } else if (rule.role === 'image') {
-      for (const url of stringsOf(value).filter((file) => file !== '' && !isResizable(file))) {
-        add(
-          `${type} cannot show "${url.slice(0, 80)}": Automad fails on anything but jpg, png, gif and webp files with plain ASCII names. Rename the file, or write it in Markdown as ![alt](file).`,
-          true,
-        );
-      }
+      problems.push(...stringsOf(value).flatMap((url) => (url && imageProblem(type, url, context)) || []));
     }
   }
   return problems;
 }
 
 /** What is wrong with the blocks of a stored field, nested ones included. */
-export function fieldProblems(stored: unknown): BlockProblem[] {
+export function fieldProblems(stored: unknown, context: ContentContext): BlockProblem[] {
   if (!isEmpty(stored) && !(isRecord(stored) && Array.isArray(stored['blocks']))) {
     return [{ blockId: '', message: 'The field must be {blocks: [...]}.', fatal: true }];
   }
   return walkBlocks(stored).flatMap(({ block, handle }) =>
-    blockProblems(block).map((problem) => ({ blockId: handle, ...problem })),
+    blockProblems(block, context)
+      .filter(({ onlyInInput }) => !onlyInInput)
+      .map((problem) => ({ blockId: handle, ...problem })),
   );
 }
 
 /** A fault that a field already had does not stop a write, but visitors may then not get the change. */
-export function remainingFaultNotes(name: string, field: unknown): string[] {
-  const fault = fieldProblems(field).find(({ fatal }) => fatal);
+export function remainingFaultNotes(name: string, field: unknown, context: ContentContext): string[] {
+  const fault = fieldProblems(field, context).find(({ fatal }) => fatal);
   return fault ? [`Block ${fault.blockId} of ${name} can make the page answer 500: ${fault.message}`] : [];
 }

@@ -18,11 +18,16 @@ export interface PageMove {
 export type Relocation = [from: string, to: string][];
 
 /** As in Automad, a folder that moves gets a plain name. */
-export function moveTo(page: PageLocation, parent: PageLocation, newName?: string): PageMove {
+export function moveTo(
+  page: PageLocation,
+  parent: PageLocation,
+  version: string | undefined,
+  newName?: string,
+): PageMove {
   const name = newName ?? slugOf(lastSegment(page.path));
   return {
     from: { url: page.url, path: page.path },
-    to: { url: urlAt(parent.url, name), path: `${parent.path}${name}/` },
+    to: { url: urlAt(parent.url, name, version), path: `${parent.path}${name}/` },
   };
 }
 

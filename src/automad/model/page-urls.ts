@@ -1,4 +1,5 @@
 import type { PageUrl } from './document.js';
+import { routesOf } from './releases.js';
 import { isPlainName, slugOf } from './slug.js';
 
 /** A page's own files, which a child's folder cannot be named after. */
@@ -18,6 +19,10 @@ export const RESERVED_AT_TOP = [
   'vendor',
 ];
 
+export function reservedAtTop(version: string | undefined): string[] {
+  return [...RESERVED_AT_TOP, ...routesOf(version)];
+}
+
 export function lastSegment(path: string): string {
   return path.split('/').findLast(Boolean) ?? '';
 }
@@ -36,9 +41,12 @@ export function segmentOf(name: string): string {
 }
 
 /** The URL of a page whose folder has this name. */
-export function urlAt(parent: PageUrl, name: string): PageUrl {
+export function urlAt(parent: PageUrl, name: string, version: string | undefined): PageUrl {
   const segment = segmentOf(name);
-  return childUrl(parent, parent === '/' && RESERVED_AT_TOP.includes(segment) ? `${segment}-1` : segment);
+  return childUrl(
+    parent,
+    parent === '/' && reservedAtTop(version).includes(segment) ? `${segment}-1` : segment,
+  );
 }
 
 export function isBelow(url: string, ancestor: string): boolean {

@@ -18,7 +18,7 @@ export async function moveOf(
 ): Promise<{ page: PageSummary; parent: PageSummary; move: PageMove }> {
   const [page, parent] = [await backend.summary(url, RECENT), await backend.summary(place.parent, RECENT)];
   if (!page || !parent) throw new ToolError('NOT_FOUND', `No page at ${page ? place.parent : url}.`);
-  return { page, parent, move: moveTo(page, parent, place.name) };
+  return { page, parent, move: moveTo(page, parent, await backend.version(), place.name) };
 }
 
 /** Where a page goes when its folder gets another name. */

@@ -238,7 +238,7 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
     subject: (step) => step.url,
     async rehearse(planned) {
       const { url, open, live, position } = planned;
-      const step = restoredAt(planned, urlAt(position.parent, position.name));
+      const step = restoredAt(planned, urlAt(position.parent, position.name, await site.backend.version()));
       if (open === false || live === true || !(await isReachable(site, url))) return { step };
       if (open) return { step, consequences: [becomesPublic([step.url, ...(step.below ?? [])])] };
       return {

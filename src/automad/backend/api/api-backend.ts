@@ -21,7 +21,7 @@ import {
 } from '../../model/document.js';
 import { oldPaths, type PageMove, relocationOf } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { childUrl, isBelow, lastSegment, PAGE_FILES, RESERVED_AT_TOP } from '../../model/page-urls.js';
+import { childUrl, isBelow, lastSegment, PAGE_FILES, reservedAtTop } from '../../model/page-urls.js';
 import { slugOf, titleForName } from '../../model/slug.js';
 import type { Backend } from '../backend.js';
 import type { ConfigStore } from '../config.js';
@@ -132,8 +132,8 @@ export class ApiBackend implements Backend {
     const names = (await this.children(parent, freshness)).flatMap(({ url, path }) =>
       [url, path].map(lastSegment),
     );
-    const { dashboard, strict } = await this.session.signedIn();
-    const reserved = [...RESERVED_AT_TOP, lastSegment(dashboard), ...(strict ? ['mcp'] : [])];
+    const { dashboard, version } = await this.session.signedIn();
+    const reserved = [...reservedAtTop(version), lastSegment(dashboard)];
     return [...names, ...PAGE_FILES, ...(parent === '/' ? reserved : [])];
   }
 

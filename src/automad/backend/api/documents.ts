@@ -12,7 +12,7 @@ import {
   type PageUrl,
   textOf,
 } from '../../model/document.js';
-import { lastSegment, parentUrl, RESERVED_AT_TOP } from '../../model/page-urls.js';
+import { lastSegment, parentUrl, reservedAtTop } from '../../model/page-urls.js';
 import { dataOf, type Envelope } from './envelope.js';
 import { queryPages } from './page-listing.js';
 import type { ApiSession } from './session.js';
@@ -29,9 +29,9 @@ export function redirectedPage({ redirect }: Envelope): PageUrl | undefined {
 }
 
 /** The reply does not name a page's folder, which is its URL's last segment unless that was reserved. */
-function folderName(url: PageUrl, storedSlug: string): string {
+function folderName(url: PageUrl, storedSlug: string, version: string): string {
   const numbered =
-    parentUrl(url) === '/' && RESERVED_AT_TOP.includes(storedSlug) && url === `/${storedSlug}-1`;
+    parentUrl(url) === '/' && reservedAtTop(version).includes(storedSlug) && url === `/${storedSlug}-1`;
   return numbered ? storedSlug : lastSegment(url);
 }
 
@@ -98,7 +98,8 @@ export class ApiDocuments {
         .replace(/\b\w/g, (letter) => letter.toUpperCase()) || 'Home';
     const slug = textOf(fields['slug']);
     this.pinnedDrafts[hasDraft && slug ? 'add' : 'delete'](ref);
-    if (ref !== '/' && !(hasDraft && slug)) fields['slug'] = folderName(ref, slug);
+    if (ref !== '/' && !(hasDraft && slug))
+      fields['slug'] = folderName(ref, slug, (await this.session.signedIn()).version);
     if (!hasDraft) return documentOf({ published: fields });
     return documentOf({
       draft: fields,

@@ -1,5 +1,8 @@
 import type { Call } from '../../../common/call.js';
+import type { HttpReply } from '../../../common/http.js';
 import { siteRootOf } from '../../model/page-urls.js';
+import { has } from '../../model/releases.js';
+import { failureOf } from '../render-failure.js';
 import type { Renderer, Version, View } from '../rendering.js';
 import type { ApiSession } from './session.js';
 
@@ -12,6 +15,13 @@ const DASHBOARD_MARKUP = [
 
 function withoutDashboard(html: string): string {
   return DASHBOARD_MARKUP.reduce((rest, markup) => rest.replace(markup, ''), html);
+}
+
+/** Newer releases tell only the editor where a page failed. That counts if the editor meets the same failure. */
+async function withErrorDetails(session: ApiSession, url: string, reply: HttpReply): Promise<HttpReply> {
+  if (reply.status !== 500 || !has((await session.signedIn()).version, 'privateErrorDetails')) return reply;
+  const detailed = await session.get(encodeURI(url), false);
+  return failureOf(detailed)?.message === failureOf(reply)?.message ? detailed : reply;
 }
 
 export class ApiRenderer implements Renderer {
@@ -29,7 +39,9 @@ export class ApiRenderer implements Renderer {
       base: await this.base(),
       async page(url) {
         const reply = await session.get(encodeURI(url), version === 'published');
-        return version === 'draft' ? { ...reply, text: withoutDashboard(reply.text) } : reply;
+        return version === 'draft'
+          ? { ...reply, text: withoutDashboard(reply.text) }
+          : withErrorDetails(session, url, reply);
       },
       async serve(url) {
         const { status, bytes, headers } = await session.visit(url, 'GET', call);

@@ -20,6 +20,7 @@ import {
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { childUrl, lastSegment, PAGE_FILES, parentUrl, urlAt } from '../../model/page-urls.js';
+import { routesOf } from '../../model/releases.js';
 import { freeName, slugOf } from '../../model/slug.js';
 import { templateFields } from '../../templates/analysis/template-fields.js';
 import { findThemes } from '../../templates/theme-finder.js';
@@ -132,7 +133,8 @@ export class FolderBackend implements Backend {
     const inUrls = names
       .filter((name) => /[^a-z0-9-]/.test(name))
       .map((name) => slugOf(name, { keepDots: true }));
-    return [...names, ...inUrls, ...PAGE_FILES, ...this.tree.reservedUnder(parent)];
+    const routes = parent === '/' ? routesOf(installedVersion(this.root)) : [];
+    return [...names, ...inUrls, ...PAGE_FILES, ...routes, ...this.tree.reservedUnder(parent)];
   }
 
   async read(ref: DocumentRef): Promise<Document | undefined> {
@@ -252,7 +254,7 @@ export class FolderBackend implements Backend {
     renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
     this.writesDone += 1;
     dropCache(this.root);
-    return urlAt(place.parent, place.name);
+    return urlAt(place.parent, place.name, installedVersion(this.root));
   }
 
   async refresh(): Promise<void> {}
@@ -318,6 +320,6 @@ export class FolderBackend implements Backend {
     this.writesDone += 1;
     dropCache(this.root);
     this.removeFromOrder(node);
-    return urlAt(place.parent, place.name);
+    return urlAt(place.parent, place.name, installedVersion(this.root));
   }
 }

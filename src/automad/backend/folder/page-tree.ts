@@ -8,7 +8,7 @@ import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP, segmentOf } from '../../model/page-urls.js';
 import { freeName, isPlainName } from '../../model/slug.js';
 import { parseDataFile } from './data-file.js';
-import { readConfig } from './installation.js';
+import { reservedRoutes } from './installation.js';
 import { JsonFiles, writeJson } from './json-files.js';
 
 const DEEPEST_PAGE = 100;
@@ -115,8 +115,7 @@ export class PageTree {
 
   reservedUnder(url: PageUrl): string[] {
     if (url !== '/') return [];
-    const config = readConfig(this.root);
-    const routes = [config['AM_PAGE_DASHBOARD'] ?? '/dashboard', config['AM_FEED_URL'] ?? '/feed'];
+    const routes = reservedRoutes(this.root);
     const folders = readdirSync(this.root, { withFileTypes: true }).filter((entry) => !entry.isFile());
     return [
       ...RESERVED_AT_TOP.filter((name) => name !== 'dashboard' && name !== 'feed'),

@@ -41,10 +41,20 @@ namespace {
 	ini_set('open_basedir', getenv('PREVIEW_FENCE'));
 	chdir(AM_BASE_DIR);
 	define('AUTOMAD', true);
+	// Newer releases keep this class in another namespace.
+	class_alias('Automad\Core\RemoteFile', 'Automad\System\RemoteFile');
 	require AM_BASE_DIR . '/automad/init.php';
 }
 
 namespace Automad\Core {
+	// Newer releases name the file and the line of an error only to someone who is signed in.
+	function set_exception_handler(callable $handler): void {
+		\set_exception_handler(function ($error) use ($handler) {
+			$_SESSION['username'] = 'preview';
+			$handler($error);
+		});
+	}
+
 	// Automad downloads remote images, and some releases answer 500 when that fails.
 	class RemoteFile {
 		public function __construct(private string $url) {}

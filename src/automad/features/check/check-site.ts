@@ -58,7 +58,8 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     (why) => `site/template-error did not run, and findings name no line of the theme. ${why}`,
   );
 
-  const stored = new StoredRules(site, findings, targets, facts, siteWide);
+  const context = { version: await backend.version() };
+  const stored = new StoredRules(site, findings, targets, facts, siteWide, context);
   const isPage = (path: string): boolean =>
     summaries.has(path) && (version === 'draft' || summaries.get(path)!.live);
   const toRender = [];
@@ -88,7 +89,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
       findings,
       targets,
       themes,
-      locator: new Locator(themes, siteWide),
+      locator: new Locator(themes, siteWide, context),
       reported: stored.reported,
       isPage,
     };

@@ -20,7 +20,9 @@ export async function explainFailure(
     readSiteWide(site.backend, version),
   ]);
   const page = checkedPage(summary, document ?? { fields: {} }, version);
-  const locator = new Locator(await new Themes(site, siteWide).load([page]), siteWide);
+  const locator = new Locator(await new Themes(site, siteWide).load([page]), siteWide, {
+    version: await site.backend.version(),
+  });
   const cause = failure.file ? undefined : locator.causeOf(failure, page);
   return { place: cause?.place ?? locator.placeOfFailure(failure, page), cause: cause?.fault };
 }

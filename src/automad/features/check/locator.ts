@@ -2,6 +2,7 @@ import type { Place } from '../../../audit/findings.js';
 import type { Fault } from '../../../audit/rules.js';
 import { findInSources, type Match } from '../../../audit/source-search.js';
 import type { Failure } from '../../backend/render-failure.js';
+import type { ContentContext } from '../../content/escaping.js';
 import type { Code } from '../../templates/syntax/problems.js';
 import { type CheckedPage, partsShownOn, type SiteWide, sourcesOf } from './content.js';
 import { blockFaults, META_FIELDS, type Placed } from './stored-rules.js';
@@ -28,6 +29,7 @@ export class Locator {
   constructor(
     private readonly themes: Themes,
     private readonly siteWide: SiteWide,
+    private readonly context: ContentContext,
   ) {}
 
   /** With no trace in the content or in a file, it is the page's template. */
@@ -59,7 +61,7 @@ export class Locator {
       const failed = this.themes.placeOfFile(file, page);
       return errors.find(({ code, place }) => FAILS_IN_ITS_FILE.has(code) && place.file === failed.file);
     }
-    const blocks = partsShownOn(page, this.siteWide).flatMap(blockFaults);
+    const blocks = partsShownOn(page, this.siteWide).flatMap((part) => blockFaults(part, this.context));
     return (
       blocks.find(({ fault }) => fault.severity === 'error') ??
       errors.find(({ code }) => FAILS_IN_THE_ENGINE.has(code))

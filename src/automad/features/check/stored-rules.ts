@@ -5,6 +5,7 @@ import { type Fault, quoted } from '../../../audit/rules.js';
 import { ToolError } from '../../../common/errors.js';
 import type { SiteFacts } from '../../backend/documents.js';
 import { typeOf, walkBlocks } from '../../content/blocks.js';
+import type { ContentContext } from '../../content/escaping.js';
 import { pathOf } from '../../content/references/addresses.js';
 import { fieldProblems } from '../../content/validate.js';
 import { textOf } from '../../model/document.js';
@@ -20,8 +21,8 @@ export interface Placed {
   place: Place;
 }
 
-export function blockFaults({ place, value, holdsBlocks }: Part): Placed[] {
-  return (holdsBlocks ? fieldProblems(value) : []).map(({ blockId, message, fatal }) => ({
+export function blockFaults({ place, value, holdsBlocks }: Part, context: ContentContext): Placed[] {
+  return (holdsBlocks ? fieldProblems(value, context) : []).map(({ blockId, message, fatal }) => ({
     fault: {
       rule: 'site/invalid-block',
       severity: fatal ? 'error' : 'warning',
@@ -44,6 +45,7 @@ export class StoredRules {
     private readonly targets: Targets,
     private readonly facts: SiteFacts,
     private readonly siteWide: SiteWide,
+    private readonly context: ContentContext,
   ) {}
 
   /** False for a page that cannot render, for want of its template. */
@@ -72,7 +74,7 @@ export class StoredRules {
 
   /** Without `page`, the part is site-wide. */
   async checkPart(part: Part, page?: CheckedPage): Promise<void> {
-    for (const { fault, place } of blockFaults(part)) this.findings.add(fault, place);
+    for (const { fault, place } of blockFaults(part, this.context)) this.findings.add(fault, place);
     const references = referencesOf(part);
     // In HTML and Markdown, an empty alt marks decoration.
     const blocks = references.some(({ alt }) => alt?.trim() === '') ? walkBlocks(part.value) : [];

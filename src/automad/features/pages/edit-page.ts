@@ -130,7 +130,8 @@ function edited(args: EditArguments, page: OpenDocument, context: ContentContext
 
 export async function planEdit(args: EditArguments, site: AutomadSite): Promise<EditPlan<Replacements>> {
   const page = await openPage(site, args.url, args.expected_revision);
-  const { results, replaced } = edited(args, page, { version: await site.backend.version() });
+  const context = { version: await site.backend.version() };
+  const { results, replaced } = edited(args, page, context);
   const base = { ...page.fields };
   const sent: Fields = {};
   for (const [field, result] of results) {
@@ -149,7 +150,9 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
     notes.push('Link targets that hold this text stay as they are. To change one, find the whole link.');
   }
   const blockNotes = results.flatMap(([field, result]) =>
-    typeof result === 'string' ? [] : [...result.notes, ...remainingFaultNotes(field, fields[field])],
+    typeof result === 'string'
+      ? []
+      : [...result.notes, ...remainingFaultNotes(field, fields[field], context)],
   );
   return editPlanWith<Replacements>(site, await editDocument(site, page, fields, args.publish), {
     summary: `Edit ${page.ref}`,

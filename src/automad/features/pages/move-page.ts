@@ -92,7 +92,7 @@ export async function planMove(
     };
   }
 
-  const move = moveTo(page, target);
+  const move = moveTo(page, target, await backend.version());
   const name = lastSegment(move.to.path);
   const arrived = { ...page, path: move.to.path };
   const movesTo = move.to.url;

@@ -2,6 +2,7 @@ import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { type MergedFields, mergeFields } from '../../content/field-values.js';
 import { type Fields, textOf } from '../../model/document.js';
+import { lacks } from '../../model/releases.js';
 import { slugOf } from '../../model/slug.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { checkSelectValues } from '../documents/select-options.js';
@@ -29,7 +30,10 @@ export function sentFields(values: PageValues): Fields {
 
 /** A field that the template lacks is stored and never shown, which is nearly always a slip of the name. */
 async function unusedFieldNotes(site: AutomadSite, stored: Fields, fields: Fields): Promise<string[]> {
-  const added = Object.keys(fields).filter((name) => !(name in stored) && !RESERVED.test(name));
+  const version = await site.backend.version();
+  const isReserved = (name: string): boolean =>
+    name === 'openGraphTitle' ? !lacks(version, name) : RESERVED.test(name);
+  const added = Object.keys(fields).filter((name) => !(name in stored) && !isReserved(name));
   if (added.length === 0) return [];
   const template = textOf(fields['template']);
   const known = site.backend.templateFields(textOf(fields['theme']), template);

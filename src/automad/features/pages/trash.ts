@@ -125,7 +125,7 @@ export async function planRestore(
     former?.name ?? lastSegment(page.path),
     await site.backend.takenNames(parent, { recent: true }),
   );
-  const url = urlAt(parent, name);
+  const url = urlAt(parent, name, await site.backend.version());
   const position = { parent, name, next: former?.parent === parent ? former.next : null };
   const known = {
     below: deletion?.below?.map((child) => (url + child.slice(deletion.url.length)) as PageUrl),

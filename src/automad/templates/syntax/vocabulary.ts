@@ -12,7 +12,7 @@ const CONSENT_FIELDS = [
 export const RESERVED_FIELDS: ReadonlySet<string> = new Set(
   [
     ['title', 'url', 'slug', 'date', 'tags', 'hidden', 'private', 'theme', 'template', 'sitename', 'lang'],
-    ['metaTitle', 'metaDescription', 'openGraphImage', 'syntaxTheme', 'customCSS'],
+    ['metaTitle', 'metaDescription', 'openGraphImage', 'openGraphTitle', 'syntaxTheme', 'customCSS'],
     ['customHTMLHead', 'customHTMLBodyEnd', 'customJSHead', 'customJSBodyEnd'],
     ['customOpenGraphImageColorBackground', 'customOpenGraphImageColorText'],
     CONSENT_FIELDS.map((name) => `customConsent${name}`),

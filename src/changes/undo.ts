@@ -104,7 +104,10 @@ export async function planUndo(
   ];
   const { steps } = foresight;
   const { summary } = change;
-  const note = steps.length === 0 ? `Nothing of ${change.id} is left to take back.` : undefined;
+  const note =
+    steps.length === 0
+      ? `Nothing of ${change.id} is left to take back. ${change.irreversible ?? ''}`.trim()
+      : undefined;
   return {
     summary: `Undo ${conflicts ? 'part of ' : ''}${change.id}: ${summary}`,
     target: change.id,

@@ -18,7 +18,7 @@ import { configSource, readConfig } from '../support/stand-in/config-files.js';
 const KEY = 'a-key-of-thirty-two-characters-or-more';
 const AWKWARD = `It's "so"\nC:\\new\\`;
 const text = fc.string({
-  unit: fc.oneof(fc.constantFrom(...`'"\\\n\${}&;`), fc.string({ unit: 'grapheme', maxLength: 1 })),
+  unit: fc.oneof(fc.constantFrom(...`'"\\\n\${}&;`.split('')), fc.string({ unit: 'grapheme', maxLength: 1 })),
 });
 
 describe('rewriting a config file', () => {
@@ -131,7 +131,7 @@ describe.skipIf(!newestInstall).each(realTargets)('the folder of $name', (target
     const folder = await startAgent({ dir: t.site.root });
     await t.agent.confirm('config.set', {
       type: 'mail',
-      payload: { from: "o'neil@example.com", smtpPassword: AWKWARD },
+      payload: { from: "o'neil@example.com", smtpPassword: `It's "so"` },
     });
     await t.agent.confirm('config.set', { type: 'feed', payload: { feedFields: ['+main'] } });
     await folder.confirm('config.set', { type: 'mail', payload: { smtpPort: 2525 } });

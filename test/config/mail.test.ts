@@ -1,12 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { lacks } from '../../src/automad/model/releases.js';
 import { writeFiles } from '../support/scratch.js';
 import { allTargets, useSite } from '../support/sites.js';
 import { listenForMail } from '../support/smtp.js';
 import { configSource, readConfig } from '../support/stand-in/config-files.js';
 
-const LOGIN = { smtpUsername: 'hunter-name', smtpPassword: "hunter'$word" };
+const LOGIN = { smtpUsername: 'hunter-name', smtpPassword: "hunter'!word" };
 const RECIPIENT = { to: 'editor@example.com' };
 
 const textsIn = (folder: string) =>
@@ -68,7 +69,7 @@ describe.each(allTargets)('mail settings on $name', (target) => {
     expect(stored()).toMatchObject(after);
     const moved = await t.agent.call('config.set', { type: 'mail', payload: { smtpServer: 'localhost' } });
     expect(moved.reason).toContain('stored login');
-    expect((await t.agent.confirm('site.undo')).irreversible).toContain('smtpPassword');
+    expect((await t.agent.confirm('site.undo')).note).toContain('smtpPassword');
     expect(stored()).toMatchObject(after);
   });
 
@@ -112,6 +113,17 @@ describe.each(allTargets)('mail settings on $name', (target) => {
   });
 
   describe.skipIf(!target.install)('with Automad behind it', () => {
+    it('stores a password that PHP could take for code exactly, or refuses it', async () => {
+      const args = { type: 'mail', payload: { smtpPassword: 'hunter$word\\n/#' } };
+      if (lacks(target.install!.version, 'literalConfig')) {
+        expect((await t.agent.fail('config.set', args)).message).toContain('garbles');
+        return;
+      }
+      await t.agent.confirm('config.set', args);
+      await set({ from: 'shop@example.com' });
+      expect(stored().AM_MAIL_SMTP_PASSWORD).toBe(args.payload.smtpPassword);
+    });
+
     it('asks, and then sends one test mail', async () => {
       await set({ ...server(), ...LOGIN, from: 'shop@example.com' });
       const asked = await t.agent.call('config.mail_test', RECIPIENT);

@@ -67,7 +67,9 @@ describe.each(allTargets)('what differs between releases, on $name', (target) =>
   const mcpUrl = hasMcp ? '/mcp-1' : '/mcp';
 
   it('gives a page titled MCP a URL that serves it', async () => {
-    expect((await t.agent.call('pages.create', { title: 'MCP', template: 'page' })).url).toBe(mcpUrl);
+    expect(
+      (await t.agent.call('pages.create', { target_url: '/', title: 'MCP', template: 'page' })).url,
+    ).toBe(mcpUrl);
     expect(await t.site.visit(mcpUrl)).toMatchObject({ status: 200, html: expect.stringContaining('MCP') });
   });
 

@@ -114,4 +114,5 @@ export const ERRORS: Case[] = [
 export const WITHOUT_SNAPSHOT = {
   'pages.screenshot': 'needs PHP and a browser',
   'media.import': 'needs the network',
+  'config.mail_test': 'needs PHP and a mail server',
 };

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { has } from '../../src/automad/model/releases.js';
 import { startAgent } from '../support/agent.js';
 import { fixtureSite } from '../support/fixture-site.js';
 import { startProxy } from '../support/proxy.js';
@@ -129,9 +130,14 @@ describe.skipIf(!newestInstall)('signing in to real Automad', () => {
       '<?php return <<< JSON\n{"AM_PAGE_DASHBOARD": "/backstage"}\nJSON;\n',
     );
     const site = await closing(serveAutomad(root, { documentRoot }));
-    await expectUpdateWorks(root, site.env);
+    // Such a release tells its dashboard's path only after the login.
+    const env = {
+      ...site.env,
+      ...(has(newestInstall!.version, 'postOnly') && { AUTOMAD_DASHBOARD: '/backstage' }),
+    };
+    await expectUpdateWorks(root, env);
     cpSync(fixtureSite(), root, { recursive: true });
-    await expectUpdateWorks(root, { ...site.env, AUTOMAD_URL: `${site.url}/index.php` });
+    await expectUpdateWorks(root, { ...env, AUTOMAD_URL: `${site.url}/index.php` });
   });
 
   it('passes two-factor sign-in', async () => {

@@ -1,7 +1,11 @@
 /** All that differs between releases of Automad 2.0.0, each with the beta that brought it. */
 const SINCE = {
+  /** The SMTP login is encoded before it becomes part of an address. */
+  encodedMailLogin: 29,
   aiAssistance: 34,
   aiInstructions: 40,
+  /** Config files are saved so that PHP leaves "$" and backslashes alone. It came after beta.27, and by this one. */
+  literalConfig: 44,
   /** The built-in field `openGraphTitle`. */
   openGraphTitle: 48,
   /** The dashboard drops the empty keys of a block when it saves. */

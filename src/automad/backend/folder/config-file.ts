@@ -10,6 +10,9 @@ export const EMPTY_CONFIG_FILE = "<?php\ndefined('AUTOMAD') or die();\nreturn '{
 const RETURNED_STRING =
   /(?<=\breturn\s*)(?:<<<[ \t]*(?<quote>['"]?)(?<label>\w+)\k<quote>(?<block>[^]*?)\n[ \t]*\k<label>\b|'(?<quoted>[^'\\]*(?:\\[^][^'\\]*)*)'(?=\s*(?:;|\?>)))/;
 
+/** What PHP replaces in a heredoc. It leaves JSON's other escapes alone. */
+const INTERPRETED = /\\[nrtvefx\\$0-7]|\$[A-Za-z_{]|\{\$/;
+
 /** A config file is PHP that returns one string: a heredoc, a nowdoc, or one in single quotes. */
 function stringIn(source: string): string {
   const { block, quoted } = RETURNED_STRING.exec(source)?.groups ?? {};
@@ -45,8 +48,7 @@ export function sealedError(name: string): ToolError {
 /** A config file with other values, in the form that it had. With a `key`, it is encrypted. */
 export function withConfigValues(name: string, source: string, values: Values, key?: string): string {
   const { quote, block, quoted } = RETURNED_STRING.exec(source)?.groups ?? {};
-  const isLiteral =
-    block === undefined ? quoted !== undefined : quote === "'" || !/\\|\$[a-z_{]/i.test(block);
+  const isLiteral = block === undefined ? quoted !== undefined : quote === "'" || !INTERPRETED.test(block);
   if (!isLiteral) {
     throw new ToolError(
       'UNSUPPORTED',

@@ -25,6 +25,7 @@ import type { AutomadSite } from '../../steps/site.js';
 import {
   credentialFlags,
   MAIL_SCHEMAS,
+  refuseGarbled,
   refuseSmtpWithoutServer,
   refuseUnreadable,
   sentCredentials,
@@ -147,7 +148,10 @@ export async function planSetConfig(
   const credentials = sentCredentials(payload);
   const secretNames = Object.keys(credentials);
   const settings = { ...config.settings, ...sent };
-  if (group === 'mail') refuseSmtpWithoutServer(settings);
+  if (group === 'mail') {
+    refuseSmtpWithoutServer(settings);
+    refuseGarbled({ ...sent, ...credentials }, await site.backend.version());
+  }
   const changed = differing(config.settings, sent);
   const keys = [
     ...changed.map((name) => SETTINGS[name]!.key),

@@ -9,6 +9,7 @@ import {
   type SiteConfig,
 } from '../../backend/config.js';
 import type { Fields } from '../../model/document.js';
+import { lacks } from '../../model/releases.js';
 import { readSiteConfig } from '../../steps/config-step.js';
 import type { AutomadSite } from '../../steps/site.js';
 
@@ -52,6 +53,23 @@ export function credentialFlags(stored: string[], sent: Credentials = {}): Setti
       name in sent ? sent[name] !== '' : stored.includes(name),
     ]),
   );
+}
+
+/** Older releases would save such a value and then use another, which no read could show for a credential. */
+export function refuseGarbled(values: Settings, version: string | undefined): void {
+  for (const [name, value] of Object.entries(values)) {
+    const signs =
+      (lacks(version, 'literalConfig') && /\\|\$[a-z_{]|\{\$/i.test(String(value)) && '$ or \\') ||
+      (lacks(version, 'encodedMailLogin') &&
+        name in CREDENTIALS &&
+        /[/?#]|%[\da-f]{2}/i.test(String(value)) &&
+        '/, ?, # or %');
+    if (signs)
+      throw new ToolError(
+        'UNSUPPORTED',
+        `Automad ${version} garbles a ${name} with ${signs} in it. Choose another, or update Automad.`,
+      );
+  }
 }
 
 /** With that, every contact form would answer 500. */

@@ -1,16 +1,32 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Call, UNATTENDED } from '../common/call.js';
 import { describeError, messageOf, ToolError, UncertainError, UnreachableError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import type { Blobs } from './blobs.js';
 import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
-import type { Step, StepKind, StepKinds, StepResult, StepRun, StepState } from './plan.js';
+import type { Step, StepKind, StepKinds, StepResult, StepState } from './plan.js';
+import type { StepGate } from './step-gate.js';
 
 const ATTEMPTS = 3;
 
 /** What a step did cannot be learnt from the site, or not be journalled. Its change stays in flight. */
 class OutcomeUnknown extends ToolError {}
 
-type StepCall = Call & Pick<StepRun<Step>, 'checkedLater'>;
+/** The change has stopped between two steps, and stays in flight. */
+export class Paused extends ToolError {
+  constructor(readonly id: string) {
+    super('CONFLICT', `Change ${id} is not finished. It goes on at the next start, or undo takes it back.`);
+  }
+}
+
+/** What a change heeds between its steps. */
+export interface Surroundings {
+  gate: StepGate;
+  isCancelled(): boolean;
+  isUndoWaiting(): boolean;
+  /** True when the process is about to end. */
+  mustLeave(): boolean;
+}
 
 export function kindOf(kinds: StepKinds, step: Step): StepKind<Step> {
   const kind = kinds[step.kind];
@@ -32,6 +48,7 @@ export class Executor {
     private readonly kinds: StepKinds,
     private readonly change: Change,
     private readonly blobs: Blobs,
+    private readonly around: Surroundings,
   ) {}
 
   /**
@@ -44,23 +61,47 @@ export class Executor {
     const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;
     let leader = 0;
     let trusted = justBeenRead;
+    let hasWorked = false;
     for (const [index, { step, status }] of steps.entries()) {
       if (!step.follows) leader = index;
-      if (this.change.independent && call.signal.aborted && !step.follows) break;
       if (step.follows && results[leader] instanceof Error) continue;
-      const run = { ...stepCall, checkedLater: steps.length > 1 };
+      if (status === 'done') {
+        results[index] = step;
+        continue;
+      }
+      if (status === 'failed' && this.change.independent && this.around.isUndoWaiting()) {
+        results[index] = new Error(
+          `${kindOf(this.kinds, step).subject(step)} failed, and was not tried again.`,
+        );
+        continue;
+      }
+      if (hasWorked) await this.makeRoom();
+      if (!step.follows && this.change.independent && this.around.isCancelled()) break;
+      if (status === 'planned' && this.mustPause(step, steps[index - 1]?.step))
+        throw new Paused(this.change.id);
       // Later steps may have been planned on the result of one that fails.
-      if (status === 'done') results[index] = step;
-      else trusted = (await this.tryStep(results, index, { step, status }, run, !trusted)) && trusted;
+      trusted = (await this.tryStep(results, index, { step, status }, stepCall, !trusted)) && trusted;
+      hasWorked = true;
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
-    }
-    for (const index of await this.inDoubt(results)) {
-      const again = { step: results[index] as Step, status: 'started' as const };
-      await this.tryStep(results, index, again, { ...UNATTENDED, checkedLater: false }, true);
     }
     const done = results.filter((result) => !(result instanceof Error)).length;
     this.recordDone(() => this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed'));
     return steps.map((_step, index) => results[index]);
+  }
+
+  /** Steps in a folder never wait for anything, so without this no timer would fire and no call be heard. */
+  private async makeRoom(): Promise<void> {
+    await nextTurn();
+    await this.around.gate.yieldToReads();
+  }
+
+  /**
+   * An undo works out the followers anew from the step that they follow, so it waits for them and that step.
+   * Outside a batch, followers may come ahead of their step, as references do of a file's removal.
+   */
+  private mustPause(next: Step, previous: Step | undefined): boolean {
+    const belongTogether = next.follows || (previous?.follows && !this.change.independent);
+    return this.around.mustLeave() || (!belongTogether && this.around.isUndoWaiting());
   }
 
   /** False when the step fails and the change goes on. */
@@ -68,31 +109,17 @@ export class Executor {
     results: StepResult<Step>[],
     index: number,
     step: JournalledStep,
-    call: StepCall,
+    call: Call,
     distrust: boolean,
   ): Promise<boolean> {
     try {
-      results[index] = await this.runStep(index, step, call, distrust);
+      results[index] = await this.around.gate.write(() => this.runStep(index, step, call, distrust));
       return true;
     } catch (error) {
       if (error instanceof OutcomeUnknown) throw error;
       results[index] = error instanceof Error ? error : new Error(String(error));
       return this.change.independent ? false : this.revertAndThrow(results, error);
     }
-  }
-
-  /** The positions of the steps that one look at the whole site does not bear out. */
-  private async inDoubt(results: StepResult<Step>[]): Promise<number[]> {
-    const done = results.filter(
-      (result): result is Step => result !== undefined && !(result instanceof Error),
-    );
-    const doubted: Step[] = [];
-    for (const name of results.length > 1 ? new Set(done.map(({ kind }) => kind)) : []) {
-      const steps = done.filter(({ kind }) => kind === name);
-      const kind = kindOf(this.kinds, steps[0]!);
-      doubted.push(...((await this.reaching(kind, steps.at(-1)!, kind.unconfirmed?.(steps))) ?? []));
-    }
-    return doubted.map((step) => results.indexOf(step));
   }
 
   /** The site has changed by now, so a journal that cannot be written must not pass for a refused write. */
@@ -128,7 +155,7 @@ export class Executor {
   private async runStep(
     index: number,
     { step: planned, status }: JournalledStep,
-    call: StepCall,
+    call: Call,
     distrust: boolean,
   ): Promise<Step> {
     const kind = kindOf(this.kinds, planned);
@@ -180,14 +207,10 @@ export class Executor {
     throw new ToolError(code, `${message} ${kind.subject(step)} ${outcome}`);
   }
 
-  private inspect(kind: StepKind<Step>, step: Step): Promise<StepState> {
-    return this.reaching(kind, step, kind.inspect(step));
-  }
-
-  /** A look at the site, without which it is not known what a step has done. */
-  private async reaching<T>(kind: StepKind<Step>, step: Step, look: Promise<T> | T): Promise<T> {
+  /** Without this look at the site, it is not known what a step has done. */
+  private async inspect(kind: StepKind<Step>, step: Step): Promise<StepState> {
     try {
-      return await look;
+      return await kind.inspect(step);
     } catch (error) {
       const unreachable = error instanceof UnreachableError;
       throw unreachable ? this.outcomeUnknown(kind, step, error) : error;
@@ -205,13 +228,13 @@ export class Executor {
   private async revertAndThrow(results: StepResult<Step>[], cause: unknown): Promise<never> {
     for (const [index, done] of [...results.entries()].reverse()) {
       if (!done || done instanceof Error) continue;
+      if (this.around.mustLeave()) throw new Paused(this.change.id);
       try {
         const inverse = kindOf(this.kinds, done).invert(done);
         const run = {
           ...UNATTENDED,
           blobs: this.blobs,
           resuming: true,
-          checkedLater: false,
           remember: () => {},
         };
         const kind = kindOf(this.kinds, inverse);

@@ -124,6 +124,8 @@ export class Overlay implements Backend {
     });
   }
 
+  claim: Backend['claim'] = (ref) => this.read(ref);
+
   findPages = async (text: string): Promise<PageUrl[] | undefined> =>
     this.withWritten(await this.base.findPages(text));
 
@@ -150,6 +152,7 @@ export class Overlay implements Backend {
   orderChildren = refuseWrite;
   trashPage = refuseWrite;
   restorePage = refuseWrite;
+  purge = refuseWrite;
   clearCache = refuseWrite;
 
   private movedTree(): Promise<PageSummary[]> {

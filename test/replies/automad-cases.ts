@@ -85,6 +85,10 @@ export const WRITES: Case[] = [
   { name: 'shared.delete_component', args: { name: 'Banner' }, after: [component] },
   { name: 'config.set', args: { type: 'feed', payload: { feedEnabled: false } } },
   { name: 'config.set-sign-out', args: { type: 'sessionCookieSalt' } },
+  {
+    name: 'config.set-mail',
+    args: { type: 'mail', payload: { from: 'shop@example.com', smtpPassword: 'secret' } },
+  },
   { name: 'config.cache_clear' },
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
   { name: 'site.undo', after: [update] },
@@ -112,4 +116,5 @@ export const ERRORS: Case[] = [
 export const WITHOUT_SNAPSHOT = {
   'pages.screenshot': 'needs PHP and a browser',
   'media.import': 'needs the network',
+  'config.mail_test': 'needs PHP and a mail server',
 };

@@ -1,4 +1,5 @@
 import type { PageUrl } from './document.js';
+import { routesOf } from './releases.js';
 import { automadSlugOf, isPlainName } from './slug.js';
 
 const LONGEST_SEGMENT = 100;
@@ -20,6 +21,10 @@ export const RESERVED_AT_TOP = [
   'vendor',
 ];
 
+export function reservedAtTop(version: string | undefined): string[] {
+  return [...RESERVED_AT_TOP, ...routesOf(version)];
+}
+
 export function lastSegment(path: string): string {
   return path.split('/').findLast(Boolean) ?? '';
 }
@@ -40,9 +45,12 @@ export function segmentOf(name: string): string {
 }
 
 /** The URL of a page whose folder has this name. */
-export function urlAt(parent: PageUrl, name: string): PageUrl {
+export function urlAt(parent: PageUrl, name: string, version: string | undefined): PageUrl {
   const segment = segmentOf(name);
-  return childUrl(parent, parent === '/' && RESERVED_AT_TOP.includes(segment) ? `${segment}-1` : segment);
+  return childUrl(
+    parent,
+    parent === '/' && reservedAtTop(version).includes(segment) ? `${segment}-1` : segment,
+  );
 }
 
 export function isBelow(url: string, ancestor: string): boolean {

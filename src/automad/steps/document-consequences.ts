@@ -1,7 +1,6 @@
 import type { Consequence } from '../../changes/rehearsal.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
-import { lossesBetween } from '../content/loss.js';
 import {
   componentsIn,
   currentFields,
@@ -16,6 +15,7 @@ import {
   textOf,
   type Versions,
 } from '../model/document.js';
+import { lossesBetween } from './content-loss.js';
 import { canBeCopied, changesPublished, type DocumentChange } from './document-change.js';
 import { becomesPublic, isReachable, openBelow } from './exposure.js';
 import { documentsWith } from './referrers.js';

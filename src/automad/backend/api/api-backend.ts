@@ -24,7 +24,7 @@ import {
   lastSegment,
   PAGE_FILES,
   parentUrl,
-  RESERVED_AT_TOP,
+  reservedAtTop,
 } from '../../model/page-urls.js';
 import { slugOf, titleForName } from '../../model/slug.js';
 import type { Backend } from '../backend.js';
@@ -144,8 +144,8 @@ export class ApiBackend implements Backend {
     const names = (await this.children(parent, freshness)).flatMap(({ url, path }) =>
       [url, path].map(lastSegment),
     );
-    const { dashboard, strict } = await this.session.signedIn();
-    const reserved = [...RESERVED_AT_TOP, lastSegment(dashboard), ...(strict ? ['mcp'] : [])];
+    const { dashboard, version } = await this.session.signedIn();
+    const reserved = [...reservedAtTop(version), lastSegment(dashboard)];
     return [...names, ...PAGE_FILES, ...(parent === '/' ? reserved : [])];
   }
 

@@ -20,6 +20,7 @@ import {
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { childUrl, lastSegment, PAGE_FILES, parentUrl, segmentOf, urlAt } from '../../model/page-urls.js';
+import { routesOf } from '../../model/releases.js';
 import { freeName, slugOf } from '../../model/slug.js';
 import { templateFields } from '../../templates/analysis/template-fields.js';
 import { findThemes } from '../../templates/theme-finder.js';
@@ -143,6 +144,7 @@ export class FolderBackend implements Backend {
     return [
       ...new Set([...names, ...names.map(segmentOf)]),
       ...PAGE_FILES,
+      ...(parent === '/' ? routesOf(installedVersion(this.root)) : []),
       ...this.tree.reservedUnder(parent),
     ];
   }
@@ -273,7 +275,7 @@ export class FolderBackend implements Backend {
     renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
     this.writesDone += 1;
     dropCache(this.root);
-    return urlAt(place.parent, place.name);
+    return urlAt(place.parent, place.name, installedVersion(this.root));
   }
 
   async purge(trashPath: string): Promise<void> {
@@ -354,6 +356,6 @@ export class FolderBackend implements Backend {
     this.writesDone += 1;
     dropCache(this.root);
     this.removeFromOrder(node);
-    return urlAt(place.parent, place.name);
+    return urlAt(place.parent, place.name, installedVersion(this.root));
   }
 }

@@ -1,9 +1,9 @@
+import { rulesOf, stringsOf } from '../content/block-types.js';
+import { blocksOf, childrenOf, dataOf, typeOf } from '../content/blocks.js';
+import { atomsOf } from '../content/inline-html.js';
+import { targetsIn } from '../content/references/references.js';
 import { componentsIn, type Fields, textOf } from '../model/document.js';
 import { lastSegment } from '../model/page-urls.js';
-import { rulesOf, stringsOf } from './block-types.js';
-import { blocksOf, childrenOf, dataOf, typeOf } from './blocks.js';
-import { atomsOf } from './inline-html.js';
-import { targetsIn } from './references/references.js';
 
 /** Less than this is an edit, however little of the field is left. */
 const FEWEST_BLOCKS = 4;

@@ -33,13 +33,14 @@ describe.each([folderTarget, ...realTargets.slice(-1)])('sites as people keep th
     expect(await urls()).toEqual(before);
   });
 
-  it('restores a page with a draft to its URL, although a top-level page has its name', async () => {
+  it('restores a page with its draft, under a free name if a live site has its own at the top level', async () => {
     add({ 'pages/blog/about/data': pageFile('about', 'About the blog') });
     t.site.editAsColleague('/blog/about', 'draft', { intro: 'Theirs' });
     await t.agent.confirm('pages.delete', { url: '/blog/about' });
-    await t.agent.confirm('site.undo');
-    expect(t.site.stored('/blog/about').draft).toMatchObject({ intro: 'Theirs' });
-    expect(await t.site.visit('/blog/about')).toMatchObject({
+    const url = target.store === 'folder' ? '/blog/about' : '/blog/about-1';
+    expect((await t.agent.confirm('site.undo')).affected).toEqual([url]);
+    expect(t.site.stored(url).draft).toMatchObject({ intro: 'Theirs' });
+    expect(await t.site.visit(url)).toMatchObject({
       status: 200,
       html: expect.not.stringContaining('Theirs'),
     });

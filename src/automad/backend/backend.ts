@@ -12,6 +12,8 @@ export interface Capabilities {
   keepFolderNames: boolean;
   /** Move a page and change nothing else. Otherwise Automad rewrites whatever looks like its address. */
   moveQuietly: boolean;
+  /** Take a page from the trash straight to its place. Otherwise it comes back at the top level first. */
+  restoreInPlace: boolean;
   /** Tell a page that is pinned to the site's theme from one that follows it, without reading the page. */
   listPins: boolean;
   /** Show a page as visitors get it right now, at the cost of one request. */

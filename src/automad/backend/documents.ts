@@ -37,6 +37,8 @@ export interface TrashedPage {
   lastModified?: string;
   /** Where the trash can be read. */
   document?: Document;
+  /** Likewise the pages below it, whose URLs start with `path`. */
+  below?: PageDocument[];
 }
 
 export interface UnreadableFile {

@@ -30,6 +30,10 @@ export function withPageAdded(pages: PageSummary[], { parent, name }: Place): Pa
   ]);
 }
 
+export function withSubtreeAdded(pages: PageSummary[], parent: PageUrl, added: PageSummary[]): PageSummary[] {
+  return withReach(asLastChildren(pages, parent, added));
+}
+
 export function withPagesWritten(
   pages: PageSummary[],
   written: ReadonlyMap<string, Versions>,

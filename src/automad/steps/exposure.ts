@@ -36,3 +36,7 @@ export function namedPages(urls: string[]): string {
 export function becomesPublic(urls: string[]): Consequence {
   return { asks: `Visitors get ${namedPages(urls)}, which they cannot see now.` };
 }
+
+export function becomesHidden(urls: string[], parent: PageUrl): Consequence {
+  return { asks: `Visitors lose ${namedPages(urls)}, because they cannot reach ${parent}.` };
+}

@@ -6,6 +6,7 @@ import { referencesByName, type Relinked, relinkedBack } from '../content/refere
 import {
   type DocumentRef,
   type Fields,
+  hidesPublished,
   isPage,
   knownVersions,
   mapVersions,
@@ -48,6 +49,8 @@ export interface RelocatingStep extends ShieldingStep {
   olderLinks?: { ref: DocumentRef; names: string[] }[];
   /** Set on a move in a journal of format 1, which took along every mention of the address, links or not. */
   takesMentions?: boolean;
+  /** The move that links followed, for the pages that were in the trash meanwhile. */
+  moved?: PageMove;
 }
 
 /** A step that makes one document's references follow, in each of its versions, and publishes no draft. */
@@ -58,7 +61,7 @@ export interface LinkStep extends DocumentChange {
 export interface Links {
   steps: LinkStep[];
   /** For the step that they follow. */
-  marks: Pick<RelocatingStep, 'olderLinks' | 'carried' | 'takesMentions'>;
+  marks: Pick<RelocatingStep, 'olderLinks' | 'carried' | 'takesMentions' | 'moved'>;
   /** The documents whose hidden published version may keep the old address. */
   behindDrafts: DocumentRef[];
 }
@@ -180,14 +183,27 @@ export async function linksAfterMove(
     isWithin(url, move.from.url) || [move.from, move.to].some((end) => parentUrl(end.url) === url);
   const documents = (await suspects(site, scene, texts, isNear)).filter(({ ref }) => ref !== except);
   const { steps, marks } = await linksIn(site, scene, documents, { relocation, move, takesMentions });
-  if (site.backend.can.moveQuietly) return { steps, marks, behindDrafts: [] };
+  if (site.backend.can.moveQuietly) return { steps, marks: { ...marks, moved: move }, behindDrafts: [] };
   const { carried, behindDrafts } = await automadsShare(site, documents, steps, { move, takesMentions });
   const carriedAfter = new Set(carried.map((ref) => refAfter(ref, move)));
   return {
     steps: steps.map((step) => (carriedAfter.has(step.ref) ? { ...step, begunByAutomad: true } : step)),
-    marks: { ...marks, carried: [...new Set([...carried, ...carriedAfter])] },
+    marks: { ...marks, moved: move, carried: [...new Set([...carried, ...carriedAfter])] },
     behindDrafts,
   };
+}
+
+/** The steps that lead other documents' links to the new address of a page that enters or leaves the trash. */
+export async function linksFromOutside(site: AutomadSite, scene: Scene, move: PageMove): Promise<Links> {
+  const relocation = relocationOf(move);
+  const ends = [move.from.url, move.to.url];
+  const isParent = ({ url }: PageSummary): boolean => ends.map(parentUrl).includes(url);
+  const documents = (
+    await suspects(site, scene, relocation.flat().flatMap(spellingsOfPage), isParent)
+  ).filter(({ ref }) => !isWithin(ref, move.from.url));
+  const { steps, marks } = await linksIn(site, scene, documents, { relocation });
+  const behindDrafts = steps.flatMap(({ ref, before }) => (hidesPublished(before) ? ref : []));
+  return { steps, marks: { ...marks, moved: move }, behindDrafts };
 }
 
 /** The steps that follow a file to its new path. */

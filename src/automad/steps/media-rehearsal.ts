@@ -32,7 +32,12 @@ async function withReferences(
   scene: Scene,
 ): Promise<Rehearsed<MediaStep>> {
   const { steps, marks, behindDrafts, left } = await linksAfterFile(site, scene, from, to);
-  const facts = { references_updated_in: steps.map(({ ref }) => ref), behindDrafts, used_by: left };
+  const facts = {
+    references_updated_in: steps.map(({ ref }) => ref),
+    behindDrafts,
+    used_by: left,
+    path: scene.undone.length > 0 ? [] : [to],
+  };
   const loses = {
     asks:
       left.length > 0

@@ -3,7 +3,9 @@ import type { Planning, Step, StepState } from '../../changes/plan.js';
 import type { Consequence, Foresight, Rehearsal } from '../../changes/rehearsal.js';
 import { firstFew } from '../../common/paging.js';
 import { Overlay } from '../backend/overlay/overlay.js';
-import type { LinkFacts, Moved, Scene, SiteStepKind } from './site-step.js';
+import { relocated, relocationOf } from '../model/moves.js';
+import { movedOn, type RelocatingStep } from './link-steps.js';
+import type { LinkFacts, Moved, Rehearsed, Scene, SiteStepKind } from './site-step.js';
 import { type AutomadSite, siteWith } from './site.js';
 import { automadStepKinds } from './step-kinds.js';
 
@@ -13,10 +15,15 @@ export class SiteRehearsal implements Rehearsal {
   private readonly scene: Scene;
   private readonly steps: Step[] = [];
   private readonly consequences: Consequence[] = [];
-  private readonly facts: LinkFacts[] = [];
+  private readonly facts: { facts: LinkFacts; movesKnown: number }[] = [];
   private readonly moves: Moved[] = [];
+  private lasting?: Promise<Moved[]>;
 
-  constructor(site: AutomadSite, planning: Planning, undone: Step[]) {
+  constructor(
+    private readonly site: AutomadSite,
+    planning: Planning,
+    undone: Step[],
+  ) {
     let overlay: Overlay | undefined;
     const overlaid = (): Overlay => (overlay ??= new Overlay(site.backend));
     const { caller, writing } = planning;
@@ -39,17 +46,24 @@ export class SiteRehearsal implements Rehearsal {
     };
   }
 
-  inspect(planned: Step): Promise<StepState> {
-    return this.kindOf(planned).inspect(this.rebased(planned, this.unforeseenMoves()));
+  async inspect(planned: Step): Promise<StepState> {
+    return this.kindOf(planned).inspect(this.rebased(planned, await this.unforeseenMoves()));
   }
 
-  add(planned: Step): Promise<void> {
-    return this.take(this.rebased(planned, this.unforeseenMoves()));
+  async add(planned: Step): Promise<void> {
+    return this.take(this.rebased(planned, await this.unforeseenMoves()));
   }
 
   result(): Foresight {
     const all = (name: keyof LinkFacts): string[] | undefined =>
-      firstFew([...new Set(this.facts.flatMap((facts) => facts[name] ?? []))]);
+      firstFew([
+        ...new Set(
+          this.facts.flatMap(({ facts, movesKnown }) =>
+            (facts[name] ?? []).map((address) => this.finalAddress(address, movesKnown)),
+          ),
+        ),
+      ]);
+    const [path] = all('path') ?? [];
     const behind = all('behindDrafts');
     const note =
       behind && `Some links on ${behind.join(', ')} follow only once the waiting draft is published.`;
@@ -62,13 +76,29 @@ export class SiteRehearsal implements Rehearsal {
         used_by: all('used_by'),
         old_file_kept: all('old_file_kept')?.[0],
         links_behind_drafts: note,
+        trash_notes: firstFew(this.facts.flatMap(({ facts }) => facts.trash_notes ?? [])),
+        ...(path && { path }),
       },
     };
   }
 
+  /** A later step may move what a fact names. */
+  private finalAddress(address: string, movesKnown: number): string {
+    return this.moves.slice(movesKnown).reduce((at, { move }) => relocated(at, relocationOf(move)), address);
+  }
+
   /** An action plans all its steps on the site as it is, whereas each step of an undo expects the earlier ones. */
-  private unforeseenMoves(): Moved[] {
-    return this.scene.undone.length > 0 ? this.moves.filter(({ astray }) => astray) : this.moves;
+  private async unforeseenMoves(): Promise<Moved[]> {
+    if (this.scene.undone.length === 0) return this.moves;
+    return [...(await this.lastingMoves()), ...this.moves.filter(({ astray }) => astray)];
+  }
+
+  /** A folder that a follower gave a plain name keeps it, which the steps that ran before it do not know. */
+  private lastingMoves(): Promise<Moved[]> {
+    const moves = (this.scene.undone as RelocatingStep[]).flatMap(({ follows, moved }) =>
+      follows && moved ? moved : [],
+    );
+    return (this.lasting ??= Promise.all(moves.map((move) => movedOn(this.site, move))));
   }
 
   private rebased(planned: Step, moves: Moved[]): Step {
@@ -77,14 +107,25 @@ export class SiteRehearsal implements Rehearsal {
 
   private async take(planned: Step): Promise<void> {
     this.scene.signal.throwIfAborted();
-    const rehearsed = await this.kindOf(planned).rehearse(planned, this.scene);
-    const { step, consequences = [], first = [], afterwards = [], facts = {} } = rehearsed;
+    const kind = this.kindOf(planned);
+    const prepared = await kind.prepare?.(planned, this.scene);
+    const ready = prepared && (await this.leadUpTo(prepared));
+    const rehearsed = await kind.rehearse(ready ?? planned, this.scene);
+    const known = this.moves.length;
+    const step = await this.leadUpTo(rehearsed);
+    if (step) this.steps.push(step);
+    for (const follower of rehearsed.afterwards ?? [])
+      await this.take(this.rebased(follower, this.moves.slice(known)));
+  }
+
+  /** Takes the steps that come first, and returns the step itself as they leave it. */
+  private async leadUpTo(rehearsed: Rehearsed<Step>): Promise<Step | undefined> {
+    const { step, consequences = [], first = [], facts = {} } = rehearsed;
     this.consequences.push(...consequences);
-    this.facts.push(facts);
+    this.facts.push({ facts, movesKnown: this.moves.length });
     const known = this.moves.length;
     for (const follower of first) await this.take(this.rebased(follower, this.moves.slice(known)));
-    if (step) this.steps.push(this.rebased(step, this.moves.slice(known)));
-    for (const follower of afterwards) await this.take(this.rebased(follower, this.moves.slice(known)));
+    return step && this.rebased(step, this.moves.slice(known));
   }
 
   private kindOf(step: Step): SiteStepKind<Step> {

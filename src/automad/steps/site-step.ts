@@ -28,6 +28,10 @@ export interface LinkFacts {
   /** Those that still use a file or a component that goes. */
   used_by?: DocumentRef[];
   old_file_kept?: string[];
+  /** Where a renamed or moved file ends up. */
+  path?: string[];
+  /** Sentences on a page that goes to the trash or comes back: its name, its privacy, links that cannot follow. */
+  trash_notes?: string[];
   /** Where visitors keep an old address until a waiting draft is published. */
   behindDrafts?: DocumentRef[];
 }
@@ -43,6 +47,8 @@ export interface Rehearsed<S extends Step> {
 }
 
 export interface SiteStepKind<S extends Step> extends StepKind<S> {
+  /** Steps that must run before it, and on whose result it is rehearsed. */
+  prepare?(step: S, scene: Scene): Promise<Rehearsed<S>>;
   /** Foresees all that the step does, and does it to the overlay if a later step could notice. */
   rehearse(step: S, scene: Scene): Promise<Rehearsed<S>>;
   /** The same step on a site where a page has moved since it was planned. */

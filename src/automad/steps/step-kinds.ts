@@ -2,13 +2,14 @@ import type { Step } from '../../changes/plan.js';
 import { configStepKind } from './config-step.js';
 import { documentStepKind } from './document-step.js';
 import { mediaStepKind } from './media-step.js';
+import { restoreStepKind } from './restore-step.js';
 import { liftingShields } from './shields.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import { switchCheckStepKind } from './switch-check-step.js';
 import { themeFileStepKind } from './theme-file-step.js';
 import { themeFolderStepKind } from './theme-folder-step.js';
-import { restoreStepKind, trashStepKind } from './trash-steps.js';
+import { trashStepKind } from './trash-step.js';
 import { createStepKind, moveStepKind, orderStepKind } from './tree-steps.js';
 import { inSeveralWrites } from './verification.js';
 

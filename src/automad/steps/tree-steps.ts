@@ -12,7 +12,7 @@ import {
 import { refAfter } from '../model/moves.js';
 import { childUrl, lastSegment, parentUrl } from '../model/page-urls.js';
 import { titleForName } from '../model/slug.js';
-import { becomesPublic, openBelow } from './exposure.js';
+import { becomesHidden, becomesPublic, openBelow } from './exposure.js';
 import { linksAfterMove, movedOn, type RelocatingStep } from './link-steps.js';
 import { placeText } from './media-change.js';
 import { moveConsequences, withLinks } from './move-consequences.js';
@@ -20,7 +20,7 @@ import { moveOf, movePage } from './relocate.js';
 import { childNames, orderFor, type Position, putInPosition } from './sibling-order.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
-import type { TrashStep } from './trash-steps.js';
+import type { TrashStep } from './trash-change.js';
 
 export interface CreateStep {
   kind: 'page-create';
@@ -146,6 +146,8 @@ export function moveStepKind(site: AutomadSite): SiteStepKind<MoveStep> {
         consequences.push(
           becomesPublic([page.url, ...(await openBelow(site, page.url))].map((url) => refAfter(url, move))),
         );
+      if (page.live && !parent.live)
+        consequences.push(becomesHidden([page.url, ...(await openBelow(site, page.url))], parent.url));
       const links = await linksAfterMove(site, scene, move, step);
       await scene.overlay.move(move);
       scene.announce(await movedOn(site, move));

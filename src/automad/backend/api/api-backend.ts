@@ -57,6 +57,7 @@ export class ApiBackend implements Backend {
     unpublish: false,
     keepFolderNames: false,
     moveQuietly: false,
+    restoreInPlace: false,
     listPins: false,
     visit: true,
   };

@@ -52,7 +52,14 @@ const NO_COMPONENTS = { components: [] };
 
 /** A site's flat files. It needs no PHP and no password. */
 export class FolderBackend implements Backend {
-  readonly can = { unpublish: true, keepFolderNames: true, moveQuietly: true, listPins: true, visit: false };
+  readonly can = {
+    unpublish: true,
+    keepFolderNames: true,
+    moveQuietly: true,
+    restoreInPlace: true,
+    listPins: true,
+    visit: false,
+  };
   readonly media: MediaStore = new FolderMedia(this);
   readonly config: ConfigStore;
   readonly rendering: FolderRenderer;
@@ -227,6 +234,7 @@ export class FolderBackend implements Backend {
       const { fields } = document;
       return {
         document,
+        below: this.tree.below(TRASH + name, document),
         path: TRASH + name,
         title: textOf(fields['title']),
         lastModified: textOf(fields[':lastModified']) || undefined,

@@ -7,6 +7,7 @@ import { type Document, isOpen, type PageUrl, stateOf } from '../../model/docume
 import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP, segmentOf } from '../../model/page-urls.js';
 import { freeName, isPlainName } from '../../model/slug.js';
+import type { PageDocument } from '../documents.js';
 import { parseDataFile } from './data-file.js';
 import { readConfig } from './installation.js';
 import { JsonFiles, writeJson } from './json-files.js';
@@ -81,13 +82,23 @@ export class PageTree {
 
   /** Every page, in tree order. */
   all(): PageNode[] {
+    return this.subtree(this.home());
+  }
+
+  /** The pages below one that is outside the tree, as in the trash. Their URLs start with its path. */
+  below(path: string, document: Document): PageDocument[] {
+    return this.subtree({ url: path as PageUrl, path: `${path}/`, document, live: false })
+      .slice(1)
+      .map((node) => ({ ...node.document, url: node.url }));
+  }
+
+  private subtree(top: PageNode | undefined): PageNode[] {
     const nodes: PageNode[] = [];
     const visit = (node: PageNode, depth: number): void => {
       nodes.push(node);
       if (depth < DEEPEST_PAGE) for (const child of this.children(node)) visit(child, depth + 1);
     };
-    const home = this.home();
-    if (home) visit(home, 0);
+    if (top) visit(top, 0);
     return nodes;
   }
 

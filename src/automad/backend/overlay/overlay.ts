@@ -21,7 +21,7 @@ import { lastSegment, parentUrl } from '../../model/page-urls.js';
 import type { Backend, Capabilities } from '../backend.js';
 import type { ConfigStore } from '../config.js';
 import type { Freshness, PageDocument } from '../documents.js';
-import { childrenIn, withPageMoved, withPagesWritten } from '../listing.js';
+import { childrenIn, withPageMoved, withPagesWritten, withSubtreeAdded } from '../listing.js';
 import type { Renderer } from '../rendering.js';
 import { OverlayMedia, refuseWrite } from './media.js';
 
@@ -60,6 +60,13 @@ export class Overlay implements Backend {
   put(ref: DocumentRef, versions: Versions): void {
     this.written.set(ref, documentOf(versionsOf(versions)));
     this.listing = undefined;
+  }
+
+  /** Adds pages, in tree order, that the site does not have. Of their documents it knows those that are `put`. */
+  async graft(parent: PageUrl, added: PageSummary[]): Promise<void> {
+    this.tree = this.movedTree().then((pages) => withSubtreeAdded(pages, parent, added));
+    this.listing = undefined;
+    await this.tree;
   }
 
   async move(move: PageMove): Promise<void> {

@@ -2,7 +2,10 @@ import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import type { MediaFile } from '../../backend/media.js';
 import { extensionOf, PHOTO_TYPES } from '../../model/media-files.js';
+import { filesFolder } from '../../model/moves.js';
+import { slugOf } from '../../model/slug.js';
 import { type MediaStep, placeText, whyNoCopy } from '../../steps/media-change.js';
+import { storableName } from '../../steps/move-consequences.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { nameForRename, safeName } from './file-names.js';
 import {
@@ -53,6 +56,17 @@ export interface RelocationReply extends StoredFile {
 
 type RelocationPlan = AtomicPlan<MediaStep, RelocationReply, RelocationPreview>;
 
+/** Where the old file is kept, no step runs after the references, so none knows a folder's plain name. */
+async function presentFolder({ backend }: AutomadSite, folder: string): Promise<string> {
+  const names = folder.split('/');
+  if (names.every((name) => name === '' || storableName(backend, name) === name)) return folder;
+  const plain = (path: string): string => path.replace(/[^/]+/g, (name) => slugOf(name));
+  const folders = (await backend.listPages({ recent: true })).map(filesFolder);
+  return folders.includes(folder)
+    ? folder
+    : (folders.find((other) => plain(other) === plain(folder)) ?? folder);
+}
+
 /** Copies the file and then deletes the original, and references follow in between. */
 async function planRelocation(
   site: AutomadSite,
@@ -101,10 +115,11 @@ async function planRelocation(
     ...about,
     preview: { path },
     steps: [{ ...first, relocates }, ...between, { ...last, relocates }],
-    reply(done) {
+    async reply(done) {
       // A live site may have given the page's folder a plain name on the way.
       const arrived = done.at(-1)?.relocates?.[1] ?? path;
-      return { ok: true, ...storedReply({ ...to, path: arrived.slice(0, -name.length) }, name) };
+      const folder = await presentFolder(site, arrived.slice(0, -name.length));
+      return { ok: true, ...storedReply({ ...to, path: folder }, name) };
     },
   };
 }

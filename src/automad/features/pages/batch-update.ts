@@ -80,6 +80,10 @@ function finalUrl(url: PageUrl, done: DocumentStep[]): PageUrl {
   return done.reduce(follow, url);
 }
 
+function pageCount({ length }: unknown[]): string {
+  return length === 1 ? '1 page' : `${length} pages`;
+}
+
 export async function planBatchUpdate(
   site: AutomadSite,
   given: UpdateArguments[],
@@ -117,8 +121,8 @@ export async function planBatchUpdate(
   }
 
   return {
-    summary: `Update ${steps.length} pages`,
-    target: `${given.length} pages`,
+    summary: `Update ${pageCount(steps)}`,
+    target: pageCount(given),
     preview: { refused: refused.length > 0 ? refused : undefined },
     steps,
     async replyPerStep(results) {

@@ -6,15 +6,11 @@ import type { TrashedPage } from '../../backend/documents.js';
 import { isOpen, type PageUrl, revisionOf } from '../../model/document.js';
 import { lastSegment, parentUrl, urlAt } from '../../model/page-urls.js';
 import { freeName } from '../../model/slug.js';
+import { formerParent, originsOf } from '../../steps/deletions.js';
 import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import {
-  deletions,
-  descendants,
-  isEntryOf,
-  type RestoreStep,
-  type TrashStep,
-} from '../../steps/trash-steps.js';
+import { descendants, type RestoreStep, type TrashStep } from '../../steps/trash-change.js';
+import { keptNameNote } from '../../steps/way-back.js';
 
 export interface DeleteReply {
   ok: true;
@@ -38,7 +34,10 @@ export async function planDelete(
   const below = await descendants(site.backend, url);
   const position = { parent: parentUrl(url), name: lastSegment(summary.path), next: null };
   return {
-    summary: below.length > 0 ? `Delete ${url} and the ${below.length} pages below it` : `Delete ${url}`,
+    summary:
+      below.length > 0
+        ? `Delete ${url} and the ${below.length > 1 ? `${below.length} pages` : 'page'} below it`
+        : `Delete ${url}`,
     target: url,
     steps: [{ kind: 'page-trash', url, title: summary.title, revision: revisionOf(page), below, position }],
     reply: ([done]): DeleteReply => ({
@@ -50,16 +49,7 @@ export async function planDelete(
   };
 }
 
-/** Automad's trash forgets where a page came from; the journal knows for the pages that we deleted. */
-function originsOf(site: AutomadSite): (page: TrashedPage) => TrashStep | undefined {
-  const known = [...deletions(site)];
-  return (page) => {
-    const latest = known.find((step) => step.trashPath === page.path);
-    return latest && isEntryOf(page, latest) ? latest : undefined;
-  };
-}
-
-export interface TrashRow extends Omit<TrashedPage, 'document'> {
+export interface TrashRow extends Omit<TrashedPage, 'document' | 'below'> {
   was?: PageUrl;
 }
 
@@ -92,6 +82,7 @@ export interface RestoreReply {
   ok: true;
   url?: PageUrl;
   published?: boolean;
+  note?: string;
 }
 
 export async function planRestore(
@@ -112,7 +103,7 @@ export async function planRestore(
     throw new ToolError('NOT_FOUND', `${args.url} is not in the trash.${hint}`);
   }
   const deletion = origin(page);
-  const former = deletion?.position;
+  const former = deletion && { ...deletion.position, parent: formerParent(site, deletion) };
   const parent = args.target_url === undefined ? (former?.parent ?? '/') : pageUrl(args.target_url);
   if (!(await site.backend.summary(parent))) {
     if (args.target_url !== undefined) throw await noSuchPage(site, parent);
@@ -128,7 +119,11 @@ export async function planRestore(
   const url = urlAt(parent, name);
   const position = { parent, name, next: former?.parent === parent ? former.next : null };
   const known = {
-    below: deletion?.below?.map((child) => (url + child.slice(deletion.url.length)) as PageUrl),
+    below: (
+      page.below?.map((child) => child.url.slice(page.path.length)) ??
+      deletion?.below?.map((child) => child.slice(deletion.url.length))
+    )?.map((path) => (url + path) as PageUrl),
+    lineage: deletion?.lineage,
     open: (page.document && isOpen(page.document)) ?? deletion?.open,
     live: deletion?.live,
   };
@@ -138,7 +133,8 @@ export async function planRestore(
     steps: [{ kind: 'page-restore', trashPath: page.path, url, title: page.title, position, ...known }],
     async reply([done]): Promise<RestoreReply> {
       const restored = await site.backend.summary(done?.url ?? url, { recent: true });
-      return { ok: true, url: restored?.url, published: restored?.live };
+      const note = done && done.url !== url && !deletion?.contents ? keptNameNote(done.url, url) : undefined;
+      return { ok: true, url: restored?.url, published: restored?.live, note };
     },
   };
 }

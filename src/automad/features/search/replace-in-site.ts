@@ -64,6 +64,10 @@ async function leftAloneNotes(site: AutomadSite, query: Query, scanned: Scanned[
 export interface ReplacePreview {
   replaced: number;
   in?: string;
+  /** Where visitors get the replacement, if that is not everywhere. */
+  live_in?: string;
+  /** Where it waits in a draft. */
+  drafts_in?: string;
   not_published?: string[];
   notes?: string[];
 }
@@ -94,6 +98,7 @@ export async function planReplace(
 
   const edits: DocumentEdit[] = [];
   const unseen = new Map<string, string[]>();
+  const live: string[] = [];
   let replaced = 0;
   for (const found of scanned.filter(({ count }) => count > 0)) {
     const { ref, document, count } = found;
@@ -107,11 +112,14 @@ export async function planReplace(
     edits.push(edit);
     replaced += count;
     const { why } = await visibilityOf(site, ref, edit.step.after, edit.draftReason);
-    if (why && !unseen.get(why)?.push(ref)) unseen.set(why, [ref]);
+    if (!why) live.push(ref);
+    else if (!unseen.get(why)?.push(ref)) unseen.set(why, [ref]);
   }
   const outcome: ReplacePreview = {
     replaced,
     in: named(edits.map(({ document }) => document.ref)) || undefined,
+    live_in: (unseen.size > 0 && named(live)) || undefined,
+    drafts_in: named(edits.flatMap(({ step }) => (step?.after.draft ? step.ref : []))) || undefined,
     not_published:
       unseen.size > 0
         ? [...unseen].slice(0, MOST_NAMED).map(([why, refs]) => `${named(refs)}: ${why}`)

@@ -1,0 +1,120 @@
+import { hashOf } from '../../common/hash.js';
+import type { TrashedPage } from '../backend/documents.js';
+import type { PageUrl } from '../model/document.js';
+import {
+  locationAfter,
+  type PageLocation,
+  type PageMove,
+  type Relocation,
+  relocationOf,
+} from '../model/moves.js';
+import { isBelow, parentUrl } from '../model/page-urls.js';
+import type { RelocatingStep } from './link-steps.js';
+import type { AutomadSite } from './site.js';
+import { isEntryOf, type RestoreStep, type TrashStep } from './trash-change.js';
+
+// Automad's trash forgets where a page came from; the journal knows for the pages that we deleted.
+
+export interface Deletion extends TrashStep {
+  /** The change that made it. */
+  changeId: string;
+  lineage: string;
+  /** True once a restore has found another page under its name in the trash. */
+  disproved: boolean;
+}
+
+export function lineageOf(step: TrashStep): string {
+  return step.lineage ?? hashOf(step);
+}
+
+/** Newest first. */
+export function* deletions({ writes: { journal } }: AutomadSite): Generator<Deletion> {
+  const mistaken = new Set<string>();
+  for (const change of journal.newestFirst()) {
+    if (change.action !== 'pages.delete' && !change.undoes && change.status !== 'failed') continue;
+    for (const { status, step: any } of journal.steps(change)) {
+      const step = any as TrashStep | RestoreStep;
+      if (step.kind === 'page-restore' && step.mistaken) mistaken.add(step.trashPath);
+      if (step.kind !== 'page-trash' || status !== 'done') continue;
+      const disproved = mistaken.has(step.trashPath ?? '');
+      yield { ...step, changeId: change.id, lineage: lineageOf(step), disproved };
+    }
+  }
+}
+
+export function latestDeletion(site: AutomadSite, matches: (one: Deletion) => boolean): Deletion | undefined {
+  for (const deletion of deletions(site)) if (matches(deletion)) return deletion;
+  return undefined;
+}
+
+/** Returns a function that finds the deletion which put an entry into the trash. */
+export function originsOf(site: AutomadSite): (page: TrashedPage) => Deletion | undefined {
+  const known = [...deletions(site)];
+  return (page) => {
+    const latest = known.find((step) => step.trashPath === page.path);
+    return latest && !latest.disproved && isEntryOf(page, latest) ? latest : undefined;
+  };
+}
+
+export async function isInTrash(site: AutomadSite, step: TrashStep | RestoreStep): Promise<boolean> {
+  const entry = (await site.backend.listTrash()).find((page) => isEntryOf(page, step));
+  if (!entry || step.kind === 'page-trash' || !step.revision) return entry !== undefined;
+  // Two pages can share a title and a second, or all their content but that of their children.
+  const latest = latestDeletion(site, ({ trashPath }) => trashPath === step.trashPath);
+  return (
+    !latest ||
+    (!latest.disproved && latest.revision === step.revision && latest.below?.length === step.below?.length)
+  );
+}
+
+/** A page's move, or a file's. */
+export interface LaterMove {
+  relocation: Relocation;
+  move?: PageMove;
+}
+
+interface MovingStep extends RelocatingStep {
+  url?: PageUrl;
+  ref?: PageUrl;
+  movesTo?: PageUrl;
+  relocates?: [string, string];
+  after?: unknown;
+}
+
+/** For a step that noted no folder, which is nearly always named as the URL is. */
+export function assumedLocation(url: PageUrl): PageLocation {
+  return { url, path: `${url}/` };
+}
+
+function moveIn({ moved, url, ref, movesTo, relocates, after }: MovingStep): LaterMove[] {
+  if (relocates) return after ? [] : [{ relocation: [relocates] }];
+  const from = url ?? ref;
+  const move = moved ?? (from && movesTo && { from: assumedLocation(from), to: assumedLocation(movesTo) });
+  return move ? [{ move, relocation: relocationOf(move) }] : [];
+}
+
+/** Oldest first. */
+export function movesSince({ writes: { journal } }: AutomadSite, { changeId }: Deletion): LaterMove[] {
+  const moves: LaterMove[][] = [];
+  for (const change of journal.newestFirst()) {
+    if (change.id === changeId) break;
+    moves.unshift(journal.doneSteps(change).flatMap(moveIn));
+  }
+  return moves.flat();
+}
+
+/** Where a deleted page would be now. It goes along with its ancestors, but not with a page that took its name. */
+export function carriedAlong(page: PageLocation, moves: LaterMove[]): PageLocation {
+  return moves.reduce(
+    (at, { move }) => (move && isBelow(at.url, move.from.url) ? locationAfter(at, move) : at),
+    page,
+  );
+}
+
+export function locationOf({ url, contents }: TrashStep): PageLocation {
+  return { url, path: contents?.pages[0]?.path ?? assumedLocation(url).path };
+}
+
+export function formerParent(site: AutomadSite, deletion: Deletion): PageUrl {
+  return parentUrl(carriedAlong(locationOf(deletion), movesSince(site, deletion)).url);
+}

@@ -1,0 +1,141 @@
+import { ToolError } from '../../common/errors.js';
+import { pathsIn } from '../content/references/addresses.js';
+import { isOpen, knownVersions, type PageUrl, revisionOf, textOf } from '../model/document.js';
+import { isWithin, refAfter } from '../model/moves.js';
+import type { PageSummary } from '../model/page-summary.js';
+import { lastSegment, parentUrl, urlAt } from '../model/page-urls.js';
+import { carriedAlong, isInTrash, latestDeletion, lineageOf, locationOf, movesSince } from './deletions.js';
+import { isReachable, namedPages } from './exposure.js';
+import { linksFromOutside } from './link-steps.js';
+import { lostFolderName, storableName } from './move-consequences.js';
+import { type OpenDocument, openDocument, opened } from './open-document.js';
+import { usersOfPage } from './referrers.js';
+import { positionOf } from './sibling-order.js';
+import type { Rehearsed, Scene, SiteStepKind } from './site-step.js';
+import type { AutomadSite } from './site.js';
+import {
+  type Contents,
+  descendants,
+  expectationsOf,
+  placedAt,
+  type RestoreStep,
+  subtreeDiff,
+  type TrashStep,
+} from './trash-change.js';
+import { canRepublish, keptNameNote, nameOnArrival, trashPathFor, veilFor } from './way-back.js';
+
+const RECENT = { recent: true };
+
+export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
+  async function pageAt(url: PageUrl): Promise<{ summary: PageSummary; page: OpenDocument; open: boolean }> {
+    const summary = await site.backend.summary(url, RECENT);
+    if (!summary) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
+    const page = await openDocument(site, url);
+    return { summary, page, open: isOpen(page) ?? summary.open };
+  }
+
+  /** Whether a restore would show visitors a page that only an ancestor hides. */
+  async function wouldLeak(url: PageUrl, open: boolean): Promise<boolean> {
+    return open && !site.backend.can.restoreInPlace && !(await isReachable(site, url, RECENT));
+  }
+
+  async function contentsOf(top: PageSummary, below: PageUrl[], scene: Scene): Promise<Contents> {
+    const { backend } = site;
+    const listing = below.length > 0 ? await backend.listPages(RECENT) : [top];
+    const pages = listing.filter(({ url }) => isWithin(url, top.url));
+    const read = await backend.readPages([top.url, ...below], scene);
+    const addresses = await backend.addresses();
+    const documents = read.flatMap(({ url, ...document }) => {
+      const { draft, published, draftBy } = opened(site, url, document);
+      const origin = pages.find((page) => page.url === url);
+      const refers = knownVersions({ draft, published }).some(
+        (fields) => pathsIn(fields, origin, addresses).length > 0,
+      );
+      return refers || url === top.url ? { url, draft, published, draftBy } : [];
+    });
+    return { pages, documents };
+  }
+
+  async function nameNote({ url, path }: PageSummary, page: OpenDocument): Promise<string[]> {
+    const { backend } = site;
+    if (backend.can.restoreInPlace || canRepublish(site, page)) return [];
+    const name = storableName(backend, lastSegment(path));
+    const arrival = await nameOnArrival(backend, await trashPathFor(backend, name), parentUrl(url), url);
+    return arrival === name ? [] : [keptNameNote(urlAt(parentUrl(url), arrival), url)];
+  }
+
+  return {
+    async apply(step, { remember }) {
+      const { backend } = site;
+      const position = await positionOf(backend, step.url);
+      // Making the page private has given it a new time stamp.
+      const modified = step.veiled
+        ? textOf((await backend.read(step.url))?.fields[':lastModified']) || undefined
+        : step.modified;
+      const located = { ...step, trashPath: await trashPathFor(backend, position.name), position, modified };
+      remember(located);
+      await backend.trashPage(step.url);
+      return located;
+    },
+    async inspect(step) {
+      const page = (await site.backend.summary(step.url)) && (await site.backend.read(step.url));
+      if (!page) return (await isInTrash(site, step)) ? 'after' : 'changed';
+      const sameChildren =
+        !step.below || step.below.join() === (await descendants(site.backend, step.url)).join();
+      return sameChildren && (step.revision ?? revisionOf(page)) === revisionOf(page) ? 'before' : 'changed';
+    },
+    /** The page as it went into the trash last, to the place that this step took it from. */
+    invert(step): RestoreStep {
+      const lineage = lineageOf(step);
+      const latest = latestDeletion(site, (other) => other.lineage === lineage);
+      const own =
+        latest && latestDeletion(site, (other) => other.lineage === lineage && other.url === step.url);
+      const { url } = carriedAlong(locationOf(step), own ? movesSince(site, own) : []);
+      const { title, revision, below, modified, open, trashPath = '', url: last } = latest ?? step;
+      const position = { ...step.position, parent: parentUrl(url) };
+      const known = { title, revision, below, modified, open, expects: expectationsOf(latest ?? step) };
+      return placedAt(
+        { kind: 'page-restore', url: last, trashPath, position, live: step.live, lineage, ...known },
+        url,
+      );
+    },
+    subject: (step) => step.url,
+    async prepare(planned, scene): Promise<Rehearsed<TrashStep>> {
+      const { url, linkedAs } = planned;
+      const { summary, page, open } = await pageAt(url);
+      const veil = (await wouldLeak(url, open)) ? veilFor(site, url, page) : undefined;
+      const links = linkedAs && (await linksFromOutside(site, scene, { from: summary, to: linkedAs }));
+      const steps = links?.steps ?? [];
+      const note = `${url} is made private first, because a live site restores to the top level. A restore from here takes that back; one in the dashboard does not.`;
+      return {
+        step: { ...planned, veiled: veil && true },
+        first: [...steps, ...(veil ? [veil] : [])],
+        facts: { links_updated_in: steps.map(({ ref }) => ref), trash_notes: veil && [note] },
+      };
+    },
+    async rehearse(planned, scene) {
+      const { backend } = site;
+      const { url } = planned;
+      const { summary, page, open } = await pageAt(url);
+      const below = await descendants(backend, url);
+      const modified = textOf(page.fields[':lastModified']) || undefined;
+      const { title, live } = summary;
+      const contents = await contentsOf(summary, below, scene);
+      // That takes a search of the whole site, which an undo is spared.
+      const users = scene.undone.length > 0 ? [] : await usersOfPage(site, summary, scene);
+      const leak = `${url} cannot be made private first without touching its draft, so a restore or an undo makes it public at the top level for a moment.`;
+      return {
+        step: { ...planned, title, revision: revisionOf(page), below, modified, open, live, contents },
+        consequences: [
+          { asks: `${namedPages([url, ...below])} ${below.length > 0 ? 'go' : 'goes'} to the trash.` },
+          { asks: users.length > 0 ? `Links or files stop working in ${namedPages(users)}.` : undefined },
+          { asks: (await wouldLeak(url, open)) ? leak : undefined },
+          lostFolderName(backend, summary.path),
+        ],
+        facts: { used_by: users, trash_notes: await nameNote(summary, page) },
+      };
+    },
+    afterMove: (step, { move }) => placedAt(step, refAfter(step.url, move)),
+    diff: (step) => subtreeDiff('move to the trash', '-', step),
+  };
+}

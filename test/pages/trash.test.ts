@@ -176,6 +176,19 @@ describe.each(allTargets)('the trash on $name', (target) => {
     );
   });
 
+  it('says where a page with a draft is that was deleted elsewhere and got another name', async () => {
+    put({ 'pages/.trash/about/data': pageFile('about', 'Older') });
+    t.site.editAsColleague('/.trash/about', 'draft', { intro: 'Theirs' });
+    const { url, note } = await t.agent.confirm('pages.trash_restore', {
+      url: '/.trash/about',
+      target_url: '/blog',
+    });
+    expect([url, note]).toEqual(
+      isLive ? ['/blog/about-1', expect.stringContaining('not as /blog/about')] : ['/blog/about', undefined],
+    );
+    expect(t.site.stored(url).draft.intro).toBe('Theirs');
+  });
+
   it('names the documents that link into what is deleted', async () => {
     put({ 'pages/about/data': linking('about', '/pages/blog/first/a.pdf') });
     const preview = await t.agent.call('pages.delete', { url: '/blog' });

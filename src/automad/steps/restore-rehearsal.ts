@@ -129,9 +129,9 @@ async function withRealName(
   const { backend } = site;
   const { position, trashPath } = planned;
   const page = deletion?.contents?.documents[0];
-  const isStuck = page && !backend.can.restoreInPlace && !canRepublish(site, page);
+  const isStuck = page?.draft && !backend.can.restoreInPlace;
   const name = isStuck ? await nameOnArrival(backend, trashPath, position.parent) : position.name;
-  const step = { ...planned, position: { ...position, name }, renamesFor: site.caller };
+  const step = { ...planned, position: { ...position, name } };
   return placedAt(step, urlAt(position.parent, name));
 }
 
@@ -174,7 +174,6 @@ export async function rehearseRestore(
     step: {
       ...step,
       ...links?.marks,
-      deletedAt: deletion.url,
       expects: expectationsOf(deletion),
       revisionAfter: own && revisionOf(own.after),
     },

@@ -3,7 +3,6 @@ import { type PageUrl, readable, revisionOf, textOf } from '../model/document.js
 import type { PageSummary } from '../model/page-summary.js';
 import { lastSegment, parentUrl } from '../model/page-urls.js';
 import { isInTrash } from './deletions.js';
-import { opened } from './open-document.js';
 import { movePage, publishRenamed } from './relocate.js';
 import { rehearseRestore } from './restore-rehearsal.js';
 import { orderFor, putInPosition } from './sibling-order.js';
@@ -18,7 +17,7 @@ import {
   type TrashStep,
 } from './trash-change.js';
 import { readBack, TakenBack } from './verification.js';
-import { canRepublish, freeFolder } from './way-back.js';
+import { freeFolder } from './way-back.js';
 
 export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
   /** Where a live site has put the page on its way: under its name in the trash, at the top or under its parent. */
@@ -41,12 +40,10 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
   /** A live site renames a page only by publishing it. Where a draft is in the way, it keeps the name that it got. */
   async function rename(url: PageUrl, step: RestoreStep, run: StepRun<RestoreStep>): Promise<PageUrl> {
     const { name } = step.position;
-    const found = await site.backend.read(url);
-    const page = found && opened(site, step.deletedAt ?? step.url, found);
-    const caller = step.renamesFor ?? site.caller;
-    if (!page || !canRepublish({ caller }, page)) return url;
-    const published = readable(page.published);
-    const to = { draft: page.draft, published: published && { ...published, slug: name } };
+    const page = await site.backend.read(url);
+    const published = page && !page.draft && readable(page.published);
+    if (!published) return url;
+    const to = { published: { ...published, slug: name } };
     return publishRenamed(site, { ref: url, from: page, to, name }, step, run);
   }
 

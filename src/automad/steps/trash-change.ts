@@ -50,10 +50,6 @@ export interface TrashStep extends TrashedSubtree {
 export interface RestoreStep extends TrashedSubtree, RelocatingStep {
   kind: 'page-restore';
   trashPath: string;
-  /** The page's URL when it was deleted. */
-  deletedAt?: PageUrl;
-  /** The caller whose own draft need not keep the page from getting its name back. */
-  renamesFor?: string;
   /** The documents that the followers were planned on, by their path below the page. */
   expects?: Record<string, string>;
   /** The page's revision once the followers have run, if they change it. */

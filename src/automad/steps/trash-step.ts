@@ -22,7 +22,7 @@ import {
   subtreeDiff,
   type TrashStep,
 } from './trash-change.js';
-import { canRepublish, keptNameNote, nameOnArrival, trashPathFor, veilFor } from './way-back.js';
+import { keptNameNote, nameOnArrival, trashPathFor, veilFor } from './way-back.js';
 
 const RECENT = { recent: true };
 
@@ -58,7 +58,7 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
 
   async function nameNote({ url, path }: PageSummary, page: OpenDocument): Promise<string[]> {
     const { backend } = site;
-    if (backend.can.restoreInPlace || canRepublish(site, page)) return [];
+    if (backend.can.restoreInPlace || !page.draft) return [];
     const name = storableName(backend, lastSegment(path));
     const arrival = await nameOnArrival(backend, await trashPathFor(backend, name), parentUrl(url), url);
     return arrival === name ? [] : [keptNameNote(urlAt(parentUrl(url), arrival), url)];

@@ -11,7 +11,7 @@ import type { KeptDocument } from './trash-change.js';
 type Drafted = Omit<KeptDocument, 'url'>;
 
 /** A live site changes a published version only by way of the draft, so that must be the caller's own. */
-export function canRepublish({ caller }: Pick<AutomadSite, 'caller'>, page: Drafted): boolean {
+export function canRepublish({ caller }: AutomadSite, page: Drafted): boolean {
   return !page.draft || (page.draftBy === caller && !hidesPublished(page));
 }
 

@@ -129,7 +129,7 @@ export class SiteService<Site extends OpenSite> implements Service {
       caller,
       client: clientOf(call),
       kind,
-      key: hashOf([caller, label, kind, args]),
+      key: hashOf([caller, label, kind, withoutPasswords(args)]),
       token: call.agreedToken ?? (confirm_token as string | undefined),
     });
     const read = (
@@ -216,4 +216,9 @@ function outcomeOf(result: object): FinalOutcome {
   return result instanceof ImageResult
     ? { state: 'done', reply: result.about, image: result.image }
     : { state: 'done', reply: result };
+}
+
+/** A call's key is kept on disk until it is answered, and a hash of a password can be guessed at. */
+function withoutPasswords(args: object): unknown {
+  return JSON.parse(JSON.stringify(args, (name, value: unknown) => (/password$/i.test(name) ? true : value)));
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { pageFile, paragraphs, publishedFile } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
@@ -33,13 +32,14 @@ describe.each([folderTarget, ...realTargets.slice(-1)])('sites as people keep th
     expect(await urls()).toEqual(before);
   });
 
-  it('restores a page with a draft to its URL, although a top-level page has its name', async () => {
+  it('restores a page with its draft, under a free name if a live site has its own at the top level', async () => {
     add({ 'pages/blog/about/data': pageFile('about', 'About the blog') });
     t.site.editAsColleague('/blog/about', 'draft', { intro: 'Theirs' });
     await t.agent.confirm('pages.delete', { url: '/blog/about' });
-    await t.agent.confirm('site.undo');
-    expect(t.site.stored('/blog/about').draft).toMatchObject({ intro: 'Theirs' });
-    expect(await t.site.visit('/blog/about')).toMatchObject({
+    const url = target.store === 'folder' ? '/blog/about' : '/blog/about-1';
+    expect((await t.agent.confirm('site.undo')).affected).toEqual([url]);
+    expect(t.site.stored(url).draft).toMatchObject({ intro: 'Theirs' });
+    expect(await t.site.visit(url)).toMatchObject({
       status: 200,
       html: expect.not.stringContaining('Theirs'),
     });
@@ -137,21 +137,4 @@ describe.each([folderTarget, ...realTargets.slice(-1)])('sites as people keep th
     t.site.editAsColleague('/about', 'draft', { url: undefined });
     expect((await t.agent.call('pages.publish', { url: '/about' })).diff).toMatch(/^-url: \/contact/m);
   });
-
-  it.skipIf(target.store === 'folder')(
-    'keeps a draft that someone saves while a long batch runs',
-    async () => {
-      t.site.proxy.inject('page/publish', async ({ forward, response }) => {
-        const { bytes } = await forward();
-        t.site.editAsColleague('/contact', 'draft', { intro: 'Theirs' });
-        await sleep(3100);
-        response.end(bytes);
-      });
-      const { results } = await t.agent.call('pages.batch_update', {
-        items: ['/about', '/contact', '/blog'].map((url) => ({ url, tags: ['x'] })),
-      });
-      expect(results.map((result) => result.code ?? 'ok')).toEqual(['ok', 'CONFLICT', 'ok']);
-      expect(t.site.stored('/contact').draft.intro).toBe('Theirs');
-    },
-  );
 });

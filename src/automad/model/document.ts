@@ -33,6 +33,11 @@ export function hidesPublished({ published }: Versions): boolean {
   return published === HIDDEN;
 }
 
+/** Whether a page that seems never to have been published may have been, by hand. */
+export function mayHidePublished({ published, publishedAt }: Document): boolean {
+  return published === undefined && publishedAt === '';
+}
+
 export function readable(version: Versions['published']): Fields | undefined {
   return version === HIDDEN ? undefined : version;
 }

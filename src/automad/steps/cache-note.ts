@@ -4,7 +4,7 @@ import type { Backend, CacheDoubt } from '../backend/backend.js';
 import { isOpen, isPage } from '../model/document.js';
 import { changesPublished, type DocumentChange } from './document-change.js';
 import type { AutomadSite } from './site.js';
-import type { TrashStep } from './trash-steps.js';
+import type { TrashStep } from './trash-change.js';
 import type { CreateStep, MoveStep } from './tree-steps.js';
 
 /** From the least to the most that a stale cache can matter. The edit locks lie in the cache too. */

@@ -3,9 +3,6 @@ import { describeError, SettledError, UncertainError, UnreachableError } from '.
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 
-/** A step has found out that it must not run, and has put the site back as it was. */
-export class TakenBack extends SettledError {}
-
 /** Reads back what was just written. If the site is out of reach by then, the write is in doubt and not failed. */
 export function readBack<T>(read: Promise<T>): Promise<T> {
   return read.catch((error: unknown) => {

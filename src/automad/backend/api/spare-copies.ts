@@ -1,7 +1,7 @@
 import { UncertainError } from '../../../common/errors.js';
 import { type Fields, type PageUrl, sameContent, textOf } from '../../model/document.js';
-import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
-import { freeName, slugOf } from '../../model/slug.js';
+import { childUrl, lastSegment, parentUrl, segmentOf } from '../../model/page-urls.js';
+import { automadSlugOf, freeName } from '../../model/slug.js';
 import type { BehindDrafts, SpareCopy } from '../documents.js';
 import type { ApiBackend } from './api-backend.js';
 import { type ApiDocuments, redirectedPage, requireSign } from './documents.js';
@@ -20,7 +20,7 @@ export class SpareCopies implements BehindDrafts {
       await backend.takenNames(parentUrl(url), { recent: true }),
     ];
     const name = lastSegment(page?.path ?? url);
-    remember({ of: url, url: childUrl(parentUrl(url), slugOf(freeName(`${name}-copy`, taken))) });
+    remember({ of: url, url: childUrl(parentUrl(url), segmentOf(freeName(`${name}-copy`, taken))) });
     const route = 'page/duplicate';
     const at = requireSign(redirectedPage(await backend.changeTree(route, { url })), route);
     const copy = { of: url, url: at, path: requireSign((await backend.summary(at))?.path, route) };
@@ -39,7 +39,7 @@ export class SpareCopies implements BehindDrafts {
     let { trashed } = copy;
     if (document && (copy.path || (await this.isUntouchedCopy(copy, document.fields)))) {
       const inTrash = (await backend.listTrash()).map(({ path }) => lastSegment(path));
-      const path = `/.trash/${freeName(slugOf(lastSegment(copy.path ?? copy.url)), inTrash)}`;
+      const path = `/.trash/${freeName(automadSlugOf(lastSegment(copy.path ?? copy.url)), inTrash)}`;
       trashed = { path, title: textOf(document.fields['title']) };
       remember({ ...copy, trashed });
       await backend.trashPage(copy.url);

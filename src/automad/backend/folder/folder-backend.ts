@@ -21,7 +21,7 @@ import {
 import type { PageSummary } from '../../model/page-summary.js';
 import { childUrl, lastSegment, PAGE_FILES, parentUrl, segmentOf, urlAt } from '../../model/page-urls.js';
 import { routesOf } from '../../model/releases.js';
-import { freeName, slugOf } from '../../model/slug.js';
+import { automadSlugOf, freeName } from '../../model/slug.js';
 import { templateFields } from '../../templates/analysis/template-fields.js';
 import { findThemes } from '../../templates/theme-finder.js';
 import type { Backend, CacheDoubt, Capabilities } from '../backend.js';
@@ -71,6 +71,7 @@ export class FolderBackend implements Backend {
       unpublish: true,
       keepFolderNames: true,
       moveQuietly: true,
+      restoreInPlace: true,
       listPins: true,
       get visit() {
         return canRender(root);
@@ -246,6 +247,7 @@ export class FolderBackend implements Backend {
       const { fields } = document;
       return {
         document,
+        below: this.tree.below(TRASH + name, document),
         path: TRASH + name,
         title: textOf(fields['title']),
         lastModified: textOf(fields[':lastModified']) || undefined,
@@ -261,7 +263,7 @@ export class FolderBackend implements Backend {
     makeFolder(trash);
     renameSync(
       this.tree.folderOf(node.path),
-      join(trash, freeName(slugOf(lastSegment(node.path)), readdirSync(trash))),
+      join(trash, freeName(automadSlugOf(lastSegment(node.path)), readdirSync(trash))),
     );
     this.writesDone += 1;
     this.removeFromOrder(node);
@@ -270,7 +272,7 @@ export class FolderBackend implements Backend {
 
   async restorePage(trashPath: string, place: Place): Promise<PageUrl> {
     const path = this.pathFor(place);
-    takeEditLock(this.root, urlAt(place.parent, place.name));
+    takeEditLock(this.root, urlAt(place.parent, place.name, installedVersion(this.root)));
     this.addToOrder(place);
     renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
     this.writesDone += 1;
@@ -350,7 +352,8 @@ export class FolderBackend implements Backend {
   private relocate(node: PageNode, place: Place): PageUrl {
     const path = this.pathFor(place);
     if (place.parent !== parentUrl(node.url)) this.tree.requireMovable(node);
-    for (const url of [node.url, urlAt(place.parent, place.name)]) takeEditLock(this.root, url);
+    for (const url of [node.url, urlAt(place.parent, place.name, installedVersion(this.root))])
+      takeEditLock(this.root, url);
     this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
     renameSync(this.tree.folderOf(node.path), this.tree.folderOf(path));
     this.writesDone += 1;

@@ -5,6 +5,7 @@ import {
   type DocumentRef,
   type Fields,
   isPage,
+  mayHidePublished,
   type PageUrl,
   readable,
   revisionOf,
@@ -85,7 +86,7 @@ function stepBetween(
     before: versionsOf(document),
     after,
     movesTo,
-    mayHidePublished: document.publishedAt === '' && !document.published ? true : undefined,
+    mayHidePublished: mayHidePublished(document) || undefined,
     draftBy: after.draft && !document.foreignDraft ? site.caller : undefined,
   };
 }

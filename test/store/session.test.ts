@@ -38,12 +38,20 @@ describe.each([...standInTargets, ...realTargets])('the session with $name', (ta
     expect(t.agent.stderr()).not.toMatch(/Test-Pass|[0-9a-z]{26}/);
   });
 
-  it('updates and publishes in three requests', async () => {
+  it('locks, reads, saves, checks, publishes and reads back, with one request each', async () => {
     await t.agent.call('pages.list');
     for (const url of ['/about', '/blog/first']) {
       t.site.proxy.routes.length = 0;
       await t.agent.call('pages.update', { ...UPDATE, url });
-      expect(t.site.proxy.routes).toEqual(['page/data', 'page/data', 'page/publish']);
+      // A read that overtakes the request which it travels with is sent again.
+      const reads = count('page/data') - 1;
+      expect(reads).toBeGreaterThanOrEqual(3);
+      expect(reads).toBeLessThanOrEqual(5);
+      expect(t.site.proxy.routes.filter((route) => route !== 'page/data').sort()).toEqual([
+        'edit-lock/set',
+        'page/publish',
+        'public/pagelist',
+      ]);
     }
   });
 

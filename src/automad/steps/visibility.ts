@@ -25,7 +25,7 @@ async function hidingAncestor(site: AutomadSite, url: PageUrl): Promise<string |
   for (const ancestor of ancestorsOf(url)) {
     const page = await site.backend.summary(ancestor, { recent: true });
     if (page && !page.live)
-      return `This is in effect, but visitors cannot reach it, because ${ancestor} is ${page.private ? 'private' : 'not published'}.`;
+      return `The change applies, but visitors cannot reach the page, because ${ancestor} is ${page.private ? 'private' : 'not published'}.`;
   }
   return undefined;
 }
@@ -49,7 +49,7 @@ export async function visibilityOf(
   }
   if (!isPage(ref)) return { published: true };
   const why = isOn(readable(versions.published)?.['private'])
-    ? 'This is in effect: the page is private, so visitors do not get it.'
+    ? 'The change applies: the page is private, so visitors do not get it.'
     : await hidingAncestor(site, ref);
   return { published: why === undefined, why };
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { startAgent } from '../support/agent.js';
@@ -81,14 +81,24 @@ describe.skipIf(process.platform === 'win32')('kill -9', () => {
       const outcomes = [everything(untouched), everything(finished)];
       expect(outcomes[0]).not.toBe(outcomes[1]);
 
-      for (let at = 1; ; at++) {
-        const root = site();
-        const { killed, stateDir } = await run(root, change, {
-          NODE_OPTIONS: PRELOAD,
-          DISK_FAULT: 'kill',
-          DISK_FAULT_AT: String(at),
-        });
-        if (!killed) break;
+      const place = realpathSync(scratchFolder());
+      const [disk, frozen] = [join(place, 'disk'), join(place, 'disk-frozen')];
+      const [root, stateDir] = [join(disk, 'site'), join(disk, 'state')];
+      const runWith = (fault: string, at: number) => {
+        rmSync(disk, { recursive: true, force: true });
+        cpSync(untouched, root, { recursive: true });
+        const env = { DISK_FAULT: fault, DISK_FAULT_AT: String(at), DISK_FAULT_UNDER: disk };
+        return run(root, change, { NODE_OPTIONS: PRELOAD, SITEWRIGHT_STATE_DIR: stateDir, ...env });
+      };
+      // One process shows the disk as each kill would leave it, and a second is really killed halfway.
+      await runWith('freeze', 1);
+      const writes = readdirSync(frozen);
+      for (const at of [...writes, 'halfway']) {
+        if (at === 'halfway') expect((await runWith('kill', writes.length >> 1)).killed).toBe(true);
+        else {
+          rmSync(disk, { recursive: true });
+          renameSync(join(frozen, at), disk);
+        }
         kills += 1;
         everything(root);
         expect(servedLeftovers(root), `killed at write ${at}`).toEqual([]);
@@ -104,7 +114,7 @@ describe.skipIf(process.platform === 'win32')('kill -9', () => {
     },
   );
 
-  it(`has struck at least ${KILLS} times`, () => expect(kills).toBeGreaterThanOrEqual(KILLS));
+  it(`has been tried at least ${KILLS} times`, () => expect(kills).toBeGreaterThanOrEqual(KILLS));
 });
 
 describe.each([

@@ -1,4 +1,5 @@
-// Preloaded into the server: fails or kills it at the nth call that changes the disk.
+// Preloaded into the server: fails or kills it at the nth call that changes the disk. With the fault "freeze" it
+// goes on, but copies what a kill at each such call would leave of the folder DISK_FAULT_UNDER.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
@@ -14,7 +15,16 @@ fs.openSync = (path, ...rest) => {
   return descriptor;
 };
 
+function freeze(name, path, content) {
+  const copy = `${under}-frozen/${calls}`;
+  fs.cpSync(under, copy, { recursive: true, preserveTimestamps: true });
+  if (!/write|append/.test(name) || !(content?.length > 1)) return;
+  const flag = name === 'writeFileSync' ? 'w' : 'a';
+  fs.writeFileSync(copy + path.slice(under.length), content.slice(0, content.length / 2), { flag });
+}
+
 function strike(name, original, target, content) {
+  if (fault === 'freeze') return freeze(name, String(paths.get(target) ?? target), content);
   if (fault !== 'kill') throw Object.assign(new Error(`${fault}: injected, ${name}`), { code: fault });
   // A write is cut in the middle, as a real kill can cut it.
   if (/write|append/.test(name) && content?.length > 1)
@@ -30,7 +40,7 @@ for (const name of ['writeSync', 'writeFileSync', 'appendFileSync', 'renameSync'
     // A refused lock would end the change before the writes that are under test.
     const harmless =
       (fault === 'ENOSPC' && /rename|rm/.test(name)) ||
-      (fault !== 'kill' && path.includes('.sitewright-lock'));
+      (!['kill', 'freeze'].includes(fault) && path.includes('.sitewright-lock'));
     const counts = !inside && !harmless && path.startsWith(under) && !/^[12]$|[\\/]automad[\\/]/.test(path);
     const outer = inside;
     inside = true;

@@ -1,7 +1,6 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { OvertakenError, ToolError } from '../../../common/errors.js';
-import { makeFolder, unfinishedPathIn, writeAtomically } from '../../../workspace/atomic-write.js';
 import { Workspace } from '../../../workspace/workspace.js';
 import type { SiteAddresses } from '../../content/references/addresses.js';
 import {
@@ -19,36 +18,27 @@ import {
   type Versions,
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { childUrl, lastSegment, PAGE_FILES, parentUrl, segmentOf, urlAt } from '../../model/page-urls.js';
+import { lastSegment, PAGE_FILES, parentUrl, segmentOf } from '../../model/page-urls.js';
 import { routesOf } from '../../model/releases.js';
-import { automadSlugOf, freeName } from '../../model/slug.js';
 import { templateFields } from '../../templates/analysis/template-fields.js';
 import { findThemes } from '../../templates/theme-finder.js';
 import type { Backend, CacheDoubt, Capabilities } from '../backend.js';
 import type { ConfigStore } from '../config.js';
-import type {
-  PageDocument,
-  Place,
-  SiteFacts,
-  TrashedPage,
-  UnreadableFile,
-  WriteOptions,
-} from '../documents.js';
+import type { PageDocument, SiteFacts, UnreadableFile, WriteOptions } from '../documents.js';
 import type { MediaStore } from '../media.js';
-import { requireInTrash } from '../trash.js';
 import { cacheDoubt } from './cache-doubt.js';
 import { dropCache, takeEditLock } from './cache.js';
 import { FolderConfig } from './config.js';
 import { dataFileFor, parseDataFile } from './data-file.js';
 import { installedThemeOptions, installedVersion, readConfig, servedAt } from './installation.js';
-import { JsonFiles, unlessBroken, writeJson } from './json-files.js';
+import { JsonFiles, writeJson } from './json-files.js';
 import { FolderMedia } from './media.js';
+import { PageFolders } from './page-folders.js';
 import { type PageNode, PageTree, summaryOf } from './page-tree.js';
 import { previewOrigin } from './preview.js';
 import { canRender, FolderRenderer } from './rendering.js';
 import { findUnreadableFiles } from './unreadable-files.js';
 
-const TRASH = '/.trash/';
 const SITE_WIDE = { shared: 'shared/data', components: 'shared/components' } as const;
 const NO_COMPONENTS = { components: [] };
 
@@ -60,6 +50,7 @@ export class FolderBackend implements Backend {
   readonly rendering: FolderRenderer;
   readonly tree: PageTree;
   writesDone = 0;
+  private readonly folders = new PageFolders(this);
   private packages?: Workspace;
   private readonly siteWideFiles = new JsonFiles((json) => parseDataFile(json));
 
@@ -209,85 +200,19 @@ export class FolderBackend implements Backend {
       return ref;
     }
     const place = { parent: parentUrl(ref), name };
-    this.pathFor(place);
+    this.folders.pathFor(place);
     this.save(this.dataFile(node.path), current, to, keepTimes);
-    return this.relocate(node, place);
+    return this.folders.relocate(node, place);
   }
 
-  async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
-    const path = this.pathFor(place, 'may hold files');
-    const folder = this.tree.folderOf(path);
-    this.addToOrder(place);
-    makeFolder(folder);
-    const source = filesOf && this.tree.folderOf(this.node(filesOf).path);
-    for (const entry of source ? readdirSync(source, { withFileTypes: true }) : []) {
-      if (!source || !entry.isFile() || entry.name.startsWith('.') || PAGE_FILES.includes(entry.name))
-        continue;
-      writeAtomically(join(folder, entry.name), readFileSync(join(source, entry.name)));
-    }
-    takeEditLock(this.root, childUrl(place.parent, place.name));
-    // The data file comes last: until it is there, the folder is no page.
-    this.save(this.dataFile(path), {}, versions);
-    return childUrl(place.parent, place.name);
-  }
-
-  async movePage(url: PageUrl, place: Place): Promise<PageUrl> {
-    return this.relocate(this.node(url), place);
-  }
-
-  async orderChildren(url: PageUrl, names: string[]): Promise<void> {
-    this.tree.changeOrder(this.node(url).path, () => names);
-    dropCache(this.root);
-  }
-
-  async listTrash(): Promise<TrashedPage[]> {
-    return this.tree.childNames(TRASH).flatMap((name) => {
-      const document = unlessBroken(() => this.tree.documentAt(TRASH + name));
-      if (!document) return [];
-      const { fields } = document;
-      return {
-        document,
-        below: this.tree.below(TRASH + name, document),
-        path: TRASH + name,
-        title: textOf(fields['title']),
-        lastModified: textOf(fields[':lastModified']) || undefined,
-      };
-    });
-  }
-
-  async trashPage(url: PageUrl): Promise<void> {
-    const node = this.node(url);
-    const trash = this.tree.folderOf(TRASH);
-    this.tree.requireMovable(node);
-    takeEditLock(this.root, url);
-    makeFolder(trash);
-    renameSync(
-      this.tree.folderOf(node.path),
-      join(trash, freeName(automadSlugOf(lastSegment(node.path)), readdirSync(trash))),
-    );
-    this.writesDone += 1;
-    this.removeFromOrder(node);
-    dropCache(this.root);
-  }
-
-  async restorePage(trashPath: string, place: Place): Promise<PageUrl> {
-    const path = this.pathFor(place);
-    takeEditLock(this.root, urlAt(place.parent, place.name, installedVersion(this.root)));
-    this.addToOrder(place);
-    renameSync(this.tree.folderOf(TRASH + lastSegment(trashPath)), this.tree.folderOf(path));
-    this.writesDone += 1;
-    dropCache(this.root);
-    return urlAt(place.parent, place.name, installedVersion(this.root));
-  }
-
-  async purge(trashPath: string): Promise<void> {
-    await requireInTrash(this, trashPath);
-    // After the rename the page is gone as a whole, however far the removal gets.
-    const doomed = unfinishedPathIn(this.tree.folderOf(TRASH));
-    renameSync(this.tree.folderOf(trashPath), doomed);
-    this.writesDone += 1;
-    rmSync(doomed, { recursive: true });
-  }
+  createPage: Backend['createPage'] = (place, versions, filesOf) =>
+    this.folders.createPage(place, versions, filesOf);
+  movePage: Backend['movePage'] = (url, place) => this.folders.movePage(url, place);
+  orderChildren: Backend['orderChildren'] = (url, names) => this.folders.orderChildren(url, names);
+  listTrash: Backend['listTrash'] = () => this.folders.listTrash();
+  trashPage: Backend['trashPage'] = (url) => this.folders.trashPage(url);
+  restorePage: Backend['restorePage'] = (trashPath, place) => this.folders.restorePage(trashPath, place);
+  purge: Backend['purge'] = (trashPath) => this.folders.purge(trashPath);
 
   async refresh(): Promise<void> {}
 
@@ -303,7 +228,7 @@ export class FolderBackend implements Backend {
     return cacheDoubt(this.root, (await this.config.read()).settings);
   }
 
-  private node(url: PageUrl): PageNode {
+  node(url: PageUrl): PageNode {
     const node = this.tree.find(url);
     if (!node) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
     return node;
@@ -315,50 +240,17 @@ export class FolderBackend implements Backend {
     return documentOf({ draft: document?.draft, published: ref === 'components' ? NO_COMPONENTS : {} });
   }
 
-  private dataFile(path: string): string {
+  dataFile(path: string): string {
     return join(this.tree.folderOf(path), 'data');
   }
 
-  private save(file: string, from: Versions, to: Versions, keepTimes?: boolean): void {
+  save(file: string, from: Versions, to: Versions, keepTimes?: boolean): void {
     writeJson(file, dataFileFor(from, to, installedVersion(this.root), keepTimes));
+    this.noteWrite();
+  }
+
+  noteWrite(): void {
     this.writesDone += 1;
     dropCache(this.root);
-  }
-
-  /** The path for a new page. An interrupted creation may have left its folder, with files but no page. */
-  private pathFor({ parent, name }: Place, leftover?: 'may hold files'): string {
-    const path = `${this.node(parent).path}${name}/`;
-    if (existsSync(leftover ? this.dataFile(path) : this.tree.folderOf(path))) {
-      throw new ToolError('CONFLICT', `${childUrl(parent, name)} is taken. Rename or move that page first.`);
-    }
-    return path;
-  }
-
-  private addToOrder({ parent, name }: Place, after?: string): void {
-    this.tree.changeOrder(this.node(parent).path, (names) => {
-      const others = names.filter((other) => other !== name);
-      if (after === undefined) return [...others, name];
-      return others.flatMap((other) => (other === after ? [other, name] : other));
-    });
-  }
-
-  private removeFromOrder({ url, path }: PageNode): void {
-    this.tree.changeOrder(this.node(parentUrl(url)).path, (names) =>
-      names.filter((name) => name !== lastSegment(path)),
-    );
-  }
-
-  /** Everything before the rename can be done twice, so an interrupted move is finished by repeating it. */
-  private relocate(node: PageNode, place: Place): PageUrl {
-    const path = this.pathFor(place);
-    if (place.parent !== parentUrl(node.url)) this.tree.requireMovable(node);
-    for (const url of [node.url, urlAt(place.parent, place.name, installedVersion(this.root))])
-      takeEditLock(this.root, url);
-    this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
-    renameSync(this.tree.folderOf(node.path), this.tree.folderOf(path));
-    this.writesDone += 1;
-    dropCache(this.root);
-    this.removeFromOrder(node);
-    return urlAt(place.parent, place.name, installedVersion(this.root));
   }
 }

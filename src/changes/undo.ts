@@ -46,14 +46,31 @@ function changeToUndo(journal: Journal, id: string | undefined, caller: string):
   return change;
 }
 
+/** Names the later changes that stand in the way, where the journal has any. */
+function blocked({ journal, kinds }: WritePath, change: Change, step: Step): ToolError {
+  const subjectOf = (other: Step): string => kindOf(kinds, other).subject(other);
+  const later: string[] = [];
+  for (const other of journal.newestFirst()) {
+    if (other.id === change.id) break;
+    const isInForce = !other.undoneBy && !other.undoes;
+    if (isInForce && journal.doneSteps(other).map(subjectOf).includes(subjectOf(step))) later.push(other.id);
+  }
+  if (later.length === 0) return changedSince(kindOf(kinds, step), step);
+  return new ToolError(
+    'CONFLICT',
+    `${subjectOf(step)} has changed since. Undo ${firstFew(later)?.join(', ')} first, or edit it directly.`,
+  );
+}
+
 /** Steps that are reversed already are left out. Those that followed from others follow anew. */
 async function rehearseReverse(
   writes: WritePath,
-  done: Step[],
+  change: Change,
   planning: Planning,
 ): Promise<{ foresight: Foresight; conflicts: Step[] }> {
-  const { kinds } = writes;
+  const { journal, kinds } = writes;
   const { blobs } = planning;
+  const done = journal.doneSteps(change);
   const rehearsal = writes.rehearse(planning, done);
   const steps = done.flatMap((step) => (step.follows ? [] : kindOf(kinds, step).invert(step))).reverse();
   const separable = steps.every((step) => kindOf(kinds, step).standsAlone);
@@ -66,14 +83,13 @@ async function rehearseReverse(
       if (!blobsForUndo([step]).every((id) => blobs.has(id))) await kind.keepContent?.(step, blobs);
       await rehearsal.add(step);
     } else if (state !== 'after') {
-      if (!separable) throw changedSince(kind, step);
+      if (!separable) throw blocked(writes, change, step);
       conflicts.push(step);
     }
     if (steps.length > 1) planning.progress(index + 1, steps.length, 'Looking for later changes');
   }
   const foresight = rehearsal.result();
-  if (conflicts[0] && foresight.steps.length === 0)
-    throw changedSince(kindOf(kinds, conflicts[0]), conflicts[0]);
+  if (conflicts[0] && foresight.steps.length === 0) throw blocked(writes, change, conflicts[0]);
   return { foresight, conflicts };
 }
 
@@ -92,7 +108,7 @@ export async function planUndo(
   }
   const subjectsOf = (steps: Step[]): string[] | undefined =>
     firstFew([...new Set(steps.map((step) => kindOf(kinds, step).subject(step)))]);
-  const { foresight, conflicts: left } = await rehearseReverse(writes, journal.doneSteps(change), planning);
+  const { foresight, conflicts: left } = await rehearseReverse(writes, change, planning);
   const conflicts = subjectsOf(left);
   const consequences: Consequence[] = [
     {

@@ -114,9 +114,29 @@ describe.each([standInTargets[1]!, ...realTargets])('beside other writers on $na
     t.site.editAsColleague('/blog', 'published', { private: true });
     expect((await t.agent.call('pages.update', { ...UPDATE, url: '/blog/second' })).published).toBe(false);
     t.site.editAsColleague('/blog', 'published', { private: false });
+    const dry = await t.agent.call('pages.update', { url: '/blog/second', tags: ['x'], dry_run: true });
+    expect(dry.would_publish).toBe(true);
     expect((await t.agent.call('pages.create', { target_url: '/blog', title: 'Third' })).published).toBe(
       true,
     );
+  });
+
+  it('names the change that stands in the way of an undo', async () => {
+    for (const intro of ['One', 'Two'])
+      await t.agent.call('pages.update', { url: '/about', fields: { intro } });
+    expect((await t.agent.fail('site.undo', { change_id: 'c1' })).message).toContain('Undo c2 first');
+  });
+
+  it('says that a newly embedded component is only a draft', async () => {
+    await t.agent.call('shared.set_component', { name: 'Old', content: 'Old' });
+    const { embed } = await t.agent.call('shared.set_component', {
+      name: 'New',
+      content: 'New',
+      publish: false,
+    });
+    expect((await t.agent.call('pages.edit', { url: '/about', append: embed })).notes).toEqual([
+      expect.stringContaining('until the components are published'),
+    ]);
   });
 
   it('names the children that stay unpublished', async () => {

@@ -175,6 +175,8 @@ export async function editPlanWith<Extra extends object>(
   options: EditPlanOptions & { extra: Extra },
 ): Promise<EditPlan<Extra>> {
   const { summary, extra } = options;
+  // A write has checked what hides its page as it claimed it.
+  if (!site.writing && isPage(edit.document.ref)) await site.backend.summary(edit.document.ref);
   const notes = [...(options.notes ?? []), ...(await sideEffectsOf(site, edit.step))];
   const { ref } = edit.document;
   const shared = {

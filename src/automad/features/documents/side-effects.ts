@@ -1,7 +1,9 @@
-import { currentFields, isOpen, isPage, type PageUrl, readable } from '../../model/document.js';
+import { targetsIn } from '../../content/references/references.js';
+import { componentsIn, currentFields, isOpen, isPage, type PageUrl, readable } from '../../model/document.js';
 import { wasOpen } from '../../steps/document-consequences.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { isReachable, openBelow } from '../../steps/exposure.js';
+import { openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 
 function pagesText([first, ...others]: PageUrl[]): string {
@@ -38,8 +40,25 @@ async function inheritedValues(site: AutomadSite, { before, after }: DocumentSte
   return cleared.filter((name) => shared?.fields[name]).map((name) => `${name} now shows the shared value.`);
 }
 
+/** A component that exists only in the draft of the components shows nothing. */
+async function unpublishedComponents(site: AutomadSite, { before, after }: DocumentStep): Promise<string[]> {
+  const old = targetsIn(currentFields(before), 'component');
+  const added = targetsIn(currentFields(after), 'component').filter((id) => !old.includes(id));
+  const components = added.length > 0 ? await openDocument(site, 'components') : undefined;
+  if (!components?.draft) return [];
+  const published = readable(components.published);
+  if (!published)
+    return ['The components have a draft waiting. Visitors get only what is published of them.'];
+  const missing = added.filter((id) => !componentsIn(published).some((one) => one['id'] === id));
+  return missing.map((id) => `Visitors do not get the component ${id} until the components are published.`);
+}
+
 /** What a page's change does to visitors beyond the fields in its diff. */
 export async function sideEffectsOf(site: AutomadSite, step: DocumentStep | undefined): Promise<string[]> {
   if (!step || !isPage(step.ref)) return [];
-  return [...(await effectOnChildren(site, step.ref, step)), ...(await inheritedValues(site, step))];
+  return [
+    ...(await effectOnChildren(site, step.ref, step)),
+    ...(await inheritedValues(site, step)),
+    ...(await unpublishedComponents(site, step)),
+  ];
 }

@@ -143,7 +143,9 @@ export class Jobs {
     const { journal, runner } = this.writes;
     const running = journal.running();
     const paused = running && runner.pauses.holds(running.id) && about.kind !== 'undo';
-    const pause = paused ? `${running.id} is paused for an undo, and goes on unless that is confirmed.` : '';
+    const pause = paused
+      ? `${running.id} is paused for an undo, and goes on unless that is confirmed within a minute.`
+      : '';
     const change = changeId && journal.find(changeId);
     if (change)
       return {

@@ -177,9 +177,9 @@ export class SiteService<Site extends OpenSite> implements Service {
     call: Call,
   ): Promise<FinalOutcome> {
     const { action: label, caller, client, key, token } = job.about;
-    const id = action.takesBack
-      ? this.jobs.undoTarget(args['change_id'] as string | undefined, caller)
-      : undefined;
+    const named = args['change_id'] as string | undefined;
+    // A confirmation is for the change that was shown, whatever has been queued since.
+    const id = action.takesBack && (named || !token) ? this.jobs.undoTarget(named, caller) : undefined;
     if (id instanceof Job) return this.jobs.withdraw(id, dryRun);
     const byApply = this.toolkit.approval === 'apply';
     const unasked = action.effect === 'destructive' ? 'always' : 'if-planned';

@@ -57,7 +57,7 @@ export class ChangeRunner {
       await this.run(change, this.journal.steps(change), this.journal.newBlobs(), UNATTENDED, false);
     } catch (error) {
       if (this.journal.inFlight()) throw error;
-      log('warn', `Change ${change.id} could not be finished and was taken back: ${messageOf(error)}`);
+      log('warn', `Change ${change.id} could not be finished: ${messageOf(error)}`);
     }
   }
 

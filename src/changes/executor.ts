@@ -1,6 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Call, UNATTENDED } from '../common/call.js';
-import { describeError, messageOf, ToolError, UncertainError, UnreachableError } from '../common/errors.js';
+import {
+  describeError,
+  messageOf,
+  SettledError,
+  ToolError,
+  UncertainError,
+  UnreachableError,
+} from '../common/errors.js';
 import { log } from '../common/log.js';
 import type { Blobs } from './blobs.js';
 import type { Change, ChangeStatus, Journal, JournalledStep } from './journal.js';
@@ -11,6 +18,9 @@ const ATTEMPTS = 3;
 
 /** What a step did cannot be learnt from the site, or not be journalled. Its change stays in flight. */
 class OutcomeUnknown extends ToolError {}
+
+/** Someone has changed what a step had begun on. How far it got cannot be told, so it counts as done in part. */
+class Interfered extends ToolError {}
 
 /** The change has stopped between two steps, and stays in flight. */
 export class Paused extends ToolError {
@@ -37,7 +47,7 @@ export function kindOf(kinds: StepKinds, step: Step): StepKind<Step> {
 export function changedSince(kind: StepKind<Step>, step: Step): ToolError {
   return new ToolError(
     'CONFLICT',
-    `${kind.subject(step)} has changed since. Undo the later changes to it first, or edit it directly.`,
+    `${kind.subject(step)} has changed since, or is gone. Undo any later change to it first, or edit it directly.`,
   );
 }
 
@@ -85,7 +95,10 @@ export class Executor {
       if (steps.length > 1) call.progress(index + 1, steps.length, kindOf(this.kinds, step).subject(step));
     }
     const done = results.filter((result) => !(result instanceof Error)).length;
-    this.recordDone(() => this.finish(done === steps.length ? 'applied' : done > 0 ? 'partial' : 'failed'));
+    const doubt = results.find((result) => result instanceof Interfered);
+    const status = done === steps.length ? 'applied' : done > 0 || doubt ? 'partial' : 'failed';
+    this.recordDone(() => this.finish(status, doubt));
+    if (doubt && !this.change.independent) throw doubt;
     return steps.map((_step, index) => results[index]);
   }
 
@@ -118,7 +131,12 @@ export class Executor {
     } catch (error) {
       if (error instanceof OutcomeUnknown) throw error;
       results[index] = error instanceof Error ? error : new Error(String(error));
-      return this.change.independent ? false : this.revertAndThrow(results, error);
+      if (this.change.independent) return false;
+      if (!(error instanceof Interfered)) return this.revertAndThrow(results, error);
+      // Taking back the earlier steps could take the other writer's work along. No step builds on a follower.
+      if (step.step.follows) return false;
+      this.finish('partial', error);
+      throw error;
     }
   }
 
@@ -168,13 +186,14 @@ export class Executor {
       const begun = number > 1 || status === 'started';
       const state = begun ? await this.inspect(kind, step) : distrust ? await kind.inspect(step) : 'before';
       if (state === 'after') return step;
+      if (begun && state === 'changed') return this.afterInterference(kind, step);
       // A step that we never began cannot be half done: that is someone else's work.
       if (state === 'changed' || (state === 'partial' && !begun)) throw changedSince(kind, step);
       try {
         return await kind.apply(step, { ...call, blobs: this.blobs, resuming: begun, remember });
       } catch (error) {
         const uncertain = error instanceof UncertainError;
-        if (!uncertain && state !== 'partial') throw error;
+        if (error instanceof SettledError || (!uncertain && state !== 'partial')) throw error;
         if (!uncertain || number === ATTEMPTS) return this.settle(kind, step, error);
         log('warn', `${error.message} Checking what happened to ${kind.subject(step)}.`);
         return attempt(number + 1);
@@ -188,7 +207,8 @@ export class Executor {
       );
       return done;
     } catch (error) {
-      if (!(error instanceof OutcomeUnknown)) this.journal.mark(this.change.id, index, 'failed');
+      if (!(error instanceof OutcomeUnknown))
+        this.journal.mark(this.change.id, index, error instanceof Interfered ? 'done' : 'failed');
       throw error;
     }
   }
@@ -197,6 +217,7 @@ export class Executor {
   private async settle(kind: StepKind<Step>, step: Step, error: unknown): Promise<Step> {
     let state = await this.inspect(kind, step);
     if (state === 'after') return step;
+    if (state === 'changed') return this.afterInterference(kind, step);
     if (state === 'partial' && kind.abandon) {
       await kind.abandon(step).catch((cause: unknown) => log('warn', messageOf(cause)));
       state = await this.inspect(kind, step);
@@ -205,6 +226,15 @@ export class Executor {
     const outcome =
       state === 'before' ? 'was not changed.' : 'was changed only in part. Look at it before going on.';
     throw new ToolError(code, `${message} ${kind.subject(step)} ${outcome}`);
+  }
+
+  private async afterInterference(kind: StepKind<Step>, step: Step): Promise<Step> {
+    if (await kind.showsThrough?.(step)) return step;
+    throw new Interfered(
+      'CONFLICT',
+      `Change ${this.change.id} was cut short at ${kind.subject(step)}, which someone else has changed since. ` +
+        'Their work and the earlier steps stay, and it may hold all, part or none of this change: get it before going on.',
+    );
   }
 
   /** Without this look at the site, it is not known what a step has done. */
@@ -238,8 +268,7 @@ export class Executor {
           remember: () => {},
         };
         const kind = kindOf(this.kinds, inverse);
-        if (kind.standsAlone && (await kind.inspect(inverse)) === 'changed')
-          throw changedSince(kind, inverse);
+        if ((await kind.inspect(inverse)) === 'changed') throw changedSince(kind, inverse);
         await kind.apply(inverse, run);
         this.journal.mark(this.change.id, index, 'reverted');
       } catch (error) {

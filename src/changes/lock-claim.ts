@@ -24,7 +24,7 @@ const OUR_SPACE = sha256(hostname() + processSpace()).slice(0, 12);
 /** Tells this process's claims from those of a dead one that had its id. */
 const ownClaims = new Set<string>();
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

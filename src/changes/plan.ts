@@ -28,6 +28,8 @@ export interface StepKind<S extends Step> {
   /** Does the work, verifies it, and returns the step as it really happened. */
   apply(step: S, run: StepRun<S>): Promise<S>;
   inspect(step: S): Promise<StepState>;
+  /** For a begun step whose target someone has `changed` since: whether it can be seen to have been done before. */
+  showsThrough?(step: S): Promise<boolean>;
   /** Takes back the part that is done of a step that cannot be finished. */
   abandon?(step: S): Promise<void>;
   invert(step: S): Step;

@@ -39,6 +39,10 @@ describe.each(allTargets)('approval on $name', (target) => {
     expect(await status('/about/child')).toBe(200);
   });
 
+  it('is needed to hide the whole site', async () => {
+    expect((await t.agent.call('pages.update', { url: '/', private: true })).reason).toContain('whole site');
+  });
+
   it('is needed to undo a move below a private page', async () => {
     const { change_id } = await t.agent.confirm('pages.move', { url: '/about', target_url: '/team' });
     await runs('pages.edit', { url: '/team/about', append: 'A secret' });

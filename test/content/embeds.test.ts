@@ -76,15 +76,17 @@ describe('an embed', () => {
     });
   });
 
-  it.each([{ source: 'https://example.com/clip' }, { service: 'vimeo', embed: '/clip' }, {}])(
-    'is refused for %j',
-    async (data) => {
-      const fields = { '+main': `::embed ${JSON.stringify(data)}` };
-      expect((await t.agent.fail('pages.update', { url: '/about', fields })).message).toContain(
-        'needs data.source',
-      );
-    },
-  );
+  it.each([
+    { source: 'https://example.com/clip' },
+    { source: 'https://vimeo.com/1234/abcdef' },
+    { service: 'vimeo', embed: '/clip' },
+    {},
+  ])('is refused for %j', async (data) => {
+    const fields = { '+main': `::embed ${JSON.stringify(data)}` };
+    expect((await t.agent.fail('pages.update', { url: '/about', fields })).message).toContain(
+      'needs data.source',
+    );
+  });
 });
 
 describe.skipIf(!folderTarget.install).each(realTargets)('embeds on $name', (target) => {

@@ -155,6 +155,59 @@ describe.each([standInTargets[1]!, ...realTargets])('beside other writers on $na
     expect((await t.site.visit(url)).status).toBe(404);
   });
 
+  it('edits values that Automad stores in its own way', async () => {
+    t.site.editAsColleague('/about', 'published', { theme: 'test/other', template: undefined });
+    const blocks = [{ type: 'paragraph', data: { text: 'Text', extra: { 0: 'a' } } }];
+    await t.agent.confirm('pages.update', { url: '/about', fields: { '+main': { blocks } } });
+    expect(t.site.stored('/about')).toMatchObject({ draft: [], published: { theme: 'test/other' } });
+    expect(t.site.stored('/about').published.template).toBeUndefined();
+  });
+
+  describe('a colleague who saves while a change is cut short', () => {
+    async function cutAfter(route: string, action: string, args: object, url: string) {
+      const down = ({ response }: Exchange) => response.end('<h1>Down</h1>');
+      t.site.proxy.inject(route, async (exchange) => {
+        await exchange.forward();
+        t.site.proxy.inject(() => true, down, Infinity);
+        down(exchange);
+      });
+      await expect(t.agent.confirm(action, args)).rejects.toThrow('half done');
+      t.site.proxy.clearFaults();
+      t.site.editAsColleague(url, 'draft', { tags: 'theirs' });
+      await t.agent.call('pages.update', { url: '/contact', tags: ['next'] });
+      expect(t.site.stored(url).draft.tags).toBe('theirs');
+      return (await t.agent.call('site.history')).changes[1];
+    }
+
+    it('keeps a restored page', async () => {
+      await t.agent.confirm('pages.delete', { url: '/team/notes' });
+      expect(await cutAfter('page/publish', 'site.undo', {}, '/team/notes')).toMatchObject({
+        status: 'partial',
+        error: expect.stringContaining('/team/notes'),
+      });
+    });
+
+    it('does not make a change that took effect a failed one', async () => {
+      expect((await cutAfter('page/publish', 'pages.update', UPDATE, '/about')).status).toBe('partial');
+      await t.agent.confirm('pages.discard_draft', { url: '/about' });
+      await t.agent.confirm('site.undo', { change_id: 'c1' });
+      expect(await html()).not.toContain('Ours');
+    });
+
+    it('lets a rename finish', async () => {
+      const rename = { url: '/about', title: 'Story' };
+      expect((await cutAfter('page/publish', 'pages.update', rename, '/story')).status).toBe('applied');
+    });
+
+    it('leaves no copy behind', async () => {
+      theirDraft();
+      expect((await cutAfter('page/duplicate', 'pages.publish', { url: '/about' }, '/about')).status).toBe(
+        'failed',
+      );
+      expect(folders('/')).not.toContain('about-copy');
+    });
+  });
+
   describe('publishing the draft of a colleague', () => {
     it.each([1, 2, 3, 4, 5, 6, Infinity])(
       'never lifts it, if the site goes away at write %d',

@@ -64,6 +64,8 @@ export interface WriteOptions {
 export interface SpareCopy {
   of: PageUrl;
   url: PageUrl;
+  /** A hash of the draft that it is made with. */
+  draft: string;
   /** Known once the copy has been made. */
   path?: string;
   trashed?: Pick<TrashedPage, 'path' | 'title'>;

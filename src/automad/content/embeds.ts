@@ -99,7 +99,8 @@ const SERVICES: Record<string, Service> = {
     size: [0, 0],
   },
   vimeo: {
-    address: /^(?:vimeo\.com(?:\/channels\/[\w-]+)?|player\.vimeo\.com\/video)\/(\d+)/,
+    // An unlisted video plays only with the key after its id, which Automad drops.
+    address: /^(?:vimeo\.com(?:\/channels\/[\w-]+)?|player\.vimeo\.com\/video)\/(\d+)(?!\d|\/\w|.*[?&]h=)/,
     source: (id) => `https://vimeo.com/${id}`,
     player: (id) => `https://player.vimeo.com/video/${id}`,
     size: [16, 9],

@@ -68,6 +68,9 @@ function failsWhenAbsent(type: string, { version }: ContentContext): boolean {
 
 function mailProblems(data: Record<string, unknown>, { version }: ContentContext): Problem[] {
   const missing = MAIL_TEXTS.filter((key) => data[key] === undefined || data[key] === null);
+  const { to } = data;
+  if (typeof to === 'string' && to.trim() && !/^\S+@\S/.test(to.replace(/^[^<@]*</, '').trim()))
+    return [{ message: 'mail needs an e-mail address in data.to.', fatal: false }];
   if (missing.length === 0 || !lacks(version, 'optionalMailTexts')) return [];
   const message = `mail needs data.${missing.join(', ')} for this Automad's search; "" gives the default text.`;
   return [{ message, fatal: true }];

@@ -125,14 +125,14 @@ export function asStored(fields: Fields): Fields {
   );
 }
 
-/** PHP cannot tell an empty map from an empty list, and stores both as a list. */
-function withoutEmptyMaps(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutEmptyMaps);
+/** PHP stores a map as a list when its keys are 0, 1, 2 and so on, or when it has none. */
+function withPhpLists(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withPhpLists);
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return entries.length === 0
-    ? []
-    : Object.fromEntries(entries.map(([key, item]) => [key, withoutEmptyMaps(item)]));
+  return entries.every(([key], index) => key === String(index))
+    ? entries.map(([, item]) => withPhpLists(item))
+    : Object.fromEntries(entries.map(([key, item]) => [key, withPhpLists(item)]));
 }
 
 /** What an editor wrote, without Automad's timestamps and with each value in one spelling. */
@@ -141,7 +141,7 @@ export function contentOf(fields: Fields): Fields {
   for (const [name, value] of Object.entries(asStored(fields))) {
     const isFlag = kindOfField(name) === 'flag';
     if (name.startsWith(':') || (isFlag && !isOn(value))) continue;
-    content[name] = isFlag ? true : withoutEmptyMaps(value);
+    content[name] = isFlag ? true : withPhpLists(value);
   }
   return content;
 }

@@ -32,6 +32,8 @@ async function privacyConsequences(
   { before, after }: DocumentChange,
 ): Promise<Consequence[]> {
   const opens = isOpen(after) === true && !(await wasOpen(site, url, before));
+  if (url === '/' && isOpen(after) === false && (await wasOpen(site, url, before)))
+    return [{ asks: 'A private home page hides the whole site from visitors.' }];
   // A page that was never published is private as long as its draft says so.
   const liftsPrivacy = before.published
     ? opens

@@ -1,6 +1,6 @@
 import { changedSince } from '../../changes/executor.js';
 import type { StepRun, StepState } from '../../changes/plan.js';
-import { OvertakenError, ToolError } from '../../common/errors.js';
+import { SettledError, ToolError } from '../../common/errors.js';
 import { withoutMentions } from '../content/references/automad-rewriting.js';
 import {
   type Document,
@@ -13,6 +13,7 @@ import {
   type PageUrl,
   readable,
   sameContent,
+  samePublished,
   type Versions,
   versionsOf,
 } from '../model/document.js';
@@ -100,7 +101,11 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
   return {
     async apply(planned, run) {
       let step = await withoutSpareCopy(planned, run.remember);
-      if (planned.spareCopy && (await this.inspect(step)) !== 'before') throw new OvertakenError(step.ref);
+      if (planned.spareCopy && (await this.inspect(step)) !== 'before')
+        throw new SettledError(
+          'CONFLICT',
+          `Someone else has changed ${step.ref} meanwhile, so nothing was published.`,
+        );
       const { ref, movesTo, follows } = step;
       const hasArrived = movesTo && run.resuming && !(await site.backend.read(ref));
       const here = hasArrived ? movesTo : ref;
@@ -169,6 +174,14 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
       if (movesTo === ref && !step.revealing && matchesVersions(actual, after)) return 'after';
       if (isOnlyRewritten(actual, step)) return 'before';
       return isOnTheWay(actual, step) ? 'partial' : 'changed';
+    },
+
+    async showsThrough(step) {
+      const { ref, movesTo = ref, after } = step;
+      const actual = await site.backend.read(movesTo);
+      if (!actual || after.draft) return false;
+      if (movesTo !== ref) return !(await site.backend.read(ref));
+      return changesPublished(step) && samePublished(actual, after);
     },
 
     invert: ({ ref, before, after, movesTo, folders, follows, carried, takesMentions }): DocumentStep => ({

@@ -2,7 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import type { Freshness } from '../backend/documents.js';
-import { type Document, type DocumentRef, type PageUrl, revisionOf, textOf } from '../model/document.js';
+import {
+  type Document,
+  type DocumentRef,
+  isPage,
+  type PageUrl,
+  revisionOf,
+  textOf,
+} from '../model/document.js';
 import type { AutomadSite } from './site.js';
 
 const LONGEST_URL = 2000;
@@ -104,9 +111,12 @@ export async function claimDocument<Ref extends DocumentRef>(
   };
   const started = Date.now();
   const document = await claim();
+  // Only a page's draft has a time stamp.
   const savedAt = Date.parse(textOf(document.draft?.[':lastModified']));
   const mayBePassing =
-    document.foreignDraft && site.backend.behindDrafts && Math.abs(started - savedAt) < JUST_NOW_MS;
+    document.foreignDraft &&
+    site.backend.behindDrafts &&
+    (!isPage(ref) || Math.abs(started - savedAt) < JUST_NOW_MS);
   if (!mayBePassing) return document;
   // A live site publishes by way of a draft, and joining that of another writer would keep both edits from visitors.
   await sleep(Math.min(JUST_NOW_MS, ROUND_TRIPS_TO_PUBLISH * (Date.now() - started)));

@@ -75,6 +75,13 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
       : [keptNameNote(urlAt(parentUrl(url), arrival, await backend.version()), url)];
   }
 
+  async function filesNote(page: PageSummary): Promise<string[]> {
+    if ((await site.backend.media.names(page)).length === 0) return [];
+    return [
+      'Unless the web server refuses /pages/.trash/, its files can be downloaded from there until trash_delete.',
+    ];
+  }
+
   return {
     async apply(step, { remember }) {
       const { backend } = site;
@@ -143,7 +150,10 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
           { asks: (await wouldLeak(url, open)) ? leak : undefined },
           lostFolderName(backend, summary.path),
         ],
-        facts: { used_by: users, trash_notes: await nameNote(summary, page) },
+        facts: {
+          used_by: users,
+          trash_notes: [...(await nameNote(summary, page)), ...(await filesNote(summary))],
+        },
       };
     },
     afterMove: (step, { move }) => placedAt(step, refAfter(step.url, move)),

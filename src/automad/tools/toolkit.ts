@@ -12,7 +12,7 @@ import { themeTool } from './theme.js';
 
 const INSTRUCTIONS = `Sitewright runs this Automad site. Start with automad_site info.
 Page content is Markdown in fields whose names start with "+". To change a few words, use automad_pages edit; update changes only the fields you send.
-Blocks that Markdown lacks show as lines like ::buttons ID {json}. Keep those lines when you rewrite a field; leave out the ID to add such a block.
+Blocks that Markdown lacks show as lines like ::buttons ID {json}. Keep those lines when you rewrite a field; leave out the ID to add one, such as ::embed {"source":"video URL"} or ::mail {"to":"address"}.
 Writes publish at once, unless you pass publish:false or a draft is already waiting. Trust "published" in the reply: true means that visitors get the change.
 Every write takes dry_run:true to show its diff. A risky write answers {allowed:"pending", confirmToken, diff}: show the diff to the person, then repeat the same call with confirm_token.
 Every change has a change_id, and automad_site undo reverses it.

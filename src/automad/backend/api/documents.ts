@@ -42,7 +42,8 @@ function controllerOf(ref: DocumentRef): { controller: string; target: Fields } 
 
 /** Such as "acme/blog/post", or "post" for a page that follows the site's theme. */
 export function themeTemplateOf({ theme, template }: Fields): string {
-  return [theme, template].map(textOf).filter(Boolean).join('/');
+  // Automad splits this at the last slash, and trims the blank that stands for no template.
+  return textOf(theme) ? `${textOf(theme)}/${textOf(template) || ' '}` : textOf(template);
 }
 
 function saveBody(ref: DocumentRef, fields: Fields): Fields {

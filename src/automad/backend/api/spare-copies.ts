@@ -1,10 +1,16 @@
 import { UncertainError } from '../../../common/errors.js';
-import { type Fields, type PageUrl, sameContent, textOf } from '../../model/document.js';
+import { hashOf } from '../../../common/hash.js';
+import { contentOf, type Fields, type PageUrl, textOf } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl, segmentOf } from '../../model/page-urls.js';
 import { automadSlugOf, freeName } from '../../model/slug.js';
 import type { BehindDrafts, SpareCopy } from '../documents.js';
 import type { ApiBackend } from './api-backend.js';
 import { type ApiDocuments, redirectedPage, requireSign } from './documents.js';
+
+/** Automad gives a copy another title and slug. */
+function draftHash(fields: Fields): string {
+  return hashOf(contentOf({ ...fields, title: '', slug: '' }));
+}
 
 /** Automad copies both versions of a page, and the copy shows the published one once its draft is discarded. */
 export class SpareCopies implements BehindDrafts {
@@ -20,10 +26,11 @@ export class SpareCopies implements BehindDrafts {
       await backend.takenNames(parentUrl(url), { recent: true }),
     ];
     const name = lastSegment(page?.path ?? url);
-    remember({ of: url, url: childUrl(parentUrl(url), segmentOf(freeName(`${name}-copy`, taken))) });
+    const draft = draftHash((await this.documents.look(url))?.fields ?? {});
+    remember({ of: url, draft, url: childUrl(parentUrl(url), segmentOf(freeName(`${name}-copy`, taken))) });
     const route = 'page/duplicate';
     const at = requireSign(redirectedPage(await backend.changeTree(route, { url })), route);
-    const copy = { of: url, url: at, path: requireSign((await backend.summary(at))?.path, route) };
+    const copy = { of: url, draft, url: at, path: requireSign((await backend.summary(at))?.path, route) };
     remember(copy);
     await this.documents.discard(at);
     const revealed = await this.documents.look(at);
@@ -49,10 +56,8 @@ export class SpareCopies implements BehindDrafts {
   }
 
   /** Where the reply to the duplication was lost, a page of that name could be someone else's. */
-  private async isUntouchedCopy({ of }: SpareCopy, fields: Fields): Promise<boolean> {
-    const original = await this.documents.look(of);
-    const unnamed = { title: '', slug: '' };
-    return sameContent({ ...fields, ...unnamed }, original && { ...original.fields, ...unnamed });
+  private async isUntouchedCopy({ of, draft }: SpareCopy, fields: Fields): Promise<boolean> {
+    return [draft, draftHash((await this.documents.look(of))?.fields ?? {})].includes(draftHash(fields));
   }
 
   /** The copy of a page that was never published is no page without its draft, so only its folder can be named. */

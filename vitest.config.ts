@@ -10,6 +10,8 @@ export default defineConfig({
     isolate: false,
     // One more than two cores can keep busy, since some tests wait for time-outs.
     maxWorkers: 3,
+    // The tests make much short-lived garbage.
+    execArgv: ['--max-semi-space-size=64'],
     sequence: { sequencer: SlowFilesFirst },
     reporters: ['dot'],
     testTimeout: 120_000,

@@ -4,11 +4,11 @@ import { afterEach, describe, expect, it } from 'vitest';
 import { readConfig } from '../../src/automad/backend/folder/installation.js';
 import { pageFile } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
-import { allTargets, useSite } from '../support/sites.js';
+import { everyRelease, useSite } from '../support/sites.js';
 
 const configFile = (values: object) => `<?php return <<< 'JSON'\n${JSON.stringify(values)}\nJSON;\n`;
 
-describe.each(allTargets)('settings on $name', (target) => {
+describe.each(everyRelease)('settings on $name', (target) => {
   const t = useSite(target);
   const stored = () => readConfig(t.site.root);
   const settings = async () => (await t.agent.call('config.get')).settings;

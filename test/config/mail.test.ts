@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { lacks } from '../../src/automad/model/releases.js';
 import { writeFiles } from '../support/scratch.js';
-import { allTargets, useSite } from '../support/sites.js';
+import { everyRelease, useSite } from '../support/sites.js';
 import { listenForMail } from '../support/smtp.js';
 import { configSource, readConfig } from '../support/stand-in/config-files.js';
 
@@ -15,7 +15,7 @@ const textsIn = (folder: string) =>
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'utf8'));
 
-describe.each(allTargets)('mail settings on $name', (target) => {
+describe.each(everyRelease)('mail settings on $name', (target) => {
   const t = useSite(target);
   const stored = () => readConfig(t.site.root);
   const set = (payload: object) => t.agent.confirm('config.set', { type: 'mail', payload });

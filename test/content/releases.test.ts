@@ -5,7 +5,7 @@ import { has, lacks, takesJsonBodies } from '../../src/automad/model/releases.js
 import { startAgent } from '../support/agent.js';
 import { fixtureSite, pageFile } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
-import { allTargets, realTargets, useSite } from '../support/sites.js';
+import { everyRelease, realTargets, useSite } from '../support/sites.js';
 
 const PIXEL = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
@@ -60,7 +60,7 @@ describe('stored blocks', () => {
   });
 });
 
-describe.each(allTargets)('what differs between releases, on $name', (target) => {
+describe.each(everyRelease)('what differs between releases, on $name', (target) => {
   const t = useSite(target);
   const version = target.standInBeta ? `2.0.0-beta.${target.standInBeta}` : target.install?.version;
   const hasMcp = !lacks(version, 'mcpServer');

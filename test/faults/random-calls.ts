@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { paragraphs } from '../support/fixture-site.js';
 
-const SEQUENCES = Number(process.env.MODEL_SEQUENCES ?? 2);
+const SEQUENCES = Number(process.env.MODEL_SEQUENCES ?? (process.env.TEST_THOROUGH ? 2 : 1));
 export const LENGTH = 60;
 const TITLES = ['Alpha', 'Beta', 'Über uns', 'Feed', 'About', 'Q & A'];
 

@@ -49,22 +49,26 @@ it('drops copies that no undo needs first, and then names the changes that lose 
   expect(changes).toHaveLength(6);
 });
 
-it('keeps every change undoable through three uploads of 199 MB, and asks before a deletion costs one its undo', async () => {
-  const names = ['a.mp4', 'b.mp4', 'c.mp4'];
-  const [dir, media] = [
-    fixtureSite(),
-    scratchFolder(Object.fromEntries(names.map((name) => [name, Buffer.alloc(199e6, name)]))),
-  ];
-  const agent = await startAgent({ dir, env: { AUTOMAD_MEDIA_PATH: media } });
-  await agent.call('pages.update', { url: '/about', fields: { intro: 'Text' } });
-  for (const path of names)
-    expect((await agent.call('media.upload', { source: { path } })).irreversible).toBeUndefined();
-  expect((await agent.call('site.undo', { change_id: 'c1' })).ok).toBe(true);
-  const undo = await agent.call('site.undo', { change_id: 'c2' });
-  expect(existsSync(join(dir, 'shared/a.mp4'))).toBe(false);
-  await agent.confirm('media.delete', { filename: 'b.mp4' });
-  const { irreversible } = await agent.call('media.delete', { filename: 'c.mp4' });
-  expect(irreversible).toContain(`drops those of ${undo.change_id},`);
-  await agent.call('site.undo', { change_id: undo.change_id });
-  expect(readFileSync(join(dir, 'shared/a.mp4')).equals(readFileSync(join(media, 'a.mp4')))).toBe(true);
-}, 120_000);
+it.runIf(process.env.TEST_THOROUGH)(
+  'keeps every change undoable through three uploads of 199 MB, and asks before a deletion costs one its undo',
+  async () => {
+    const names = ['a.mp4', 'b.mp4', 'c.mp4'];
+    const [dir, media] = [
+      fixtureSite(),
+      scratchFolder(Object.fromEntries(names.map((name) => [name, Buffer.alloc(199e6, name)]))),
+    ];
+    const agent = await startAgent({ dir, env: { AUTOMAD_MEDIA_PATH: media } });
+    await agent.call('pages.update', { url: '/about', fields: { intro: 'Text' } });
+    for (const path of names)
+      expect((await agent.call('media.upload', { source: { path } })).irreversible).toBeUndefined();
+    expect((await agent.call('site.undo', { change_id: 'c1' })).ok).toBe(true);
+    const undo = await agent.call('site.undo', { change_id: 'c2' });
+    expect(existsSync(join(dir, 'shared/a.mp4'))).toBe(false);
+    await agent.confirm('media.delete', { filename: 'b.mp4' });
+    const { irreversible } = await agent.call('media.delete', { filename: 'c.mp4' });
+    expect(irreversible).toContain(`drops those of ${undo.change_id},`);
+    await agent.call('site.undo', { change_id: undo.change_id });
+    expect(readFileSync(join(dir, 'shared/a.mp4')).equals(readFileSync(join(media, 'a.mp4')))).toBe(true);
+  },
+  120_000,
+);

@@ -87,7 +87,7 @@ export const WRITES: Case[] = [
   { name: 'config.set-sign-out', args: { type: 'sessionCookieSalt' } },
   {
     name: 'config.set-mail',
-    args: { type: 'mail', payload: { from: 'shop@example.com', smtpPassword: 'secret' } },
+    args: { type: 'mail', payload: { from: 'shop@example.com', smtpPassword: 'Smtp-Pass-7' } },
   },
   { name: 'config.cache_clear' },
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { paragraphs, publishedFile } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
-import { allTargets, useSite } from '../support/sites.js';
+import { everyRelease, useSite } from '../support/sites.js';
 
 const component = (id: string, name: string) => ({
   id,
@@ -10,7 +10,7 @@ const component = (id: string, name: string) => ({
   ...paragraphs(`Text of ${name}`),
 });
 
-describe.each(allTargets)('components on $name', (target) => {
+describe.each(everyRelease)('components on $name', (target) => {
   const t = useSite(target);
   const published = () => t.site.stored('components').published.components;
   const seed = (...components: object[]) => {

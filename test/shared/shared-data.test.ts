@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { paragraphs } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
-import { allTargets, useSite } from '../support/sites.js';
+import { everyRelease, useSite } from '../support/sites.js';
 
-describe.each(allTargets)('shared data on $name', (target) => {
+describe.each(everyRelease)('shared data on $name', (target) => {
   const t = useSite(target);
   const home = async () => (await t.site.visit('/')).html;
 

@@ -31,7 +31,12 @@ export const realTargets: Target[] = installsOrMissing.map((install) => ({
   install,
   missing: !newestInstall,
 }));
-export const allTargets = [folderTarget, ...standInTargets, ...realTargets];
+/** For what depends on Automad's release. */
+export const everyRelease = [folderTarget, ...standInTargets, ...realTargets];
+/** For all else one stand-in will do, unless TEST_THOROUGH asks for both. */
+export const allTargets = everyRelease.filter(
+  (target) => process.env.TEST_THOROUGH || target !== standInTargets[0],
+);
 
 export type TestSite = Awaited<ReturnType<typeof startSite>>;
 

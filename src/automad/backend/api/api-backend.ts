@@ -4,7 +4,6 @@ import { hashOf } from '../../../common/hash.js';
 import type { SiteAddresses } from '../../content/references/addresses.js';
 import { mentionPattern } from '../../content/references/automad-rewriting.js';
 import {
-  contentOf,
   currentFields,
   type Document,
   type DocumentRef,
@@ -50,6 +49,7 @@ import { ApiMedia } from './media.js';
 import { fetchPageListing, queryPages, themeOfMostPages } from './page-listing.js';
 import { Recent } from './recent.js';
 import { referringPages } from './referring-pages.js';
+import { renderedVersions } from './rendered-versions.js';
 import { ApiRenderer } from './rendering.js';
 import { searchDocuments, searchPages } from './search.js';
 import type { ApiSession } from './session.js';
@@ -77,6 +77,8 @@ export class ApiBackend implements Backend {
   readonly behindDrafts: BehindDrafts;
   private readonly documents: ApiDocuments;
   private readonly writes: VerifiedWrites;
+  /** The document of a single edit. Work on several lists the pages anew. */
+  private claimed?: DocumentRef;
 
   constructor(readonly session: ApiSession) {
     this.rendering = new ApiRenderer(session);
@@ -155,7 +157,7 @@ export class ApiBackend implements Backend {
   }
 
   async claim(ref: DocumentRef): Promise<Document | undefined> {
-    if (isPage(ref) && ref !== '/') this.recheckReach(parentUrl(ref));
+    this.claimed = ref;
     return this.documents.completed(ref, await this.writes.claim(ref));
   }
 
@@ -182,21 +184,8 @@ export class ApiBackend implements Backend {
     return referringPages(this, texts);
   }
 
-  async renderedVersions(
-    ref: DocumentRef,
-    fields: Fields,
-  ): Promise<{ published: Fields; draft: Fields } | undefined> {
-    if (ref === 'components') return undefined;
-    // Shared values show through on any page that does not set its own.
-    const url = isPage(ref) ? ref : '/';
-    const covered = isPage(ref) ? {} : ((await this.read('/'))?.fields ?? {});
-    // Fields that the draft lacks count too, because it may have emptied them.
-    const offered = [...Object.keys(contentOf(fields)), ...(this.documents.offeredFields.get(ref) ?? [])];
-    const names = [...new Set(offered)].filter((name) => !(name in covered));
-    const published = (await queryPages(this.session, 'visitor', names, url)).get(url);
-    const draft = published && (await queryPages(this.session, 'editor', names, url)).get(url);
-    return published && draft && { published, draft };
-  }
+  renderedVersions: Backend['renderedVersions'] = (ref, fields) =>
+    renderedVersions(this.session, this.documents, ref, fields);
 
   publishedLooks(): Promise<Map<PageUrl, Fields>> {
     return queryPages(this.session, 'visitor', ['theme', 'template']);
@@ -219,6 +208,8 @@ export class ApiBackend implements Backend {
     to: Versions,
     { name }: WriteOptions = {},
   ): Promise<DocumentRef> {
+    if (ref === this.claimed && isPage(ref) && ref !== '/') this.recheckReach(parentUrl(ref));
+    this.claimed = undefined;
     const at = await this.writes.write(ref, from, to, name).catch((error: unknown) => {
       this.listing.forget();
       this.state.forget();
@@ -236,8 +227,8 @@ export class ApiBackend implements Backend {
   }
 
   async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
-    this.recheckReach(place.parent);
     const copying = filesOf && (await this.hasFiles(filesOf));
+    this.recheckReach(place.parent);
     const fields = currentFields(versions);
     // Automad names the folder after the title, so a title that would give another name is set afterwards.
     const title = textOf(fields['title']);
@@ -331,7 +322,7 @@ export class ApiBackend implements Backend {
   /** Replies say whether visitors reach a page, which a colleague may have changed since the pages were listed. */
   private recheckReach(url: PageUrl): void {
     this.listing.amend(async (pages) => {
-      const live = (await queryPages(this.session, 'visitor', ['title'], url)).has(url);
+      const live = (await queryPages(this.session, 'passer-by', ['title'], url)).has(url);
       return pages.find((page) => page.url === url)?.live === live ? pages : fetchPageListing(this.session);
     });
   }

@@ -3,7 +3,7 @@ import { type Fields, isOn, type PageUrl, textOf } from '../../model/document.js
 import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { parentUrl, siteRootOf } from '../../model/page-urls.js';
 import { dataOf } from './envelope.js';
-import type { ApiSession } from './session.js';
+import type { ApiSession, Viewer } from './session.js';
 
 const COLUMNS = [
   'title',
@@ -21,15 +21,13 @@ const COLUMNS = [
 /** Rows of the page list by URL, in tree order. Block and text fields come rendered. */
 export async function queryPages(
   session: ApiSession,
-  viewer: 'editor' | 'visitor',
+  viewer: Viewer,
   fields: string[],
   only?: PageUrl,
 ): Promise<Map<PageUrl, Fields>> {
   const parameters = { fields: fields.join(','), excludeHidden: '0', currentLanguageOnly: '0' };
   const match = only && { match: JSON.stringify({ ':origUrl': `~^\\Q${only}\\E$~` }) };
-  const rows = dataOf(
-    await session.query('public/pagelist', { ...parameters, ...match }, viewer === 'visitor'),
-  );
+  const rows = dataOf(await session.query('public/pagelist', { ...parameters, ...match }, viewer));
   return new Map(Object.entries(rows).filter(([, row]) => isRecord(row)) as [PageUrl, Fields][]);
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import type { HttpReply, HttpResponse } from '../../../common/http.js';
@@ -9,6 +10,14 @@ import { RequestGate } from './request-gate.js';
 import { type SignedIn, SignIn } from './sign-in.js';
 
 type Body = Record<string, unknown>;
+
+/** These change nothing that visitors get. */
+const DRAFT_ROUTES = ['page/data', 'page/add'];
+/** Lets the first of two requests that travel together arrive first. */
+export const HEAD_START_MS = 2;
+
+/** A `passer-by` is a visitor whose request may travel beside the saving of a draft. Other writes wait for it. */
+export type Viewer = 'editor' | 'visitor' | 'passer-by';
 
 function encode(body: Body | FormData, { csrf, jsonBodies }: SignedIn): HttpRequest['body'] {
   if (body instanceof FormData) {
@@ -26,6 +35,7 @@ export class ApiSession {
   private readonly http: HttpClient;
   private readonly signIn: SignIn;
   private readonly gate = new RequestGate();
+  private passerBy?: Promise<unknown>;
   private current?: Promise<SignedIn>;
 
   constructor(source: LiveSource, stateFolder: string) {
@@ -49,13 +59,15 @@ export class ApiSession {
   }
 
   /** Throws `UncertainError` when the write may have happened without a reply to say so. */
-  write(route: string, body: Body | FormData = {}): Promise<Envelope> {
+  async write(route: string, body: Body | FormData = {}): Promise<Envelope> {
+    if (!DRAFT_ROUTES.includes(route)) await this.passerBy;
     return this.gate.pass(true, () => this.post(route, body, true));
   }
 
   /** A `public/` route. With an expired login it silently answers as it would to a visitor. */
-  async query(route: string, parameters: Record<string, string>, anonymous: boolean): Promise<Envelope> {
-    const reply = await this.get(`/_api/${route}?${new URLSearchParams(parameters).toString()}`, anonymous);
+  async query(route: string, parameters: Record<string, string>, viewer: Viewer): Promise<Envelope> {
+    const path = `/_api/${route}?${new URLSearchParams(parameters).toString()}`;
+    const reply = await (viewer === 'passer-by' ? this.passBy(path) : this.get(path, viewer === 'visitor'));
     const envelope = parseEnvelope(reply);
     if (!envelope) throw notAutomad(route, reply, false);
     checkEnvelope(route, envelope, false);
@@ -76,6 +88,14 @@ export class ApiSession {
   /** A file's exact bytes. Undefined when the site does not serve it, or it is too large. */
   download(url: URL, largestBytes: number): Promise<Buffer | undefined> {
     return this.http.download(url, largestBytes);
+  }
+
+  private passBy(path: string): Promise<HttpReply> {
+    const reply = Promise.all([this.signedIn(), sleep(HEAD_START_MS)]).then(([{ base }]) =>
+      this.http.send({ url: base + path, anonymous: true }),
+    );
+    this.passerBy = Promise.allSettled([this.passerBy, reply]).then(() => {});
+    return reply;
   }
 
   private async post(route: string, body: Body | FormData, writes: boolean): Promise<Envelope> {

@@ -19,13 +19,11 @@ import { lockHandleOf } from '../../model/edit-lock.js';
 import { lastSegment } from '../../model/page-urls.js';
 import type { ApiDocuments } from './documents.js';
 import { LockRefusal } from './envelope.js';
-import type { ApiSession } from './session.js';
+import { type ApiSession, HEAD_START_MS } from './session.js';
 
 /** How long a read stays good for a write. The lock covers that time, but not against writers that ignore it. */
 const TRUSTED_MS = 3000;
 const TRIES = 4;
-/** Lets the first of two requests that travel together arrive first. */
-const HEAD_START_MS = 2;
 const REFUSED = Symbol('refused');
 
 function unlessRefused<T>(request: Promise<T>): Promise<T | typeof REFUSED> {

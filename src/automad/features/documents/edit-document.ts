@@ -175,8 +175,9 @@ export async function editPlanWith<Extra extends object>(
   options: EditPlanOptions & { extra: Extra },
 ): Promise<EditPlan<Extra>> {
   const { summary, extra } = options;
-  // A write has checked what hides its page as it claimed it.
-  if (!site.writing && isPage(edit.document.ref)) await site.backend.summary(edit.document.ref);
+  // Where a page is written, the back end looks anew at what hides it.
+  if (!(site.writing && edit.step) && isPage(edit.document.ref))
+    await site.backend.summary(edit.document.ref);
   const notes = [...(options.notes ?? []), ...(await sideEffectsOf(site, edit.step))];
   const { ref } = edit.document;
   const shared = {

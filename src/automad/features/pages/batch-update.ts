@@ -39,9 +39,11 @@ type Item = { url: string } & ({ update: PageUpdate } | { error: unknown });
 
 async function planItems(site: AutomadSite, items: UpdateArguments[], planning: Planning): Promise<Item[]> {
   // All reads come first, while a live site's cache is warm.
-  const reads = await Promise.allSettled(
-    items.map((item) => openPage(site, item.url, item.expected_revision)),
-  );
+  const [reads] = await Promise.all([
+    Promise.allSettled(items.map((item) => openPage(site, item.url, item.expected_revision))),
+    // The reply says which pages visitors reach, so that is looked up anew.
+    site.backend.summary('/'),
+  ]);
   const seen = new Set<string>();
   const claimed = new Set<string>();
   const planned: Item[] = [];

@@ -44,7 +44,7 @@ function replacedFields(
 
 /** A changed address or name often lingers in a link or a tag, which the caller will want to know. */
 async function leftAloneNotes(site: AutomadSite, query: Query, scanned: Scanned[]): Promise<string[]> {
-  const pages = await site.backend.listPages({ recent: true });
+  const pages = await site.backend.listPages();
   const places = {
     'link targets': scanned.map(({ ref, document }) => ({ ref, texts: targetsIn(document.fields, 'link') })),
     tags: pages.map(({ url, tags }) => ({ ref: url, texts: tags })),

@@ -117,8 +117,8 @@ async function costsOn(
   const server =
     store === 'live' ? await startServer(SITEWRIGHT, live) : await startServer([...SITEWRIGHT, root]);
   try {
-    // An import needs a public address, and the benchmark stays on this machine.
-    await requireEveryAction(server, script(), ['media.import']);
+    // An import needs a public address and a test mail a server, but the benchmark stays on this machine.
+    await requireEveryAction(server, script(), ['media.import', 'config.mail_test']);
     return await runScript(server, script(), 3, () => proxy.routes.length);
   } finally {
     for (const closable of [server, proxy, automad]) await closable.close();

@@ -71,6 +71,8 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
           ? ((await backend.summary(step.url)) ?? (await findStray(step)))
           : undefined;
       let url = stray?.url ?? (await takeOut(step, run));
+      const bare = step.liftedDraft && (await backend.read(url));
+      if (bare && !bare.draft) await backend.write(url, bare, { ...bare, draft: step.liftedDraft });
       if (parentUrl(url) !== step.position.parent) url = await moveUnder(url, step, run);
       if (url !== step.url) url = await rename(url, step, run);
       const position = url === step.url ? step.position : { ...step.position, name: lastSegment(url) };
@@ -87,6 +89,7 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
           ? 'before'
           : 'changed';
       }
+      if (step.liftedDraft && occupant?.state === 'published') return 'partial';
       const page = occupant?.title === step.title ? await site.backend.read(step.url) : undefined;
       if (page && (hasRevision(page, step) || revisionOf(page) === step.revisionAfter))
         return (await orderFor(site.backend, step.position)) ? 'partial' : 'after';

@@ -2,7 +2,7 @@ import type { Difference } from '../../changes/diff.js';
 import { hashOf } from '../../common/hash.js';
 import type { Backend } from '../backend/backend.js';
 import type { PageDocument, TrashedPage } from '../backend/documents.js';
-import { mapVersions, type PageUrl, revisionOf, type Versions } from '../model/document.js';
+import { type Fields, mapVersions, type PageUrl, revisionOf, type Versions } from '../model/document.js';
 import type { PageLocation } from '../model/moves.js';
 import type { PageSummary } from '../model/page-summary.js';
 import type { RelocatingStep } from './link-steps.js';
@@ -56,6 +56,8 @@ export interface RestoreStep extends TrashedSubtree, RelocatingStep {
   revisionAfter?: string;
   /** Set when the trash turned out to hold another page than the journal said. */
   mistaken?: boolean;
+  /** Set on a step in a journal of format 1 that was cut short while it had the draft off the site. */
+  liftedDraft?: Fields;
 }
 
 /** The URLs of all pages below one, in tree order. */

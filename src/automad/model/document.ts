@@ -150,6 +150,11 @@ export function sameContent(a: Fields | undefined, b: Fields | undefined): boole
   return a === b || (a !== undefined && b !== undefined && hashOf(contentOf(a)) === hashOf(contentOf(b)));
 }
 
+/** For knowing content again after a move or a publish, where Automad has the last word on the slug. */
+export function hashWithoutSlug(fields: Fields): string {
+  return hashOf(contentOf({ ...fields, slug: '' }));
+}
+
 export function samePublished(a: Versions, b: Versions): boolean {
   if (a.published === HIDDEN || b.published === HIDDEN) return a.published === b.published;
   return sameContent(a.published, b.published);

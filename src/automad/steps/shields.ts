@@ -1,8 +1,7 @@
 import { changedSince } from '../../changes/executor.js';
 import type { Step, StepRun } from '../../changes/plan.js';
-import { hashOf } from '../../common/hash.js';
 import { masked, mentions, unmasked } from '../content/references/automad-rewriting.js';
-import { contentOf, type DocumentRef, type Fields, mapVersions, type PageUrl } from '../model/document.js';
+import { type DocumentRef, hashWithoutSlug, mapVersions, type PageUrl } from '../model/document.js';
 import { oldPaths, type PageMove, refAfter, relocationOf } from '../model/moves.js';
 import { readDocument } from './open-document.js';
 import type { SiteStepKind } from './site-step.js';
@@ -37,16 +36,11 @@ async function lift(
   const clean = mapVersions(document, unmasked) ?? document;
   // Saving before the discard also replaces the shield in Automad's own history.
   await backend.write(ref, document, clean);
-  if (!clean.draft || revision !== contentHash(clean.draft)) return;
+  if (!clean.draft || revision !== hashWithoutSlug(clean.draft)) return;
   // Automad has dropped the draft already if it equals the published version to the letter.
   const saved = await backend.read(ref);
-  if (saved?.draft && revision === contentHash(saved.draft))
+  if (saved?.draft && revision === hashWithoutSlug(saved.draft))
     await backend.write(ref, saved, { published: saved.published });
-}
-
-/** A move changes the slug of a page without a draft, but not that of its shield. */
-function contentHash(fields: Fields): string {
-  return hashOf(contentOf({ ...fields, slug: '' }));
 }
 
 async function liftAll<S extends ShieldingStep>(site: AutomadSite, step: S): Promise<S> {
@@ -81,7 +75,7 @@ export async function shielded<S extends ShieldingStep, T>(
     ...(own?.masked ? [{ ref: own.ref }] : []),
     ...exposed.map(({ ref, document }) => ({
       ref,
-      revision: document.draft ? undefined : contentHash(document.fields),
+      revision: document.draft ? undefined : hashWithoutSlug(document.fields),
     })),
   ];
   if (documents.length === 0) return relocate();

@@ -1,4 +1,5 @@
 import { ToolError } from '../../common/errors.js';
+import { trashPathFor } from '../backend/trash.js';
 import { pathsIn } from '../content/references/addresses.js';
 import {
   isOpen,
@@ -29,7 +30,7 @@ import {
   subtreeDiff,
   type TrashStep,
 } from './trash-change.js';
-import { keptNameNote, nameOnArrival, trashPathFor, veilFor } from './way-back.js';
+import { keptNameNote, nameOnArrival, veilFor } from './way-back.js';
 
 const RECENT = { recent: true };
 

@@ -1,7 +1,7 @@
 import type { Backend } from '../backend/backend.js';
 import { hidesPublished, type PageUrl, readable, sameContent, type Versions } from '../model/document.js';
 import { lastSegment, PAGE_FILES } from '../model/page-urls.js';
-import { automadSlugOf, freeName } from '../model/slug.js';
+import { freeName } from '../model/slug.js';
 import type { DocumentChange } from './document-change.js';
 import type { AutomadSite } from './site.js';
 import type { KeptDocument } from './trash-change.js';
@@ -37,11 +37,6 @@ export async function freeFolder(
 ): Promise<string> {
   const children = (await backend.children(parent, { recent: true })).filter(({ url }) => url !== leaving);
   return freeName(name, [...PAGE_FILES, ...children.map(({ path }) => lastSegment(path))]);
-}
-
-export async function trashPathFor(backend: Backend, name: string): Promise<string> {
-  const inTrash = (await backend.listTrash()).map((page) => lastSegment(page.path));
-  return `/.trash/${freeName(automadSlugOf(name), inTrash)}`;
 }
 
 /** The name that a page has when it arrives under `parent`. `leaving` is the page itself, while it is on the site. */

@@ -1,15 +1,15 @@
 import { UncertainError } from '../../../common/errors.js';
-import { hashOf } from '../../../common/hash.js';
-import { contentOf, type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { type Fields, hashWithoutSlug, type PageUrl, textOf } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl, segmentOf } from '../../model/page-urls.js';
-import { automadSlugOf, freeName } from '../../model/slug.js';
+import { freeName } from '../../model/slug.js';
 import type { BehindDrafts, SpareCopy } from '../documents.js';
+import { trashPathFor } from '../trash.js';
 import type { ApiBackend } from './api-backend.js';
 import { type ApiDocuments, redirectedPage, requireSign } from './documents.js';
 
 /** Automad gives a copy another title and slug. */
 function draftHash(fields: Fields): string {
-  return hashOf(contentOf({ ...fields, title: '', slug: '' }));
+  return hashWithoutSlug({ ...fields, title: '' });
 }
 
 /** Automad copies both versions of a page, and the copy shows the published one once its draft is discarded. */
@@ -45,8 +45,7 @@ export class SpareCopies implements BehindDrafts {
     if (!document && !copy.trashed) return this.removeFolder(copy);
     let { trashed } = copy;
     if (document && (copy.path || (await this.isUntouchedCopy(copy, document.fields)))) {
-      const inTrash = (await backend.listTrash()).map(({ path }) => lastSegment(path));
-      const path = `/.trash/${freeName(automadSlugOf(lastSegment(copy.path ?? copy.url)), inTrash)}`;
+      const path = await trashPathFor(backend, lastSegment(copy.path ?? copy.url));
       trashed = { path, title: textOf(document.fields['title']) };
       remember({ ...copy, trashed });
       await backend.trashPage(copy.url);

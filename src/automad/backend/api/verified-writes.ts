@@ -7,6 +7,7 @@ import {
   documentOf,
   type DocumentRef,
   type Fields,
+  hashWithoutSlug,
   HIDDEN,
   isPage,
   matchesVersions,
@@ -33,9 +34,8 @@ function unlessRefused<T>(request: Promise<T>): Promise<T | typeof REFUSED> {
   });
 }
 
-/** Automad has the last word on a slug. */
 function holds(document: Document, fields: Fields): boolean {
-  return sameContent({ ...document.fields, slug: '' }, { ...fields, slug: '' });
+  return hashWithoutSlug(document.fields) === hashWithoutSlug(fields);
 }
 
 /**
@@ -110,8 +110,7 @@ export class VerifiedWrites {
       const arrived = await this.publish(ref, from, fields, name !== undefined);
       at = arrived.at;
       current = { published: arrived.fields };
-      const intruder = holds(documentOf(current), fields) ? undefined : arrived.fields;
-      if (intruder) await this.takeBack(at, intruder, from);
+      if (!holds(documentOf(current), fields)) await this.takeBack(at, arrived.fields, from);
     }
     if (!sameContent(current.draft, to.draft)) await this.setDraft(at, current, to.draft);
     return at;

@@ -11,8 +11,6 @@ import { licenceNotices } from './licences.js';
 const COMMONJS_NAMES =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__filename=import.meta.filename;";
 
-const { optionalDependencies = {} } = manifest as { optionalDependencies?: Record<string, string> };
-
 rmSync(packagePath('dist'), { recursive: true, force: true });
 const { metafile } = await build({
   bundle: true,
@@ -27,7 +25,7 @@ const { metafile } = await build({
   outdir: packagePath('dist/chunks'),
   splitting: true,
   format: 'esm',
-  external: Object.keys(optionalDependencies),
+  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
   metafile: true,
   banner: { js: COMMONJS_NAMES },
 });

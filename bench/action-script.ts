@@ -15,7 +15,8 @@ export async function requireEveryAction(server: Server, script: Script, except:
   const { tools } = await server.client.listTools();
   const all = tools.flatMap(({ name, inputSchema }) => {
     const actions = (inputSchema.properties?.['action'] as { enum?: string[] } | undefined)?.enum;
-    return actions ? actions.map((action) => `${name.replace('automad_', '')}.${action}`) : name;
+    const area = name === 'automad_read' ? '' : `${name.replace('automad_', '')}.`;
+    return actions ? actions.map((action) => area + action) : name;
   });
   const missing = all.filter((name) => !except.includes(name) && !script.some(([other]) => other === name));
   if (missing.length > 0) throw new Error(`The benchmark does not time ${missing.join(', ')}.`);

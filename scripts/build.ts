@@ -5,6 +5,7 @@ import { catalogOf } from '../src/actions/catalog.js';
 import { automadToolkit } from '../src/automad/tools/toolkit.js';
 import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
+import { buildViews } from './build-views.js';
 import { licenceNotices } from './licences.js';
 
 /** Bundled CommonJS libraries expect these names, which ES modules lack. */
@@ -33,4 +34,5 @@ writeFileSync(packagePath('dist/cli.js'), "#!/usr/bin/env node\nimport './chunks
 chmodSync(packagePath('dist/cli.js'), 0o755);
 writeFileSync(packagePath('dist/automad.json'), JSON.stringify(catalogOf(automadToolkit)));
 writeFileSync(packagePath('dist/krate.json'), JSON.stringify(catalogOf(krateToolkit)));
-writeFileSync(packagePath('dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(Object.keys(metafile.inputs)));
+const bundled = [...Object.keys(metafile.inputs), ...(await buildViews())];
+writeFileSync(packagePath('dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(bundled));

@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { approvalArguments } from '../src/actions/approval-arguments.js';
+import { groupSchema } from '../src/actions/catalog.js';
 import type { Action, Tool, Toolkit } from '../src/actions/declare.js';
-import { type JsonSchema, jsonSchemaOf } from '../src/actions/json-schema.js';
+import { type JsonSchema, jsonSchemaOf, portable } from '../src/actions/json-schema.js';
+import { offeredTools } from '../src/actions/read-tool.js';
 import { automadToolkit } from '../src/automad/tools/toolkit.js';
 import { unlessMissing } from '../src/common/files.js';
 import { packagePath } from '../src/common/package.js';
@@ -14,6 +16,8 @@ const INTRODUCTION = `# Tool reference
 <!-- Generated from the declarations by \`npm run docs:tools\`. Do not edit. -->
 
 A server offers the tools of one kind of site: [Automad](#automad) or [Krate](#krate). A result is compact JSON in one text item. An error sets \`isError\` and is \`{code, message}\`. **Bold** arguments are required.
+
+Automad's reads are listed under \`automad_read\`, because clients approve by tool. Each also answers under its area's tool: \`pages.get\` is \`automad_pages\` with the action \`get\`. There, \`search\` with \`replace\` is a site-wide replace.
 
 | Effect | Meaning |
 |---|---|
@@ -52,24 +56,20 @@ function argumentTable({ properties = {}, required }: JsonSchema): string {
 }
 
 function actionRow<Site>(action: Action<Site>): string[] {
-  const { properties = {}, required } = jsonSchemaOf(action.input);
+  const { properties = {}, required } = portable(jsonSchemaOf(action.input));
   const names = Object.keys(properties).map((name) => nameOf(name, required?.includes(name)));
-  const onlyWith = action.effect === 'read' ? undefined : action.withoutArgument?.name;
-  const effect = onlyWith ? `read; ${action.effect} with \`${onlyWith}\`` : action.effect;
-  return [`\`${action.name}\``, effect, names.join(', '), escape(action.description)];
+  return [`\`${action.name}\``, action.effect, names.join(', '), escape(action.description)];
 }
 
 function toolSection<Site>(tool: Tool<Site>, { approval }: Toolkit<Site>): string[] {
-  const actions = 'actions' in tool ? tool.actions : [tool];
-  const shapes = [
-    ...actions.map((action) => action.input),
-    ...actions.map((action) => approvalArguments(approval, action)),
-  ];
-  const schema = jsonSchemaOf(Object.assign({}, ...shapes));
   const heading = [`### ${tool.name}`, escape(tool.description)];
-  if (!('actions' in tool)) return [...heading, `Effect: ${tool.effect}.`, argumentTable(schema)];
-  const actionTable = table(['`action`', 'Effect', 'Arguments', 'Does'], actions.map(actionRow));
-  return [...heading, actionTable, argumentTable({ properties: schema.properties })];
+  if (!('actions' in tool)) {
+    const schema = portable(jsonSchemaOf({ ...tool.input, ...approvalArguments(approval, tool) }));
+    return [...heading, `Effect: ${tool.effect}.`, argumentTable(schema)];
+  }
+  const { action: _action, ...properties } = groupSchema(tool, approval).properties ?? {};
+  const actionTable = table(['`action`', 'Effect', 'Arguments', 'Does'], tool.actions.map(actionRow));
+  return [...heading, actionTable, argumentTable({ properties })];
 }
 
 function toolkitSection<Site>(kind: string, toolkit: Toolkit<Site>): string[] {
@@ -85,7 +85,7 @@ function toolkitSection<Site>(kind: string, toolkit: Toolkit<Site>): string[] {
   ]);
   return [
     `## ${kind}`,
-    ...toolkit.tools.flatMap((tool) => toolSection(tool, toolkit)),
+    ...offeredTools(toolkit).flatMap((tool) => toolSection(tool, toolkit)),
     `### ${kind} resources`,
     table(['URI', 'Type', 'Holds'], resources),
     `### ${kind} prompts`,

@@ -3,10 +3,13 @@ import { toDotPath } from 'zod/v4/core';
 import { ToolError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { isRecord } from '../common/records.js';
+import { type Setting, type Unfilled, withoutFillers } from './fillers.js';
 import { type JsonSchema, jsonSchemaOf } from './json-schema.js';
 
 export const DEEPEST_ARGUMENT = 200;
 const PROBLEMS_SHOWN = 5;
+/** Gemini CLI adds this to every tool's schema for its own use, and passes it on. */
+const CLIENTS_OWN = 'wait_for_previous';
 
 function parseIfJson(text: string): unknown {
   try {
@@ -16,32 +19,40 @@ function parseIfJson(text: string): unknown {
   }
 }
 
-/** Mends what clients do to arguments: JSON sent as a string, and null or "" sent for absent. */
-function repair(given: unknown, schema: JsonSchema, path: string): unknown {
-  const value =
-    typeof given === 'string' && schema.type && schema.type !== 'string' ? parseIfJson(given) : given;
+/** Mends what clients do to arguments: JSON sent as a string, and null sent for absent. */
+function repair(given: unknown, schema: JsonSchema): unknown {
+  const isJson = typeof given === 'string' && given !== 'null' && schema.type && schema.type !== 'string';
+  const value = isJson ? parseIfJson(given) : given;
   // Some clients parse every argument that looks like JSON, a search for 2027 included.
   if (schema.type === 'string' && typeof value === 'number') return String(value);
-  const { items, properties } = schema;
-  if (items && Array.isArray(value))
-    return value.map((item, index) => repair(item, items, `${path}[${index}]`));
+  const { items, properties, required } = schema;
+  if (items && Array.isArray(value)) return value.map((item) => repair(item, items));
   if (!properties || !isRecord(value)) return value;
 
-  const repaired: Record<string, unknown> = {};
-  for (const [name, item] of Object.entries(value)) {
+  const repaired = Object.entries(value).flatMap(([name, item]) => {
     const property = Object.hasOwn(properties, name) ? properties[name] : undefined;
-    if (item === null || item === undefined || (item === '' && !property?.keepsEmpty)) continue;
-    if (!property) {
-      const valid = Object.keys(properties);
+    const isMissing = item === '' && required?.includes(name) && !property?.keepsEmpty;
+    if (item === null || item === undefined || isMissing || name === CLIENTS_OWN) return [];
+    return [[name, property ? repair(item, property) : item]];
+  });
+  return Object.fromEntries(repaired);
+}
+
+function refuseUnknown(value: unknown, { items, properties }: JsonSchema, path: string): void {
+  if (items && Array.isArray(value))
+    for (const [index, item] of value.entries()) refuseUnknown(item, items, `${path}[${index}]`);
+  if (!properties || !isRecord(value)) return;
+  const valid = Object.keys(properties);
+  for (const [name, item] of Object.entries(value)) {
+    if (!valid.includes(name)) {
       const offer = valid.length > 0 ? `Valid arguments: ${valid.join(', ')}.` : 'It takes none.';
       throw new ToolError(
         'VALIDATION',
         `${path} has no argument "${name}".${didYouMean(name, valid)} ${offer}`,
       );
     }
-    repaired[name] = repair(item, property, `${path}.${name}`);
+    refuseUnknown(item, properties[name]!, `${path}.${name}`);
   }
-  return repaired;
 }
 
 /** PHP reads JSON that nests too deeply, or holds half a character, as no JSON at all: the page would vanish. */
@@ -69,16 +80,19 @@ function describeIssue(issue: z.core.$ZodIssue, schema: JsonSchema): string {
   return `${name} is required${description ? ` (${description})` : ''}`;
 }
 
-export type ArgumentParser = (given: Record<string, unknown>) => Record<string, unknown>;
+export type ParsedArguments = Unfilled;
+export type ArgumentParser = (given: Record<string, unknown>) => ParsedArguments;
 
-export function argumentParser(action: string, shape: z.ZodRawShape): ArgumentParser {
+export function argumentParser(action: string, shape: z.ZodRawShape, setting: Setting): ArgumentParser {
   const schema = jsonSchemaOf(shape);
   const validator = z.object(shape);
   return (given) => {
-    const repaired = repair(given, schema, action);
+    const repaired = repair(given, schema) as Record<string, unknown>;
     refuseUnstorable(repaired, 0);
-    const parsed = validator.safeParse(repaired, { reportInput: true });
-    if (parsed.success) return parsed.data;
+    const { args, ignored } = withoutFillers(repaired, schema, setting);
+    refuseUnknown(args, schema, action);
+    const parsed = validator.safeParse(args, { reportInput: true });
+    if (parsed.success) return { args: parsed.data, ignored };
     const problems = parsed.error.issues
       .slice(0, PROBLEMS_SHOWN)
       .map((issue) => describeIssue(issue, schema));

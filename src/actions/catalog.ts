@@ -1,17 +1,21 @@
 import { approvalArguments } from './approval-arguments.js';
 import type { Action, ActionGroup, Effect, Tool, Toolkit } from './declare.js';
 import { type JsonSchema, jsonSchemaOf, portable } from './json-schema.js';
+import { offeredTools } from './read-tool.js';
+import { VIEW_TYPE, viewUri } from './views.js';
 
 export interface ListedTool {
   name: string;
+  title: string;
   description: string;
   inputSchema: JsonSchema;
   annotations: {
     readOnlyHint: boolean;
-    destructiveHint?: boolean;
+    destructiveHint: boolean;
     idempotentHint?: boolean;
     openWorldHint: boolean;
   };
+  _meta?: { ui: { resourceUri: string } };
 }
 
 interface ListedResource {
@@ -24,6 +28,8 @@ interface ListedResource {
 export interface Catalog {
   instructions: string;
   tools: ListedTool[];
+  /** Every tool that answers, listed or not. */
+  toolNames: string[];
   resources: (ListedResource & { uri: string })[];
   resourceTemplates: (ListedResource & { uriTemplate: string })[];
   prompts: {
@@ -34,9 +40,8 @@ export interface Catalog {
 }
 
 function annotationsOf(effects: Effect[], openWorldHint: boolean): ListedTool['annotations'] {
-  if (effects.every((effect) => effect === 'read')) return { readOnlyHint: true, openWorldHint };
   return {
-    readOnlyHint: false,
+    readOnlyHint: effects.every((effect) => effect === 'read'),
     destructiveHint: effects.includes('edit') || effects.includes('destructive'),
     idempotentHint: effects.every((effect) => effect === 'build') || undefined,
     openWorldHint,
@@ -45,36 +50,70 @@ function annotationsOf(effects: Effect[], openWorldHint: boolean): ListedTool['a
 
 /** Such as "get(url*,format): Read a page". */
 function signature<Site>(action: Action<Site>): string {
-  const { properties = {}, required = [] } = jsonSchemaOf(action.input);
+  const { properties = {}, required = [] } = portable(jsonSchemaOf(action.input));
   const names = Object.keys(properties).map((name) => (required.includes(name) ? `${name}*` : name));
   return `${action.name}(${names.join(',')}): ${action.description}`;
 }
 
-/** One flat schema for all actions, because clients refuse a union at the root. */
-function groupSchema<Site>(group: ActionGroup<Site>, approval: Toolkit<Site>['approval']): JsonSchema {
-  const names = group.actions.map((action) => action.name);
-  const properties: Record<string, JsonSchema> = {
-    action: { type: 'string', description: 'What to do', enum: names },
+/** An argument that several actions take. Where their descriptions differ, the first is the general one. */
+function merged(name: string, uses: { action: string; schema: JsonSchema }[]): JsonSchema {
+  const first = uses[0]!.schema;
+  const shapeOf = (schema: JsonSchema): string => JSON.stringify({ ...schema, description: '', enum: [] });
+  const odd = uses.find(({ schema }) => shapeOf(schema) !== shapeOf(first));
+  if (odd) throw new Error(`${uses[0]!.action} and ${odd.action} declare "${name}" with two types.`);
+  const descriptions = uses
+    .filter(
+      ({ schema }, index) => uses.findIndex((use) => use.schema.description === schema.description) === index,
+    )
+    .map(({ action, schema }, index) =>
+      index === 0 ? schema.description : `${action}: ${schema.description}`,
+    );
+  const values = uses.map(({ schema }) => schema.enum);
+  return {
+    ...first,
+    description: descriptions.join('. '),
+    enum: values.includes(undefined) ? undefined : [...new Set(values.flat())],
   };
+}
+
+/** One flat schema for all actions, because clients refuse a union at the root. */
+export function groupSchema<Site>(group: ActionGroup<Site>, approval: Toolkit<Site>['approval']): JsonSchema {
   const shapes = [
-    ...group.actions.map((action) => action.input),
-    ...group.actions.map((action) => approvalArguments(approval, action)),
+    ...group.actions.map((action) => [action.name, action.input] as const),
+    ...group.actions.map((action) => [action.name, approvalArguments(approval, action)] as const),
   ];
-  for (const shape of shapes) {
-    for (const [name, schema] of Object.entries(portable(jsonSchemaOf(shape)).properties ?? {})) {
-      if (properties[name] && JSON.stringify(properties[name]) !== JSON.stringify(schema)) {
-        throw new Error(`The actions of ${group.name} declare "${name}" in two ways.`);
-      }
-      properties[name] = schema;
-    }
-  }
+  const uses = shapes.flatMap(([action, shape]) =>
+    Object.entries(portable(jsonSchemaOf(shape)).properties ?? {}).map(([name, schema]) => ({
+      action,
+      name,
+      schema,
+    })),
+  );
+  const properties: Record<string, JsonSchema> = {
+    action: { type: 'string', description: 'What to do', enum: group.actions.map(({ name }) => name) },
+  };
+  for (const { name } of uses)
+    properties[name] ??= merged(
+      name,
+      uses.filter((use) => use.name === name),
+    );
   return { type: 'object', properties, required: ['action'] };
 }
 
+/** Such as "List routes" for list_routes. */
+function inWords(name: string): string {
+  return name.replaceAll('_', ' ').replace(/^./, (letter) => letter.toUpperCase());
+}
+
 function listTool<Site>(tool: Tool<Site>, approval: Toolkit<Site>['approval']): ListedTool {
+  const about = {
+    name: tool.name,
+    title: tool.title ?? inWords(tool.name),
+    _meta: tool.view ? { ui: { resourceUri: viewUri(tool.view) } } : undefined,
+  };
   if ('actions' in tool) {
     return {
-      name: tool.name,
+      ...about,
       description: [`${tool.description} (* = required)`, ...tool.actions.map(signature)].join('\n'),
       inputSchema: groupSchema(tool, approval),
       annotations: annotationsOf(
@@ -84,7 +123,7 @@ function listTool<Site>(tool: Tool<Site>, approval: Toolkit<Site>['approval']): 
     };
   }
   return {
-    name: tool.name,
+    ...about,
     description: tool.description,
     inputSchema: portable(jsonSchemaOf({ ...tool.input, ...approvalArguments(approval, tool) })),
     annotations: annotationsOf([tool.effect], false),
@@ -98,10 +137,15 @@ export function catalogOf<Site>(toolkit: Toolkit<Site>): Catalog {
     description,
     mimeType,
   }));
+  const tools = offeredTools(toolkit);
+  const views = tools.flatMap(({ name, view }) =>
+    view ? [{ uri: viewUri(view), name: view, description: `The view of ${name}`, mimeType: VIEW_TYPE }] : [],
+  );
   return {
     instructions: toolkit.instructions,
-    tools: toolkit.tools.map((tool) => listTool(tool, toolkit.approval)),
-    resources: resources.filter(({ uri }) => !uri.includes('{')),
+    tools: tools.map((tool) => listTool(tool, toolkit.approval)),
+    toolNames: [...new Set([...tools, ...toolkit.tools].map(({ name }) => name))],
+    resources: [...resources.filter(({ uri }) => !uri.includes('{')), ...views],
     resourceTemplates: resources
       .filter(({ uri }) => uri.includes('{'))
       .map(({ uri, ...about }) => ({ uriTemplate: uri, ...about })),

@@ -16,12 +16,27 @@ export class ImageResult<About extends object = object> {
   ) {}
 }
 
-export type Result = object | ImageResult;
+/** A reply, and data that only the tool's view gets. */
+export class ViewResult<About extends object = object> {
+  constructor(
+    readonly about: About,
+    readonly view: object,
+  ) {}
+}
+
+export type Result = object | ImageResult | ViewResult;
 export type Args<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>;
 
-interface Declared<Input extends z.ZodRawShape> {
+export interface ToolAbout {
   name: string;
   description: string;
+  /** What a client shows people. By default, the name in words. */
+  title?: string;
+  /** The name of the view in src/views/ that a client shows with each result. */
+  view?: string;
+}
+
+interface Declared<Input extends z.ZodRawShape> extends ToolAbout {
   /** Every argument has a description. Actions of one tool that share an argument share its schema. */
   input: Input;
 }
@@ -39,8 +54,15 @@ export interface WriteAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> 
   plan(args: Args<Input>, site: Site, planning: Planning): Promise<Plan>;
   /** True for an undo. Its `change_id` may name work that is still running, which is then stopped. */
   takesBack?: boolean;
-  /** For an action that only reads when one argument is left out, as a search does without `replace`. */
-  withoutArgument?: { name: string; run(args: Args<Input>, site: Site, call: Call): Promise<Result> };
+  /**
+   * For an action that only reads when one argument is left out, as a search does without `replace`. It is
+   * listed as a read, without that argument and the `others` that only matter with it.
+   */
+  withoutArgument?: {
+    name: string;
+    others?: string[];
+    run(args: Args<Input>, site: Site, call: Call): Promise<Result>;
+  };
 }
 
 /** The service answers it, with the outcome of an earlier call. */
@@ -64,15 +86,13 @@ export function declarersFor<Site>(): Declarers<Site> {
   };
 }
 
-/** A string for which "" is a value. Elsewhere "" means absent, because some clients send it for that. */
+/** A string for which "" is a value, unless the call shows that it is a filler. Elsewhere "" means absent. */
 export function textOrEmpty(): z.ZodString {
   return z.string().meta({ keepsEmpty: true });
 }
 
 /** A tool that switches on an `action` argument. */
-export interface ActionGroup<Site> {
-  name: string;
-  description: string;
+export interface ActionGroup<Site> extends ToolAbout {
   actions: Action<Site>[];
   /** True when an action may reach hosts other than the site. */
   openWorld?: boolean;
@@ -107,6 +127,8 @@ export interface Toolkit<Site> {
   /** How a write is agreed to: by `dry_run` and `confirm_token`, or by `apply: true`. */
   approval: 'confirm' | 'apply';
   tools: Tool<Site>[];
+  /** The tool under which the reads of all groups are listed. Their own groups answer them too. */
+  readTool?: ToolAbout;
   resources: Resource<Site>[];
   prompts: Prompt<Site>[];
 }

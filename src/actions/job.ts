@@ -3,7 +3,10 @@ import type { WriteOutcome } from '../changes/replies.js';
 import type { Call } from '../common/call.js';
 import type { ImageResult } from './declare.js';
 
-export type FinalOutcome = WriteOutcome | { state: 'done'; reply: object; image: ImageResult['image'] };
+export type FinalOutcome =
+  | WriteOutcome
+  | { state: 'done'; reply: object; image: ImageResult['image'] }
+  | { state: 'done'; reply: object; view: object };
 
 export interface JobAbout {
   action: string;

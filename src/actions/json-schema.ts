@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-/** The part of JSON Schema that every client accepts, and our own mark for strings that may be empty. */
+/** The part of JSON Schema that every client accepts, and what only the server uses. */
 export interface JsonSchema {
   type?: string;
   description?: string;
@@ -8,9 +8,13 @@ export interface JsonSchema {
   items?: JsonSchema;
   properties?: Record<string, JsonSchema>;
   required?: string[];
+  minimum?: number;
+  /** Marks a string whose "", or a flag whose false, replaces what is stored. */
   keepsEmpty?: boolean;
   /** Marks an object whose properties are arguments of the same tool, so they need no second description. */
   repeatsArguments?: boolean;
+  /** Marks an argument that is accepted, but worth no tokens in the tool list. */
+  unlisted?: boolean;
 }
 
 export function jsonSchemaOf(shape: z.ZodRawShape): JsonSchema {
@@ -28,7 +32,11 @@ export function portable(schema: JsonSchema): JsonSchema {
     items: items && portable(items),
     properties:
       properties &&
-      Object.fromEntries(Object.entries(properties).map(([name, child]) => [name, portable(child)])),
+      Object.fromEntries(
+        Object.entries(properties)
+          .filter(([, child]) => !child.unlisted)
+          .map(([name, child]) => [name, portable(child)]),
+      ),
     required: required?.length ? required : undefined,
   };
 }

@@ -3,19 +3,18 @@ import type { WritePath } from '../changes/write-path.js';
 import type { Call } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
 import { hashOf } from '../common/hash.js';
-import { didYouMean } from '../common/near-matches.js';
-import { approvalArguments } from './approval-arguments.js';
-import { type ArgumentParser, argumentParser } from './arguments.js';
 import {
-  type Action,
   type Completer,
   ImageResult,
   type Result,
   type Toolkit,
+  ViewResult,
   type WriteAction,
 } from './declare.js';
+import { tellingIgnored } from './fillers.js';
 import { type FinalOutcome, Job, type JobAbout } from './job.js';
 import { clientOf, Jobs, type ToolCall, type ToolOutcome } from './jobs.js';
+import { named, type RoutedCall, Router } from './router.js';
 
 export type { ToolCall, ToolOutcome };
 
@@ -40,19 +39,10 @@ export interface Service {
   close(): Promise<void>;
 }
 
-function named<T extends { name: string }>(items: T[], name: unknown, what: string): T {
-  const item = items.find((candidate) => candidate.name === name);
-  if (item) return item;
-  const names = items.map((candidate) => candidate.name);
-  const problem =
-    typeof name === 'string' ? `Unknown ${what} "${name}".${didYouMean(name, names)}` : `No ${what} given.`;
-  throw new ToolError('VALIDATION', `${problem} Choose from: ${names.join(', ')}.`);
-}
-
 export class SiteService<Site extends OpenSite> implements Service {
   readonly writes: WritePath;
   private readonly jobs: Jobs;
-  private readonly parsers = new Map<Action<Site>, ArgumentParser>();
+  private readonly router: Router<Site>;
 
   constructor(
     private readonly toolkit: Toolkit<Site>,
@@ -62,14 +52,12 @@ export class SiteService<Site extends OpenSite> implements Service {
   ) {
     this.writes = site.writes;
     this.jobs = new Jobs(site.writes);
+    this.router = new Router(toolkit);
   }
 
   async callTool(name: string, given: Record<string, unknown>, call: ToolCall): Promise<ToolOutcome> {
-    const tool = named(this.toolkit.tools, name, 'tool');
-    if (!('actions' in tool)) return this.perform(name, tool, given, call);
-    const { action: actionName, ...args } = given;
-    const action = named(tool.actions, actionName, `${name} action`);
-    return this.perform(`${name.replace(/^[a-z]+_/, '')}.${action.name}`, action, args, call);
+    const routed = this.router.route(name, given);
+    return tellingIgnored(routed.ignored, this.perform(routed, call));
   }
 
   async readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string> {
@@ -101,27 +89,11 @@ export class SiteService<Site extends OpenSite> implements Service {
     await this.site.close();
   }
 
-  private parse(
-    label: string,
-    action: Action<Site>,
-    given: Record<string, unknown>,
-  ): Record<string, unknown> {
-    const parser =
-      this.parsers.get(action) ??
-      argumentParser(label, { ...action.input, ...approvalArguments(this.toolkit.approval, action) });
-    this.parsers.set(action, parser);
-    // Clients that fill in every argument of a tool send these with reads too, where they mean nothing.
-    const unused = action.effect === 'read' ? { dry_run: null, confirm_token: null } : {};
-    return parser({ ...given, ...unused });
-  }
-
   private async perform(
-    label: string,
-    action: Action<Site>,
-    given: Record<string, unknown>,
+    { label, action, args: given }: RoutedCall<Site>,
     call: ToolCall,
   ): Promise<ToolOutcome> {
-    const { dry_run, confirm_token, apply, ...args } = this.parse(label, action, given);
+    const { dry_run, confirm_token, apply, ...args } = given;
     if ('waits' in action) return this.jobs.wait(args['change_id'] as string, call);
     const { caller } = call;
     const about = (kind: JobAbout['kind']): JobAbout => ({
@@ -213,6 +185,7 @@ export class SiteService<Site extends OpenSite> implements Service {
 }
 
 function outcomeOf(result: object): FinalOutcome {
+  if (result instanceof ViewResult) return { state: 'done', reply: result.about, view: result.view };
   return result instanceof ImageResult
     ? { state: 'done', reply: result.about, image: result.image }
     : { state: 'done', reply: result };

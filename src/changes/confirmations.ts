@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { ToolError } from '../common/errors.js';
+import type { PreviewReply } from './replies.js';
 
 export const CONFIRMATION_LIFETIME_MS = 5 * 60 * 1000;
 
@@ -16,15 +17,15 @@ export interface Confirmation {
 }
 
 export class Confirmations {
-  private readonly open = new Map<string, Binding & Confirmation>();
+  private readonly open = new Map<string, Binding & Confirmation & { preview: PreviewReply }>();
 
-  issue(binding: Binding): Confirmation {
+  issue(binding: Binding, preview: PreviewReply): Confirmation {
     this.dropExpired();
     const confirmation = {
       token: randomBytes(12).toString('hex'),
       expiresAt: new Date(Date.now() + CONFIRMATION_LIFETIME_MS),
     };
-    this.open.set(confirmation.token, { ...binding, ...confirmation });
+    this.open.set(confirmation.token, { ...binding, ...confirmation, preview });
     return confirmation;
   }
 
@@ -54,8 +55,11 @@ export class Confirmations {
     if (issued) issued.client = client;
   }
 
-  revoke(token: string): void {
+  /** Returns what the token was to confirm. */
+  revoke(token: string): PreviewReply | undefined {
+    const issued = this.open.get(token);
     this.open.delete(token);
+    return issued?.preview;
   }
 
   private dropExpired(): void {

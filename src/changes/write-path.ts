@@ -112,11 +112,11 @@ export class WritePath {
     }
   }
 
-  decline(token: string): void {
-    this.confirmations.revoke(token);
+  decline(token: string): PreviewReply | undefined {
     const paused = this.pausedFor.get(token);
     if (paused) this.runner.pauses.withdraw(paused);
     this.pausedFor.delete(token);
+    return this.confirmations.revoke(token);
   }
 
   async close(): Promise<void> {
@@ -237,7 +237,7 @@ export class WritePath {
     const { action, client } = request;
     const preview = await this.preview(change);
     const binding = { client, request: hashOfRequest(request), change: fingerprint(change) };
-    const { token, expiresAt } = this.confirmations.issue(binding);
+    const { token, expiresAt } = this.confirmations.issue(binding, preview);
     const { summary, reason, irreversible, diff } = preview;
     return {
       state: 'pending',

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { Catalog } from '../actions/catalog.js';
 import type { Service } from '../actions/service.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
 import { packagePath } from '../common/package.js';
@@ -9,13 +10,23 @@ import { readHttpSettings } from './http-settings.js';
 import { openAndRecover, stopSignal } from './open-site.js';
 import { readSettings, type Settings } from './settings.js';
 
+const READ_ONLY = 'This server is read-only, so it lists no tool that changes the site.';
+
+function catalogFor({ kind, writeMode }: Settings): Catalog {
+  const catalog: Catalog = JSON.parse(readFileSync(packagePath('dist', `${kind}.json`), 'utf8'));
+  if (writeMode !== 'read-only') return catalog;
+  const tools = catalog.tools.filter(({ annotations }) => annotations.readOnlyHint);
+  return { ...catalog, tools, instructions: `${READ_ONLY}\n${catalog.instructions}` };
+}
+
 /** Opens the site on first use, or at once if a change was interrupted. */
 export function servedSite(settings: Settings): ServedSite & { close(): Promise<void> } {
   let opened: Promise<Service> | undefined;
   const service = (): Promise<Service> => (opened ??= openAndRecover(settings));
   if (hasChangeInFlight(settings.stateFolder)) void service();
   return {
-    catalog: JSON.parse(readFileSync(packagePath('dist', `${settings.kind}.json`), 'utf8')),
+    catalog: catalogFor(settings),
+    confirmByToken: settings.confirmByToken,
     replyWithinMs: settings.replyWithinMs,
     service,
     close: async () => (await opened)?.close(),

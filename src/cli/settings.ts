@@ -10,7 +10,7 @@ import { keepSecret } from '../common/secrets.js';
 import type { KrateSettings } from '../krate/project/settings.js';
 import { refuse } from './command-line.js';
 
-export type Settings = { replyWithinMs: number } & (
+export type Settings = { replyWithinMs: number; confirmByToken: boolean } & (
   | ({ kind: 'automad' } & AutomadSettings)
   | ({ kind: 'krate' } & KrateSettings)
 );
@@ -122,6 +122,7 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
   const common = {
     writeMode: choice(env, 'AUTOMAD_WRITE_MODE', WRITE_MODES) ?? 'confirm-destructive',
     replyWithinMs: milliseconds(env, 'SITEWRIGHT_REPLY_WITHIN_MS', DEFAULT_REPLY_WITHIN_MS),
+    confirmByToken: choice(env, 'SITEWRIGHT_CONFIRM', ['ask', 'token']) === 'token',
     browserPath: text(env, 'SITEWRIGHT_BROWSER'),
   };
   if (target.type === 'krate') {

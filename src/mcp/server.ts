@@ -1,3 +1,5 @@
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { unescape } from 'node:querystring';
 import {
   type ListToolsResult,
@@ -9,10 +11,11 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Catalog } from '../actions/catalog.js';
 import type { Service } from '../actions/service.js';
+import { VIEW_TYPE } from '../actions/views.js';
 import { LOCAL_CALLER } from '../common/call.js';
 import { describeError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
-import { VERSION } from '../common/package.js';
+import { packagePath, VERSION } from '../common/package.js';
 import { callOf } from './progress.js';
 import { replyBy } from './reply-limit.js';
 import { callTool } from './tool-calls.js';
@@ -26,6 +29,8 @@ export interface ServedSite {
   catalog: Catalog;
   /** A call that takes longer answers `running`. */
   replyWithinMs: number;
+  /** True when a client's claim that it can ask the person is not to be trusted. */
+  confirmByToken: boolean;
   service(): Promise<Service>;
 }
 
@@ -80,21 +85,29 @@ export function createServer(site: ServedSite, caller: string = LOCAL_CALLER, se
   server.setRequestHandler('prompts/list', () => ({ prompts: catalog.prompts }));
 
   server.setRequestHandler('tools/call', async ({ params }, context) => {
-    const names = catalog.tools.map((tool) => tool.name);
-    if (!names.includes(params.name)) {
+    if (!catalog.toolNames.includes(params.name)) {
+      const names = catalog.tools.map((tool) => tool.name);
       const message = `Unknown tool "${params.name}".${didYouMean(params.name, names)}`;
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
     }
     // Without sessions, only its name tells a client from another that has the same token.
     const client = `${session} ${server.getClientVersion()?.name}`;
-    const asker = { caller, client, replyBy: replyBy(context, site.replyWithinMs) };
+    const asker = {
+      caller,
+      client,
+      replyBy: replyBy(context, site.replyWithinMs),
+      confirmByToken: site.confirmByToken,
+    };
     return callTool(server, await site.service(), asker, params, context);
   });
 
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {
     const { declared, mimeType, variables } = findResource(catalog, uri);
     try {
-      const text = await (await site.service()).readResource(declared, variables, callOf(context));
+      const text =
+        mimeType === VIEW_TYPE
+          ? await readFile(packagePath('dist/views', basename(declared)), 'utf8')
+          : await (await site.service()).readResource(declared, variables, callOf(context));
       return { contents: [{ uri, mimeType, text }] };
     } catch (error) {
       throw protocolError(error, uri);

@@ -10,11 +10,19 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Service, ToolCall, ToolOutcome } from '../actions/service.js';
+import { VIEW_DATA } from '../actions/views.js';
 import { describeError, ToolError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import { callOf } from './progress.js';
 
 const QUESTION = 'confirm';
+const NOT_CONFIRMED = {
+  accept: 'The form came back without its box ticked',
+  decline: 'The client declined the question, for the person or by itself',
+  cancel: 'The question was dismissed, by the person or by a client that cannot show it',
+};
+
+export type Asker = Pick<ToolCall, 'caller' | 'client' | 'replyBy'> & { confirmByToken: boolean };
 
 function canAskPerson(server: Server, { mcpReq }: ServerContext): boolean {
   const envelope = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
@@ -28,7 +36,12 @@ function canAskPerson(server: Server, { mcpReq }: ServerContext): boolean {
 function askPerson(question: string, token: string): InputRequiredResult {
   const form = inputRequired.elicit({
     message: question,
-    requestedSchema: { type: 'object', properties: {} },
+    // A client with full access accepts a form without a required field by itself.
+    requestedSchema: {
+      type: 'object',
+      properties: { [QUESTION]: { type: 'boolean', title: 'Apply this change' } },
+      required: [QUESTION],
+    },
   });
   return inputRequired({ inputRequests: { [QUESTION]: form }, requestState: token });
 }
@@ -38,9 +51,13 @@ function agreedToken(service: Service, { mcpReq }: ServerContext): string | unde
   const answer = inputResponse(mcpReq.inputResponses, QUESTION);
   const token = mcpReq.requestState<string>();
   if (answer.kind !== 'elicit' || !token) return undefined;
-  if (answer.action === 'accept') return token;
-  service.writes.decline(token);
-  throw new ToolError('FORBIDDEN', 'The person did not agree, so nothing was changed.');
+  if (answer.action === 'accept' && answer.content?.[QUESTION] === true) return token;
+  // No token is offered: it would let the model overrule a person who did say no.
+  throw new ToolError(
+    'FORBIDDEN',
+    `${NOT_CONFIRMED[answer.action]}, so nothing was changed. Tell the person, and do not reach the same end another way. If they saw no question, they can start Sitewright with SITEWRIGHT_CONFIRM=token and confirm in the chat.`,
+    service.writes.decline(token),
+  );
 }
 
 function resultOf(outcome: ToolOutcome): CallToolResult {
@@ -48,13 +65,13 @@ function resultOf(outcome: ToolOutcome): CallToolResult {
   if ('image' in outcome) {
     content.push({ type: 'image', data: outcome.image.base64, mimeType: outcome.image.mimeType });
   }
-  return { content };
+  return 'view' in outcome ? { content, _meta: { [VIEW_DATA]: outcome.view } } : { content };
 }
 
 export async function callTool(
   server: Server,
   service: Service,
-  asker: Pick<ToolCall, 'caller' | 'client' | 'replyBy'>,
+  { confirmByToken, ...asker }: Asker,
   { name, arguments: args = {} }: CallToolRequest['params'],
   context: ServerContext,
 ): Promise<CallToolResult | InputRequiredResult> {
@@ -62,7 +79,7 @@ export async function callTool(
     const call = { ...callOf(context), ...asker, agreedToken: agreedToken(service, context) };
     const outcome = await service.callTool(name, args, call);
     log('debug', `${name}: ${outcome.state}`);
-    const ask = outcome.state === 'pending' && canAskPerson(server, context);
+    const ask = outcome.state === 'pending' && !confirmByToken && canAskPerson(server, context);
     return ask ? askPerson(outcome.question, outcome.token) : resultOf(outcome);
   } catch (error) {
     const body = describeError(error);

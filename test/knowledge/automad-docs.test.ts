@@ -29,7 +29,8 @@ describe('automad_docs', () => {
     const slugs = (await agent.call('docs.list')).pages.map((page: any) => page.slug);
     const { tools } = await agent.client.listTools();
     const actions = tools.flatMap(({ name, inputSchema }: any) =>
-      inputSchema.properties.action.enum.map((action: string) => `${name} ${action}`),
+      (inputSchema.properties.action?.enum ?? []).map((action: string) =>
+        name === 'automad_read' ? `automad_${action.replace('.', ' ')}` : `${name} ${action}`),
     );
     for (const slug of slugs) {
       const { body } = await agent.call('docs.get', { slug });

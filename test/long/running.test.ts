@@ -135,7 +135,9 @@ describe('undo of a running change', () => {
     const agent = await site.start({ client: speaking(version, { capabilities: { elicitation: {} } }) });
     const questions: { message: string; intros: string[] }[] = [];
     agent.client.setRequestHandler('elicitation/create', ({ params: { message } }) =>
-      questions.push({ message, intros: site.intros() }) === 1 ? { action: 'accept' } : { action },
+      questions.push({ message, intros: site.intros() }) === 1
+        ? { action: 'accept', content: { confirm: true } }
+        : { action, content: { confirm: true } },
     );
     // The replace is previewed too slowly for its own call, so `wait` asks the first question.
     const [planning, hold] = [site.hold(1, 'page/data'), site.hold()];

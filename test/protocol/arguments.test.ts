@@ -53,18 +53,22 @@ it.each([
 });
 
 it('reads stringified arguments as it reads plain ones, and leaves text alone', () => {
-  const parse = argumentParser('test', {
-    text: z.string(),
-    count: z.number(),
-    flag: z.boolean(),
-    items: z.array(z.object({ name: z.string() })),
-  });
+  const parse = argumentParser(
+    'test',
+    {
+      text: z.string(),
+      count: z.number(),
+      flag: z.boolean(),
+      items: z.array(z.object({ name: z.string() })),
+    },
+    { reads: false, other: () => undefined },
+  );
   const text = fc.oneof(fc.string({ minLength: 1 }), fc.json({ maxDepth: 1 }));
   const items = fc.array(fc.record({ name: text }));
   fc.assert(
     fc.property(text, fc.record({ count: fc.integer(), flag: fc.boolean(), items }), (given, others) => {
       const strings = Object.entries(others).map(([name, value]) => [name, JSON.stringify(value)]);
-      expect(parse({ text: given, ...Object.fromEntries(strings) })).toEqual({ text: given, ...others });
+      expect(parse({ text: given, ...Object.fromEntries(strings) }).args).toEqual({ text: given, ...others });
     }),
   );
 });

@@ -45,12 +45,24 @@ describe.each([
     }
   });
 
-  it('marks no tool as read-only that takes an approval', () => {
-    for (const { name, annotations, inputSchema } of tools) {
+  it('gives each tool a title and all hints, and marks none as read-only that takes an approval', () => {
+    for (const { name, title, annotations, inputSchema } of tools) {
       const { dry_run, apply } = inputSchema.properties ?? {};
       expect(annotations.readOnlyHint && Boolean(dry_run ?? apply), name).toBe(false);
-      expect(annotations.openWorldHint, name).toBeTypeOf('boolean');
+      expect(title, name).toMatch(/^[A-Z][^_]+$/);
+      for (const hint of ['readOnlyHint', 'destructiveHint', 'openWorldHint'])
+        expect(annotations[hint], name).toBeTypeOf('boolean');
     }
+  });
+
+  it('lists no write in read-only mode', async () => {
+    const readOnly = await agentFor({ dir: site(), env: { AUTOMAD_WRITE_MODE: 'read-only' } });
+
+    expect((await readOnly.client.listTools()).tools).toEqual(
+      tools.filter(({ annotations }) => annotations.readOnlyHint),
+    );
+    expect(readOnly.client.getInstructions()).toMatch(/^This server is read-only/);
+    expect(readOnly.client.getInstructions()!.length).toBeLessThanOrEqual(2048);
   });
 
   it('answers unknown names with protocol errors', async () => {
@@ -61,11 +73,11 @@ describe.each([
   });
 });
 
-it('lists the Automad tools in at most 4,500 tokens, with truthful hints', async () => {
+it('lists the Automad tools in at most 6,000 tokens, with truthful hints', async () => {
   const { tools } = await (await agentFor({})).client.listTools();
   const hints = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations]));
 
-  expect(countTokens(JSON.stringify({ tools }))).toBeLessThanOrEqual(4500);
+  expect(countTokens(JSON.stringify({ tools }))).toBeLessThanOrEqual(6000);
   expect(hints.automad_pages).toMatchObject({ readOnlyHint: false, destructiveHint: true });
-  expect(hints.automad_docs).toMatchObject({ readOnlyHint: true, openWorldHint: false });
+  expect(hints.automad_read).toMatchObject({ readOnlyHint: true, openWorldHint: false });
 });

@@ -14,7 +14,7 @@ describe.each(['stdio', 'http'])('on %s', (transport) => {
 
     expect(client.getNegotiatedProtocolVersion()).toBe(version);
     expect(client.getInstructions()).toContain('automad_site');
-    expect((await client.listTools()).tools).toHaveLength(7);
+    expect((await client.listTools()).tools[0]!.name).toBe('automad_read');
     const { confirmToken } = await pages(client, { action: 'delete', url: '/about' });
     expect(has('/about')).toBe(true);
     await pages(client, { action: 'delete', url: '/about', confirm_token: confirmToken });
@@ -25,7 +25,7 @@ describe.each(['stdio', 'http'])('on %s', (transport) => {
   it('serves a client on SDK v1, and asks its person', async () => {
     const { dir, has } = folderSite();
     const client = new ClientV1({ name: 'v1', version: '1' }, { capabilities: { elicitation: {} } });
-    client.setRequestHandler(ElicitRequestSchema, () => ({ action: 'accept', content: {} }));
+    client.setRequestHandler(ElicitRequestSchema, () => ({ action: 'accept', content: { confirm: true } }));
     await client.connect(
       transport === 'stdio'
         ? new StdioClientTransport({
@@ -39,7 +39,7 @@ describe.each(['stdio', 'http'])('on %s', (transport) => {
     );
     onTestFinished(() => client.close());
 
-    expect((await client.listTools()).tools).toHaveLength(7);
+    expect((await client.listTools()).tools[0]!.name).toBe('automad_read');
     await client.callTool({ name: 'automad_pages', arguments: { action: 'delete', url: '/about' } });
     expect(has('/about')).toBe(false);
   });

@@ -9,6 +9,7 @@ import { agentFor, connect, folderSite, liveSite, movableClock, pages, ROUTES } 
 
 const READ_ONLY = { AUTOMAD_WRITE_MODE: 'read-only' };
 const DELETE = { action: 'delete', url: '/about' };
+const AGREED = { action: 'accept', content: { confirm: true } } as const;
 const ASKS = { capabilities: { elicitation: {} } };
 
 function sampleOf(schema: any): unknown {
@@ -149,24 +150,32 @@ describe.each(ROUTES)('elicitation on $transport, $version', (route) => {
   it('asks the person, and deletes only when they accept', async () => {
     const { dir, has } = folderSite();
     const client = await connect(route, { dir, client: ASKS });
-    const answers: any[] = [{ action: 'decline' }, { action: 'cancel' }, { action: 'accept', content: {} }];
+    const refusals = {
+      declined: { action: 'decline' },
+      dismissed: { action: 'cancel' },
+      'without its box ticked': { action: 'accept', content: { confirm: false } },
+    };
+    const answers: any[] = [...Object.values(refusals), AGREED];
     const questions: string[] = [];
     client.setRequestHandler('elicitation/create', ({ params }) => {
       questions.push(params.message);
       return answers.shift();
     });
 
-    for (const _refusal of ['decline', 'cancel']) {
-      expect(await pages(client, DELETE)).toEqual({
+    for (const happened of Object.keys(refusals)) {
+      const reply = await pages(client, DELETE);
+      expect(reply).toMatchObject({
         code: 'FORBIDDEN',
-        message: expect.stringContaining('did not agree'),
+        message: expect.stringMatching(`${happened}.*SITEWRIGHT_CONFIRM=token`),
+        details: { diff: expect.stringContaining('about') },
       });
+      expect(JSON.stringify(reply)).not.toMatch(/confirmToken|[0-9a-f]{24}/);
       expect(has('/about')).toBe(true);
     }
     expect(await pages(client, DELETE)).toMatchObject({ ok: true, change_id: expect.any(String) });
     expect(has('/about')).toBe(false);
     await pages(client, { action: 'update', url: '/blog', fields: { intro: 'Needs no question' } });
-    expect(questions).toEqual(Array(3).fill(expect.stringContaining('/about')));
+    expect(questions).toEqual(Array(4).fill(expect.stringContaining('/about')));
   });
 
   it('does nothing when the page changes while the person reads', async () => {
@@ -174,7 +183,7 @@ describe.each(ROUTES)('elicitation on $transport, $version', (route) => {
     const client = await connect(route, { dir, client: ASKS });
     client.setRequestHandler('elicitation/create', async () => {
       await pages(client, { action: 'update', url: '/about', fields: { intro: 'An hour of work' } });
-      return { action: 'accept', content: {} };
+      return AGREED;
     });
 
     expect((await pages(client, DELETE)).code).toBe('CONFLICT');

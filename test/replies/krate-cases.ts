@@ -50,7 +50,7 @@ export const WRITES: Case[] = [
 
 /** No compiler is installed for these. */
 export const ERRORS: Case[] = [
-  { name: 'list_routes', args: { limit: 0 } },
+  { name: 'list_routes', args: { limit: -1 } },
   { name: 'read_page', args: { route: '/abuot' } },
   { name: 'read_content', args: { collection: 'note' } },
   { name: 'search_docs' },

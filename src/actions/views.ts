@@ -1,0 +1,9 @@
+/** A view is an MCP App: a page that a client shows beside a tool's result. Its source is in src/views/. */
+export const VIEW_TYPE = 'text/html;profile=mcp-app';
+
+/** The key in a result's `_meta` that holds the data for its view. No model sees it. */
+export const VIEW_DATA = 'sitewright/view';
+
+export function viewUri(name: string): string {
+  return `ui://sitewright/${name}.html`;
+}

@@ -73,7 +73,7 @@ export class BlockBuilder {
       const entry = entries.get(matches.get(parsed)?.handle ?? '');
       let block: unknown;
       if (!entry) {
-        block = { id: undefined, type, data: withDefaults(type, data), tunes: {} };
+        block = { id: undefined, type, data: withDefaults(type, data), tunes: parsed.tunes ?? {} };
         if (handle)
           this.notes.add(
             `${type} ${handle} is not in this field, so it is a new block with default settings.`,

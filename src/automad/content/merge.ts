@@ -41,8 +41,20 @@ function sameSetting(stored: unknown, wanted: unknown): boolean {
     : hashOf(stored) === hashOf(wanted);
 }
 
+/** `wanted`, with the keys that it lacks at any depth taken from `stored`. */
+export function overlaid(stored: unknown, wanted: unknown): unknown {
+  if (!isRecord(stored) || !isRecord(wanted)) return wanted;
+  const own = (key: string): unknown => (Object.hasOwn(stored, key) ? stored[key] : undefined);
+  const entries = Object.entries(wanted).map(([key, value]) => [key, overlaid(own(key), value)]);
+  return { ...stored, ...Object.fromEntries(entries) };
+}
+
 /** A stored block with the data of a parsed one. Returns the block itself when nothing changes. */
-export function mergeBlock(stored: unknown, { type, data }: ParsedBlock, context: ContentContext): unknown {
+export function mergeBlock(
+  stored: unknown,
+  { type, data, tunes }: ParsedBlock,
+  context: ContentContext,
+): unknown {
   const before = dataOf(stored);
   const merged = Object.entries(data).map(([key, wanted]) => {
     const old = before[key];
@@ -56,5 +68,8 @@ export function mergeBlock(stored: unknown, { type, data }: ParsedBlock, context
     const noLanguage = key === 'language' && !old && wanted === 'none';
     return [key, sameAttribute || noLanguage || sameSetting(old, wanted) ? old : wanted];
   });
-  return withData(stored, Object.fromEntries(merged));
+  const block = withData(stored, Object.fromEntries(merged));
+  if (!tunes || !isRecord(block)) return block;
+  const tuned = overlaid(block['tunes'], tunes);
+  return sameSetting(block['tunes'], tuned) ? block : { ...block, tunes: tuned };
 }

@@ -14,6 +14,8 @@ export interface ParsedBlock {
   data: Record<string, unknown>;
   /** The stored block that its marker names. */
   handle?: string;
+  /** Laid over those of the stored block. */
+  tunes?: Record<string, unknown>;
   children?: ParsedBlock[];
   /** What was changed to make it fit. */
   notes: Set<string>;
@@ -64,7 +66,7 @@ export class BlockParser {
     private readonly context: ContentContext,
   ) {}
 
-  fromMarker({ type, handle, data }: Marker): ParsedBlock {
+  fromMarker({ type, handle, data }: Omit<Marker, 'opens'>): ParsedBlock {
     const converted = Object.entries(data).map(([key, value]) => [
       key,
       roleOf(type, key) === 'html' ? markerTextToHtml(value, (text) => this.inline(text, type)) : value,

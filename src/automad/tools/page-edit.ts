@@ -21,6 +21,10 @@ export const editActions: Action<AutomadSite>[] = [
       append: text('Markdown to add at the end, or after block_id'),
       prepend: text('Same, at the start or before'),
       block_id: text("A block's id, or text that only it has"),
+      set: z
+        .record(z.string(), z.unknown())
+        .optional()
+        .describe('Keys of block_id to change, e.g. {"alt":"A cat"}'),
       move_after: text('Moves block_id after this block'),
       move_before: text('Same, before'),
       publish,

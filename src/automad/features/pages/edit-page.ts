@@ -3,6 +3,7 @@ import { blockTree, withBlocks } from '../../content/blocks.js';
 import { type EditedBlocks, insertBlocks, moveBlock, replaceBlocks } from '../../content/edit/edit-blocks.js';
 import { editText, type Scope } from '../../content/edit/edit-text.js';
 import { blocksIn, pickBlock } from '../../content/edit/locate-block.js';
+import { setKeys } from '../../content/edit/set-keys.js';
 import type { ContentContext } from '../../content/escaping.js';
 import { targetsIn } from '../../content/references/references.js';
 import { remainingFaultNotes } from '../../content/validate.js';
@@ -22,6 +23,7 @@ export interface EditArguments {
   append?: string;
   prepend?: string;
   block_id?: string;
+  set?: Fields;
   move_after?: string;
   move_before?: string;
   publish?: boolean;
@@ -36,7 +38,7 @@ interface Edited extends Replacements {
   results: [field: string, result: EditedBlocks | string][];
 }
 
-const OPERATIONS = ['replace', 'append', 'prepend', 'move_after', 'move_before'] as const;
+const OPERATIONS = ['replace', 'append', 'prepend', 'set', 'move_after', 'move_before'] as const;
 const ONLY_BY_UPDATE = /^(:.*|slug|template|theme|private|hidden|date)$/;
 
 function invalid(message: string): never {
@@ -45,15 +47,16 @@ function invalid(message: string): never {
 
 function operationOf(args: EditArguments): (typeof OPERATIONS)[number] {
   // Some clients send "" for every argument that they leave out.
-  const given = OPERATIONS.filter((name) => args[name] !== undefined);
+  const given = OPERATIONS.filter((name) =>
+    name === 'set' ? Object.keys(args.set ?? {}).length > 0 : args[name] !== undefined,
+  );
   const [operation, another] = given.length > 1 ? given.filter((name) => args[name] !== '') : given;
   if (!operation || another) invalid(`edit takes exactly one of ${OPERATIONS.join(', ')}.`);
   if (args.find !== undefined && operation !== 'replace')
     invalid(`find goes with replace. To ${operation} at some text, pass that text as block_id.`);
   if (operation === 'replace' && !args.find && !args.block_id)
     invalid('replace needs find or block_id. To replace a whole field, use update.');
-  if (operation.startsWith('move') && !args.block_id)
-    invalid(`${operation} needs block_id, the block to move.`);
+  if (/^(move|set)/.test(operation) && !args.block_id) invalid(`${operation} needs block_id.`);
   return operation;
 }
 
@@ -88,11 +91,12 @@ function joined(field: string, first: string, second: string): string {
 
 function edited(args: EditArguments, page: OpenDocument, context: ContentContext): Edited {
   const operation = operationOf(args);
-  const value = args[operation]!;
   const fields = fieldsInReach(page, args.field, operation !== 'replace' && !args.block_id);
   const blocks = args.block_id ? blocksIn(fields) : [];
   const block = args.block_id ? pickBlock(blocks, args.block_id, context) : undefined;
 
+  if (operation === 'set') return { results: [[block!.field, setKeys(block!, args.set!, context)]] };
+  const value = args[operation]!;
   if (args.find !== undefined) {
     const scopes = block ? [block] : Object.entries(fields).map(([name, stored]) => scopeOf(name, stored));
     const place = [block && `block ${block.entry.handle}`, args.field, page.ref].filter(Boolean).join(' of ');

@@ -1,5 +1,10 @@
 import { once } from 'node:events';
-import { createServer as createHttpServer, type RequestListener } from 'node:http';
+import {
+  createServer as createHttpServer,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, isLegacyRequest, ProtocolErrorCode } from '@modelcontextprotocol/server';
@@ -7,7 +12,8 @@ import { messageOf, ToolError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import { callerOf, errorResponse, gateFor, type HttpAccess } from './http-access.js';
 import { Sessions } from './http-sessions.js';
-import { createServer, LARGEST_MESSAGE_BYTES, type ServedSite } from './server.js';
+import { LARGEST_MESSAGE_BYTES, TOO_LARGE } from './message-limit.js';
+import { createServer, type ServedSite } from './server.js';
 
 const PATH = '/mcp';
 
@@ -20,6 +26,14 @@ export interface HttpSettings extends HttpAccess {
 interface Endpoint {
   listener: RequestListener;
   close(): Promise<unknown>;
+}
+
+/** The SDK would hang up as well, and a client that is still sending would get a broken pipe and no reason. */
+async function refuseTooLarge(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  request.resume();
+  response
+    .writeHead(413, { 'content-type': 'application/json' })
+    .end(await errorResponse(413, TOO_LARGE).text());
 }
 
 /** Each token has an endpoint of its own, so nobody can reach or crowd out another person's sessions. */
@@ -52,7 +66,10 @@ function endpointFor(site: ServedSite, caller: string): Endpoint {
 
   const handler = toNodeHandler({ fetch }, { maxRequestBodySize: LARGEST_MESSAGE_BYTES, onerror });
   return {
-    listener: (request, response) => void handler(request, response),
+    listener(request, response) {
+      const isTooLarge = Number(request.headers['content-length']) > LARGEST_MESSAGE_BYTES;
+      void (isTooLarge ? refuseTooLarge(request, response) : handler(request, response));
+    },
     close: () => Promise.all([sessions.close(), sessionless.close()]),
   };
 }

@@ -20,8 +20,6 @@ import { callOf } from './progress.js';
 import { replyBy } from './reply-limit.js';
 import { callTool } from './tool-calls.js';
 
-/** Room for the largest base64 upload; the SDK's defaults are smaller. */
-export const LARGEST_MESSAGE_BYTES = 80 * 1024 * 1024;
 const MOST_COMPLETIONS = 100;
 
 /** One site as the protocol sees it. The service loads on the first call that needs more than a list. */

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, posix, relative, sep } from 'node:
 import { ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { didYouMean } from '../common/near-matches.js';
+import { storedPath } from './near-files.js';
 import { type Access, type Policy, watchPolicy } from './policy.js';
 
 export const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
@@ -60,7 +61,7 @@ export class Workspace {
   }
 
   locate(given: string, access: Access): Located {
-    const path = cleanPath(given);
+    const path = storedPath(cleanPath(given), this.root).replaceAll(sep, '/');
     const located = { path, real: realPathOf(join(this.root, path)) };
     const refusal = this.refusal(this.policy(), located, access);
     if (refusal) throw new ToolError('FORBIDDEN', `Cannot ${access} ${path || '.'}: ${refusal}.`);

@@ -8,6 +8,7 @@ import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { runProcess } from '../../../workspace/child-process.js';
+import { storedPath } from '../../../workspace/near-files.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { slugOf } from '../../model/slug.js';
 import { checkNewKey, type NewThemePlan, planNewTheme } from './new-theme.js';
@@ -42,7 +43,7 @@ function originOf(source: string): Origin {
       'source must be the path of a folder, or a git URL: https, http, ssh, git, file or user@host:path.',
     );
   }
-  const folder = resolve(source.replace(/^~(?=$|[\\/])/, () => homedir()));
+  const folder = storedPath(resolve(source.replace(/^~(?=$|[\\/])/, () => homedir())));
   if (!unlessMissing(() => statSync(folder))?.isDirectory())
     throw new ToolError('NOT_FOUND', `No folder at ${folder}. Give a theme's full path, or a git URL.`);
   const isBareRepository = ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)));

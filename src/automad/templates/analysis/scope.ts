@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
+import { storedName } from '../../../workspace/near-files.js';
 import type { Theme } from './theme.js';
 
 /** Whether a path, relative to the theme, belongs to the part that the caller asked about. */
@@ -9,7 +10,8 @@ export type Scope = (path: string | undefined) => boolean;
 export function scopeOf(theme: Theme, given: string | undefined): Scope {
   const part = posix.join('/', given?.replaceAll('\\', '/') ?? '').replace(/^\/|\/$/g, '');
   if (!part) return () => true;
-  const paths = [...theme.paths].filter((path) => path === part || path.startsWith(`${part}/`));
+  const depth = part.split('/').length;
+  const paths = [...theme.paths].filter((path) => storedName(part, [path.split('/', depth).join('/')]));
   if (paths.length === 0) {
     throw new ToolError(
       'NOT_FOUND',

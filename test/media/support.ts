@@ -1,18 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { crc32, deflateSync } from 'node:zlib';
+import { deflateSync } from 'node:zlib';
 import { beforeEach } from 'vitest';
 import type { AgentOptions } from '../support/agent.js';
 import type { Exchange } from '../support/proxy.js';
 import { writeFiles } from '../support/scratch.js';
 import { type Target, useSite } from '../support/sites.js';
-
-function pngChunk(type: string, data: Buffer) {
-  const chunk = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
-  chunk.writeUInt32BE(data.length);
-  chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
-  return chunk;
-}
+import { pngChunk } from './photos.js';
 
 /** A grey image. Two shades give files of one size. */
 export function png(shade = 0, width = 8, height = 4) {

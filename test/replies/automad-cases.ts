@@ -74,6 +74,7 @@ export const WRITES: Case[] = [
   { name: 'pages.trash_restore', args: { url: '/.trash/about' }, after: [deletion] },
   { name: 'pages.trash_delete', args: { url: '/.trash/about' }, after: [deletion] },
   { name: 'media.upload', args: { ...about, source: source('Our Team.png') } },
+  { name: 'media.optimize', args: map },
   { name: 'media.delete', args: map },
   { name: 'media.rename', args: { ...map, new_name: 'route.png' } },
   { name: 'media.move', args: { ...map, target_url: '/shared' } },

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../support/scratch.js';
+import { locatedPhoto, SECRET } from '../media/photos.js';
 import { inFolder, TINY_THEME, treeOf, useThemesFolder } from './support.js';
 
 const theme = 'acme/tiny';
@@ -222,5 +223,48 @@ describe('what a theme write says of its mistakes', () => {
     expect((await t.agent.call('theme.delete_file', { theme, path: 'css/a.css' })).warning).toContain(
       'page.php',
     );
+  });
+});
+
+describe('images and fonts of a theme', async () => {
+  const font = Buffer.from('wOF2\0\x01\xFF', 'latin1');
+  const media = scratchFolder({
+    'hero.jpeg': await locatedPhoto(),
+    'a.woff2': font,
+    'accounts.php': '<?php',
+  });
+  const t = useThemesFolder(() => ({ AUTOMAD_MEDIA_PATH: media }));
+  const bytesOf = (path: string) => readFileSync(join(t.root, theme, path));
+
+  it('go in by path, a photo without its location, and undo takes them out', async () => {
+    const before = treeOf(t.root);
+    await t.agent.confirm('theme.write', { theme, path: 'fonts/b.woff2', source: 'a.woff2' });
+    expect(bytesOf('fonts/b.woff2')).toEqual(font);
+    const { photo } = await t.agent.confirm('theme.write', { theme, path: 'hero.jpg', source: 'hero.jpeg' });
+    expect([photo.slice(0, 8), bytesOf('hero.jpg').includes(SECRET)]).toEqual(['location', false]);
+    for (const _change of [1, 2]) await t.agent.confirm('site.undo');
+    expect(treeOf(t.root)).toEqual(before);
+  });
+
+  it('are never made of text, nor of another kind of file', async () => {
+    const refusals: [object, string][] = [
+      [{ path: 'logo.png', content: 'iVBORw0KGgo=' }, 'AUTOMAD_MEDIA_PATH'],
+      [{ path: 'A.WOFF2', content: 'd09GMg==' }, 'AUTOMAD_MEDIA_PATH'],
+      [{ path: 'logo.svg', content: 'data:image/svg+xml;base64,PHN2Zy8+' }, 'SVG markup'],
+      [{ path: 'a.css', source: 'accounts.php' }, 'no image'],
+      [{ path: 'a.png', source: 'hero.jpeg' }, '.jpg'],
+      [{ path: 'a.png', source: '../a.png' }, 'relative path'],
+      [{ path: 'a.css' }, 'either content'],
+    ];
+    for (const [args, message] of refusals)
+      expect((await t.agent.fail('theme.write', { theme, ...args })).message).toContain(message);
+  });
+
+  it('are found by their names as people type them', async () => {
+    t.put(inFolder('the\u0300me', { ...TINY_THEME, 'cafe\u0301/a\u202Fb.css': 'a{}' }));
+    const file = { theme: 'the\u0300me', path: 'café/a b.css' };
+    await t.agent.confirm('theme.write', { ...file, content: 'b{}' });
+    expect(t.text('the\u0300me/cafe\u0301/a\u202Fb.css')).toBe('b{}');
+    expect((await t.agent.call('theme.read', file)).content).toBe('b{}');
   });
 });

@@ -3,6 +3,7 @@ import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { planImport, planUpload } from '../features/media/add-file.js';
 import { planCaption, planDelete, planMove, planRename } from '../features/media/change-file.js';
 import { listMedia } from '../features/media/media-folder.js';
+import { planOptimize } from '../features/media/optimize-file.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction, writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
@@ -10,6 +11,7 @@ import { paging } from './paging-arguments.js';
 const url = z.string().optional().describe('Page URL; omit for shared files');
 const filename = z.string().describe('File name');
 const overwrite = z.boolean().optional().describe('Replace a file of that name');
+const keep_original = z.boolean().optional().describe('Leave a photo as it is, with its location and size');
 
 export const mediaTool: ActionGroup<AutomadSite> = {
   name: 'automad_media',
@@ -25,7 +27,7 @@ export const mediaTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'upload',
       effect: 'edit',
-      description: 'Replies with the stored name',
+      description: 'Photos become upright, web-sized and free of location. Replies with the stored name',
       input: {
         source: z
           .object({
@@ -37,6 +39,7 @@ export const mediaTool: ActionGroup<AutomadSite> = {
           .describe('Prefer path'),
         url,
         overwrite,
+        keep_original,
       },
       plan: planUpload,
     }),
@@ -49,8 +52,16 @@ export const mediaTool: ActionGroup<AutomadSite> = {
         url,
         filename: filename.optional(),
         overwrite,
+        keep_original,
       },
       plan: planImport,
+    }),
+    writeAction({
+      name: 'optimize',
+      effect: 'edit',
+      description: 'Treats a stored photo as an upload is',
+      input: { filename, url, keep_size: z.boolean().optional().describe('Do not reduce it') },
+      plan: planOptimize,
     }),
     writeAction({
       name: 'delete',

@@ -24,6 +24,9 @@ const LONGEST_CONTENT = 4 * 1024 * 1024;
 
 const { offset } = paging;
 const content = textOrEmpty().max(LONGEST_CONTENT).describe('The whole file');
+const source = z
+  .string()
+  .describe('write: a local image or font, instead of content. install: Git URL[#branch] or local folder');
 const forManifest = z.string().optional().describe('For theme.json');
 
 export const themeTool: ActionGroup<AutomadSite> = {
@@ -59,8 +62,8 @@ export const themeTool: ActionGroup<AutomadSite> = {
       name: 'write',
       effect: 'destructive',
       description: 'Create or replace a file, if it parses',
-      input: { theme, path, content },
-      plan: (args, site, planning) => planWrite(site, args, args.content, planning),
+      input: { theme, path, content: content.optional(), source: source.optional() },
+      plan: (args, site, planning) => planWrite(site, args, planning),
     }),
     writeAction({
       name: 'edit',
@@ -109,7 +112,7 @@ export const themeTool: ActionGroup<AutomadSite> = {
       name: 'install',
       effect: 'destructive',
       description: 'Copy a theme in',
-      input: { source: z.string().describe('Git URL[#branch] or local folder'), theme: theme.optional() },
+      input: { source, theme: theme.optional() },
       plan: (args, site, planning) => planInstall(site.themes, args, planning),
     }),
     writeAction({

@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring';
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { extensionOf, PHOTO_TYPES, sizeText } from '../../model/media-files.js';
+import { storedName } from '../../../workspace/near-files.js';
+import { extensionOf } from '../../model/media-files.js';
 import { type MediaStep, placeText } from '../../steps/media-change.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { lastName, nameForNewFile } from './file-names.js';
@@ -10,17 +11,15 @@ import {
   type MediaFolder,
   occupantOf,
   openFolder,
+  type PhotoFacts,
+  photoFacts,
   type StoredFile,
   storedReply,
 } from './media-folder.js';
 import type { DownloadRules } from './public-download.js';
 import { type NewFile, readSource, type UploadSource } from './upload-source.js';
 
-export interface AddPreview extends StoredFile {
-  size: string;
-  width?: number;
-  height?: number;
-}
+export interface AddPreview extends StoredFile, PhotoFacts {}
 
 export interface AddReply extends AddPreview {
   ok: true;
@@ -31,64 +30,37 @@ type AddPlan = AtomicPlan<MediaStep, AddReply, AddPreview>;
 interface Destination {
   url?: string;
   overwrite?: boolean;
-}
-
-/** Whether an image has the end that its format calls for. Base64 written by a model often has not. */
-const IS_WHOLE: Record<string, (bytes: Buffer) => boolean> = {
-  png: (bytes) => bytes.includes('IEND'),
-  jpg: (bytes) => bytes.lastIndexOf('ffd9', -1, 'hex') > bytes.indexOf('ffda', 0, 'hex'),
-  webp: (bytes) => bytes.length >= bytes.readUInt32LE(4) + 8,
-  gif: () => true,
-};
-
-/** An image that Automad cannot decode shows as an empty box. */
-async function imageDimensions(name: string, bytes: Buffer): Promise<Pick<AddPreview, 'width' | 'height'>> {
-  if (!PHOTO_TYPES.includes(extensionOf(name))) return {};
-  const { imageSize } = await import('image-size');
-  let found: ReturnType<typeof imageSize> | undefined;
-  try {
-    found = imageSize(bytes);
-  } catch {
-    // Reported below, like any other type.
-  }
-  const { type = '', width, height } = found ?? {};
-  if (IS_WHOLE[type]?.(bytes)) return { width, height };
-  const problem = type in IS_WHOLE ? 'is cut short' : `holds ${type ? type.toUpperCase() : 'no image'} data`;
-  throw new ToolError(
-    'VALIDATION',
-    `${name} ${problem}. Send a whole JPEG, PNG, GIF or WebP image under that name.`,
-  );
-}
-
-/** An image block shows a resized copy, which Automad cannot make of an animated WebP. */
-function animationMarkup(path: string, bytes: Buffer): { markdown?: string } {
-  const isAnimated = bytes.toString('latin1', 8, 16) === 'WEBPVP8X' && (bytes[20]! & 2) !== 0;
-  return isAnimated ? { markdown: `<figure><img src="${path}" alt="alt text"></figure>` } : {};
+  keep_original?: boolean;
 }
 
 async function planAdd(
   site: AutomadSite,
   folder: MediaFolder,
   file: NewFile,
-  overwrite: boolean | undefined,
+  { overwrite, keep_original: keepOriginal }: Destination,
   { blobs }: Planning,
 ): Promise<AddPlan> {
   const media = site.backend.media;
-  const { bytes } = file;
   // An existing file is replaced under its own name, which is the one that content refers to.
-  const sameName = folder.files.find(({ name }) => name === file.name && media.keepsName(name));
-  const name = sameName?.name ?? nameForNewFile(file.name, file.mimeType, await media.allowedTypes());
+  const sameName = storedName(
+    file.name,
+    folder.files.map(({ name }) => name),
+  );
+  const name =
+    sameName && media.keepsName(sameName)
+      ? sameName
+      : nameForNewFile(file.name, file.mimeType, await media.allowedTypes());
   const place = { url: folder.url, name };
-  if (bytes.length === 0) throw new ToolError('VALIDATION', `${name} is empty. Send a file with content.`);
-  const size = sizeText(bytes.length);
-  const stored: AddPreview = {
-    ...storedReply(folder, name),
-    size,
-    ...(await imageDimensions(name, bytes)),
-    ...animationMarkup(folder.path + name, bytes),
-  };
+  if (file.bytes.length === 0)
+    throw new ToolError('VALIDATION', `${name} is empty. Send a file with content.`);
+  const { preparePhoto } = await import('../../../photos/prepare.js');
+  const prepared = await preparePhoto(name, file.bytes, { keepOriginal });
+  const stored: AddPreview = { ...storedReply(folder, name), ...photoFacts(prepared) };
+  // An image block shows a resized copy, which is a still, and which Automad cannot make of an animated WebP.
+  if (prepared.animated)
+    stored.markdown = `<figure class="animated"><img src="${stored.path}" alt="alt text" width="${stored.width}" height="${stored.height}"></figure>`;
 
-  const occupant = occupantOf(folder, name) ?? folder.files.find((other) => other.name === file.name);
+  const occupant = occupantOf(folder, name) ?? folder.files.find((other) => other.name === sameName);
   if (occupant && occupant.name !== name) {
     throw new ToolError(
       'CONFLICT',
@@ -96,7 +68,7 @@ async function planAdd(
     );
   }
   const before = occupant ? await keptState(site, occupant, blobs) : null;
-  const after = { size, caption: before?.caption ?? '', content: blobs.add(bytes) };
+  const after = { size: stored.size, caption: before?.caption ?? '', content: blobs.add(prepared.bytes) };
   const isThere = before?.content === after.content;
   if (before && !isThere && !overwrite) {
     throw new ToolError(
@@ -114,21 +86,21 @@ async function planAdd(
 }
 
 export async function planUpload(
-  { url, source, overwrite }: Destination & { source: UploadSource },
+  { source, ...destination }: Destination & { source: UploadSource },
   site: AutomadSite,
   planning: Planning,
 ): Promise<AddPlan> {
   const file = readSource(site, source, await site.backend.media.allowedTypes());
-  return planAdd(site, await openFolder(site, url), file, overwrite, planning);
+  return planAdd(site, await openFolder(site, destination.url), file, destination, planning);
 }
 
 export async function planImport(
-  { url, import_url, filename, overwrite }: Destination & { import_url: string; filename?: string },
+  { import_url, filename, ...destination }: Destination & { import_url: string; filename?: string },
   site: AutomadSite,
   planning: Planning,
   rules?: DownloadRules,
 ): Promise<AddPlan> {
-  const folder = await openFolder(site, url);
+  const folder = await openFolder(site, destination.url);
   const { downloadPublic } = await import('./public-download.js');
   const { bytes, contentType, url: finalUrl } = await downloadPublic(import_url, planning.signal, rules);
   if (/^text\/html/i.test(contentType ?? ''))
@@ -136,5 +108,5 @@ export async function planImport(
   const names = [new URL(import_url.trim()), finalUrl].map(({ pathname }) => lastName(unescape(pathname)));
   const allowedTypes = await site.backend.media.allowedTypes();
   const name = filename ?? names.find((one) => allowedTypes.includes(extensionOf(one))) ?? names[0]!;
-  return planAdd(site, folder, { bytes, name, mimeType: contentType }, overwrite, planning);
+  return planAdd(site, folder, { bytes, name, mimeType: contentType }, destination, planning);
 }

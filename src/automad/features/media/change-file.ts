@@ -4,7 +4,7 @@ import type { MediaFile } from '../../backend/media.js';
 import { extensionOf, PHOTO_TYPES } from '../../model/media-files.js';
 import { filesFolder } from '../../model/moves.js';
 import { slugOf } from '../../model/slug.js';
-import { type MediaStep, placeText, whyNoCopy } from '../../steps/media-change.js';
+import { type FileState, type MediaStep, placeText, whyNoCopy } from '../../steps/media-change.js';
 import { storableName } from '../../steps/move-consequences.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { nameForRename, safeName } from './file-names.js';
@@ -18,7 +18,7 @@ import {
   storedReply,
 } from './media-folder.js';
 
-interface FileArguments {
+export interface FileArguments {
   url?: string;
   filename: string;
 }
@@ -67,10 +67,19 @@ async function presentFolder({ backend }: AutomadSite, folder: string): Promise<
     : (folders.find((other) => plain(other) === plain(folder)) ?? folder);
 }
 
+interface Relocation {
+  from: MediaFolder;
+  file: MediaFile;
+  to: MediaFolder;
+  name: string;
+  /** Set when the content changes on the way. */
+  becomes?: FileState;
+}
+
 /** Copies the file and then deletes the original, and references follow in between. */
-async function planRelocation(
+export async function planRelocation(
   site: AutomadSite,
-  { from, file, to, name }: { from: MediaFolder; file: MediaFile; to: MediaFolder; name: string },
+  { from, file, to, name, becomes }: Relocation,
   planning: Planning,
 ): Promise<RelocationPlan> {
   const path = to.path + name;
@@ -95,13 +104,13 @@ async function planRelocation(
     url: to.url,
     name: copy,
     before: null,
-    after: state,
+    after: becomes ?? state,
   });
-  const remove = ({ url }: MediaFolder, old: string): MediaStep => ({
+  const remove = ({ url }: MediaFolder, old: string, before: FileState = state): MediaStep => ({
     kind: 'media',
     url,
     name: old,
-    before: state,
+    before,
     after: null,
   });
   const relocates: [string, string] = [file.path, path];
@@ -110,7 +119,9 @@ async function planRelocation(
   const between = occupant
     ? [remove(from, file.name), add(name)].map((step) => ({ ...step, makesWay: true }))
     : [];
-  const [first, last] = occupant ? [add(spare), remove(to, spare)] : [add(name), remove(from, file.name)];
+  const [first, last] = occupant
+    ? [add(spare), remove(to, spare, becomes)]
+    : [add(name), remove(from, file.name)];
   return {
     ...about,
     preview: { path },

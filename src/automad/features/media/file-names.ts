@@ -24,9 +24,12 @@ export function lastName(path: string): string {
 
 export function requireAllowedType(name: string, allowedTypes: string[]): void {
   if (allowedTypes.includes(extensionOf(name))) return;
+  const wayOut = /^hei[cf]$/.test(extensionOf(name))
+    ? ' Export the HEIC photo as a JPEG, and send that.'
+    : '';
   throw new ToolError(
     'VALIDATION',
-    `${name.slice(0, LONGEST_STEM)} is not of a type that this site allows: ${allowedTypes.join(', ')}.`,
+    `${name.slice(0, LONGEST_STEM)} is not of a type that this site allows: ${allowedTypes.join(', ')}.${wayOut}`,
   );
 }
 

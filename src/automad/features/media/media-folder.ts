@@ -2,12 +2,15 @@ import type { Blobs } from '../../../changes/blobs.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
+import type { Prepared } from '../../../photos/prepare.js';
+import { storedName } from '../../../workspace/near-files.js';
 import type { MediaFile } from '../../backend/media.js';
 import type { PageUrl } from '../../model/document.js';
-import { extensionOf, mediaFolder, PHOTO_TYPES, SHARED_FOLDER } from '../../model/media-files.js';
+import { extensionOf, mediaFolder, PHOTO_TYPES, SHARED_FOLDER, sizeText } from '../../model/media-files.js';
 import type { FileState } from '../../steps/media-change.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { lastName, safeName } from './file-names.js';
 
 /** The files of one page, or the shared ones, as just listed. */
 export interface MediaFolder {
@@ -32,13 +35,17 @@ export async function openFolder(site: AutomadSite, given: string | undefined): 
 
 /** Only listed files are acted on: Automad would delete a page's data file just as readily. */
 export function findFile({ url, files }: MediaFolder, given: string): MediaFile {
-  const wanted = given.trim().normalize();
-  const file = files.find(({ name, path }) => name.normalize() === wanted || path.normalize() === wanted);
-  if (file) return file;
-  const hint = didYouMean(
+  const wanted = given.trim();
+  const key = wanted.includes('/') ? 'path' : 'name';
+  const stored = storedName(
     wanted,
-    files.map(({ name }) => name),
+    files.map((one) => one[key]),
   );
+  const file = files.find((one) => one[key] === stored);
+  if (file) return file;
+  const names = files.map(({ name }) => name);
+  // An upload gets a plain name, which the caller may not have taken note of.
+  const hint = didYouMean(safeName(lastName(wanted)), names) || didYouMean(wanted, names);
   const where = url ? `${url} has` : 'The shared files have';
   throw new ToolError(
     'NOT_FOUND',
@@ -66,7 +73,7 @@ export interface StoredFile {
 
 /** Where a file now is, and how content refers to it. */
 export function storedReply({ url, path, unlisted }: MediaFolder, name: string): StoredFile {
-  const isImage = [...PHOTO_TYPES, 'svg'].includes(extensionOf(name));
+  const isImage = [...PHOTO_TYPES, 'svg', 'avif'].includes(extensionOf(name));
   return {
     filename: name,
     path: path + name,
@@ -75,6 +82,14 @@ export function storedReply({ url, path, unlisted }: MediaFolder, name: string):
       ? `Visitors cannot reach ${url}, but anyone with this path can download the file.`
       : undefined,
   };
+}
+
+export interface PhotoFacts extends Pick<Prepared, 'width' | 'height' | 'photo'> {
+  size: string;
+}
+
+export function photoFacts({ bytes, width, height, photo }: Prepared): PhotoFacts {
+  return { size: sizeText(bytes.length), width, height, photo };
 }
 
 export interface MediaRow {

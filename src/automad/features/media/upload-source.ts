@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, parse, posix } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
+import { storedPath } from '../../../workspace/near-files.js';
 import { Workspace } from '../../../workspace/workspace.js';
 import { LARGEST_MEDIA_BYTES, sizeText } from '../../model/media-files.js';
 import { type AutomadSite, POLICY_FILE } from '../../steps/site.js';
@@ -42,15 +43,20 @@ function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
   if (mediaPath === undefined && (holdsHome || workspace.root === parse(workspace.root).root)) {
     throw new ToolError(
       'UNSUPPORTED',
-      'Sitewright runs in the home or root folder, and reads no uploads from there. Set AUTOMAD_MEDIA_PATH to the folder that holds them, or send source.base64.',
+      'Sitewright runs in the home or root folder, and reads no uploads from there. Set AUTOMAD_MEDIA_PATH to the folder that holds them, or upload as base64.',
     );
   }
   return workspace;
 }
 
-function readFromMediaFolder(site: AutomadSite, given: string, allowedTypes: string[]): Buffer {
+/** `requireType` judges the file's own name, or another one could publish a config file or a private page's data. */
+export function readFromMediaFolder(
+  site: AutomadSite,
+  given: string,
+  requireType: (name: string) => void,
+): Buffer {
   const workspace = mediaWorkspace(site);
-  const path = isAbsolute(given) ? workspace.realName(resolved(given)) : given;
+  const path = isAbsolute(given) ? workspace.realName(resolved(storedPath(given))) : given;
   if (path === undefined)
     throw new ToolError(
       'FORBIDDEN',
@@ -59,8 +65,7 @@ function readFromMediaFolder(site: AutomadSite, given: string, allowedTypes: str
   const { real } = workspace.locate(path, 'read');
   // For anything but a file, this throws the error that fits.
   if (!statSync(real, { throwIfNoEntry: false })?.isFile()) return workspace.read(path);
-  // The file's own type counts, or another filename could publish a config file or a private page's data.
-  requireAllowedType(posix.basename(workspace.realName(real) ?? ''), allowedTypes);
+  requireType(posix.basename(workspace.realName(real) ?? ''));
   refuseOversize(statSync(real).size);
   return readFileSync(real);
 }
@@ -82,7 +87,7 @@ export function readSource(site: AutomadSite, source: UploadSource, allowedTypes
   const { path, base64, filename, mimeType } = source;
   if (path !== undefined && base64 === undefined)
     return {
-      bytes: readFromMediaFolder(site, path, allowedTypes),
+      bytes: readFromMediaFolder(site, path, (name) => requireAllowedType(name, allowedTypes)),
       name: filename ?? lastName(path),
       mimeType,
     };

@@ -16,6 +16,8 @@ import { listOf } from '../../templates/analysis/manifest-checks.js';
 import { type SourceFile, Sources } from '../../templates/analysis/sources.js';
 import { checkTemplateSyntax, checkThemeManifest } from '../../templates/syntax/syntax-check.js';
 import { existingFile, LIBRARIES, MANIFEST, type ThemePath, themePath } from '../../templates/theme-path.js';
+import { readFromMediaFolder } from '../media/upload-source.js';
+import { isBinaryType, refuseTextAsAsset, requireSameAssetType } from './asset-types.js';
 
 const CHECKS = [checkTemplateSyntax, checkThemeManifest];
 const MISTAKES_SHOWN = 3;
@@ -38,6 +40,7 @@ export interface Written {
   relPath: string;
   size?: number;
   replaced?: number;
+  photo?: string;
 }
 
 export interface Deleted {
@@ -95,6 +98,7 @@ async function planText(
   { blobs }: Planning,
   replaced?: number,
 ): Promise<FilePlan<Written>> {
+  refuseTextAsAsset(file.relPath, text);
   const changes = new FileChanges(site.themes, blobs, CHECKS);
   await changes.write(file.path, text);
   // Automad ignores a manifest that starts with a byte order mark, so a sound one loses the mark.
@@ -107,13 +111,32 @@ async function planText(
   return filePlan(verb, file, changes.steps, warnings, { relPath: file.relPath, size, replaced });
 }
 
-export function planWrite(
+/** Photos lose their location as uploads do, but keep their size, on which a stylesheet may rely. */
+async function planCopy(
   site: AutomadSite,
-  args: FileArguments,
-  content: string,
+  file: ThemePath,
+  source: string,
   planning: Planning,
 ): Promise<FilePlan<Written>> {
-  return planText(site, 'Write', themePath(site.themes, args.theme, args.path, 'write'), content, planning);
+  const { path, relPath } = file;
+  const original = readFromMediaFolder(site, source, (name) => requireSameAssetType(name, relPath));
+  if (!isBinaryType(relPath)) return planText(site, 'Write', file, decodeText(original, source), planning);
+  const { preparePhoto } = await import('../../../photos/prepare.js');
+  const { bytes, photo } = await preparePhoto(relPath, original, { keepSize: true });
+  const changes = new FileChanges(site.themes, planning.blobs);
+  changes.writeBytes(path, bytes);
+  return filePlan('Write', file, changes.steps, [], { relPath, size: bytes.length, photo });
+}
+
+export function planWrite(
+  site: AutomadSite,
+  { content, source, ...args }: FileArguments & { content?: string; source?: string },
+  planning: Planning,
+): Promise<FilePlan<Written>> {
+  const file = themePath(site.themes, args.theme, args.path, 'write');
+  if (source !== undefined && !content) return planCopy(site, file, source, planning);
+  if (source === undefined && content !== undefined) return planText(site, 'Write', file, content, planning);
+  throw new ToolError('VALIDATION', 'write takes either content, or source for an image or a font.');
 }
 
 export function planEdit(
@@ -141,6 +164,7 @@ export interface FileDiff {
 export async function diffFile(themes: Workspace, args: FileArguments, content: string): Promise<FileDiff> {
   const file = themePath(themes, args.theme, args.path, 'read');
   const { path, relPath } = file;
+  refuseTextAsAsset(relPath, content);
   const original = themes.readIfThere(path);
   const before = original && decodeText(original, path);
   const after = decodeText(encodeLike(original, content), path);
@@ -194,6 +218,7 @@ export async function planDeleteFile(
 async function passGateAs(from: string, to: string, bytes: Buffer): Promise<void> {
   if (isBinary(bytes)) return;
   const text = decodeText(bytes, from);
+  if (extname(from) !== extname(to)) refuseTextAsAsset(to, text);
   const wasBroken = extname(from) === extname(to) && (await passParseGate(from, text, text, CHECKS));
   if (!wasBroken) await passParseGate(to, undefined, text, CHECKS);
 }

@@ -1,0 +1,47 @@
+import sharp, { type Metadata, type Sharp, type SharpOptions } from 'sharp';
+import type { Inspected, Size } from './inspect.js';
+
+const QUALITY = 82;
+/** Out of 255. Profiles that all mean sRGB differ by their rounding. */
+const UNSEEN_DIFFERENCE = 3;
+/** Samsung's phones write JPEGs that draw a warning. The caller has limited the pixels. */
+const READING: SharpOptions = { failOn: 'error', limitInputPixels: false };
+
+// Each image is read once, so a cache would only hold memory.
+sharp.cache(false);
+
+/** With 16 bits, sharp would otherwise work in Display P3 and leave the result so. */
+function opened(bytes: Buffer, { space }: Metadata, options: SharpOptions): Sharp {
+  const image = sharp(bytes, { ...READING, ...options });
+  return space === 'rgb16' ? image.pipelineColourspace('srgb') : image;
+}
+
+/** Whether an image looks different once its colour profile is dropped, as Automad's resizing does. */
+export async function dependsOnProfile(bytes: Buffer): Promise<boolean> {
+  const facts = await sharp(bytes, READING).metadata();
+  if (facts.space === 'cmyk') return true;
+  if (!facts.hasProfile) return false;
+  const sample = (ignoreIcc: boolean): Promise<Buffer> =>
+    opened(bytes, facts, { ignoreIcc }).resize(128, 128, { fit: 'fill', kernel: 'nearest' }).raw().toBuffer();
+  const [meant, bare] = await Promise.all([sample(false), sample(true)]);
+  return meant.some((value, at) => Math.abs(value - bare[at]!) > UNSEEN_DIFFERENCE);
+}
+
+/** The image upright, in sRGB and without metadata, in its own format. */
+export async function encode(bytes: Buffer, image: Inspected, { width, height }: Size): Promise<Buffer> {
+  const facts = await sharp(bytes, READING).metadata();
+  const { pages = 1, isPalette } = facts;
+  if (pages > 1) throw new Error('it holds several images');
+  const options = {
+    jpeg: { quality: QUALITY, progressive: true },
+    webp: { quality: QUALITY, lossless: image.marks.has('lossless') },
+    png: { palette: isPalette, adaptiveFiltering: !isPalette },
+    avif: { quality: 60, effort: 2 },
+    tiff: { compression: 'lzw' },
+    gif: {},
+  }[image.format];
+  return opened(bytes, facts, { autoOrient: true })
+    .resize(width, height, { fit: 'fill' })
+    .toFormat(image.format, options)
+    .toBuffer();
+}

@@ -1,0 +1,106 @@
+import { messageOf, ToolError } from '../common/errors.js';
+import { videoWithoutPlace } from './boxes.js';
+import { type Format, formatOf, type Inspected, inspectImage, isImageFormat, type Size } from './inspect.js';
+import { namesPlace } from './location.js';
+
+/** A JPEG is decoded at a fraction of its size, and phones take 200 megapixels. */
+const MOST_MEGAPIXELS = { jpeg: 210, other: 100 };
+const WEB_NAME = /\.(jpe?g|png|gif|webp)$/i;
+const IMAGE_NAME = /\.(jpe?g|png|gif|webp|avif|tiff?)$/i;
+/** Images that we cannot write. Most raw files are TIFF inside. */
+const OTHER_IMAGE_NAME = /\.(psd|psb|jxl|jp2|dng|cr[23]|nef|arw|raf|orf|rw2|pef|srw)$/i;
+const EXPORT = 'Export it as a JPEG (on macOS: sips -s format jpeg IN --out OUT.jpg), and send that';
+
+export interface PhotoOptions {
+  /** Only checks that the file is what its name says. */
+  keepOriginal?: boolean;
+  keepSize?: boolean;
+}
+
+export interface Prepared extends Partial<Size> {
+  /** The very bytes that were given, when nothing had to be done. */
+  bytes: Buffer;
+  /** What was done to the file, or what a kept original gives away. */
+  photo?: string;
+  animated?: boolean;
+}
+
+function unsafe(name: string, why: string): ToolError {
+  return new ToolError(
+    'VALIDATION',
+    `${name} cannot be freed of location and camera data: ${why}. ${EXPORT}, or pass keep_original: true to publish it as it is.`,
+  );
+}
+
+function requireFittingName(name: string, format: Format | undefined): void {
+  const isForWeb = isImageFormat(format) && format !== 'tiff' && format !== 'avif';
+  if (WEB_NAME.test(name) ? isForWeb : !IMAGE_NAME.test(name) || isImageFormat(format)) return;
+  const repair =
+    format && format !== 'svg' && format !== 'video' ? EXPORT : 'Send a whole image under that name';
+  throw new ToolError('VALIDATION', `${name} holds ${format?.toUpperCase() ?? 'no image'} data. ${repair}.`);
+}
+
+function inspectWhole(name: string, bytes: Buffer, format: Inspected['format']): Inspected {
+  const image = inspectImage(bytes, format);
+  // Base64 that a model wrote often stops early.
+  if (!image) throw new ToolError('VALIDATION', `${name} is cut short or damaged. Send the whole image.`);
+  const most = MOST_MEGAPIXELS[format === 'jpeg' ? format : 'other'];
+  if (image.width * image.height <= most * 1e6) return image;
+  throw new ToolError(
+    'VALIDATION',
+    `${name} has ${image.width}x${image.height} pixels; the limit is ${most} million. Reduce it in an image editor.`,
+  );
+}
+
+async function cleaned(bytes: Buffer, image: Inspected, keepSize: boolean | undefined): Promise<Prepared> {
+  const { width, height, marks, orientation, hasMetadata, hasPlace, stripped } = image;
+  const animated = marks.has('animation');
+  const webSize = keepSize ? undefined : image.webSize;
+  const encoder = (): Promise<typeof import('./encode.js')> => import('./encode.js');
+  const converts = marks.has('profile') && !animated && (await (await encoder()).dependsOnProfile(bytes));
+  const size = webSize ?? { width, height };
+  const done = [
+    orientation > 1 && 'turned upright',
+    webSize && (webSize.width < width ? `reduced from ${width}x${height}` : 'compressed'),
+    converts && 'colours converted to sRGB',
+    hasMetadata &&
+      `${hasPlace ? 'location and other metadata' : 'metadata'} (camera, dates, credits) removed`,
+  ].filter(Boolean);
+  if (done.length === 0) return { bytes, ...size, animated };
+  const cutsOnly = stripped && hasMetadata && done.length === 1;
+  if (animated && !cutsOnly) throw new Error('it is animated');
+  return {
+    bytes: cutsOnly ? stripped() : await (await encoder()).encode(bytes, image, size),
+    ...size,
+    animated,
+    photo: done.join('; '),
+  };
+}
+
+/**
+ * Makes a file fit to publish: an image comes out upright, of web size, in sRGB and without metadata, and a video
+ * without its location. Any other file passes. Equal input gives equal bytes, and a result passes unchanged.
+ */
+export async function preparePhoto(
+  name: string,
+  bytes: Buffer,
+  options: PhotoOptions = {},
+): Promise<Prepared> {
+  const { keepOriginal, keepSize } = options;
+  const format = formatOf(bytes);
+  requireFittingName(name, format);
+  if (isImageFormat(format) && !OTHER_IMAGE_NAME.test(name)) {
+    const image = inspectWhole(name, bytes, format);
+    const { width, height, marks, hasPlace } = image;
+    const photo = hasPlace ? 'kept as it is: anyone can read where it was taken' : undefined;
+    if (keepOriginal) return { bytes, width, height, photo, animated: marks.has('animation') };
+    return cleaned(bytes, image, keepSize).catch((error: unknown) => {
+      throw unsafe(name, messageOf(error).split('\n', 1)[0]!);
+    });
+  }
+  if (keepOriginal) return { bytes };
+  if (format === 'heic') throw unsafe(name, 'it is HEIC');
+  if (OTHER_IMAGE_NAME.test(name) && namesPlace(bytes)) throw unsafe(name, 'its format cannot be written');
+  const video = format === 'video' && videoWithoutPlace(bytes);
+  return video ? { bytes: video, photo: 'location removed' } : { bytes };
+}

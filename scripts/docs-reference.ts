@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { approvalArguments } from '../src/actions/approval-arguments.js';
+import { commonArguments } from '../src/actions/approval-arguments.js';
 import { groupSchema } from '../src/actions/catalog.js';
 import type { Action, Tool, Toolkit } from '../src/actions/declare.js';
 import { type JsonSchema, jsonSchemaOf, portable } from '../src/actions/json-schema.js';
@@ -61,13 +61,13 @@ function actionRow<Site>(action: Action<Site>): string[] {
   return [`\`${action.name}\``, action.effect, names.join(', '), escape(action.description)];
 }
 
-function toolSection<Site>(tool: Tool<Site>, { approval }: Toolkit<Site>): string[] {
+function toolSection<Site>(tool: Tool<Site>, toolkit: Toolkit<Site>): string[] {
   const heading = [`### ${tool.name}`, escape(tool.description)];
   if (!('actions' in tool)) {
-    const schema = portable(jsonSchemaOf({ ...tool.input, ...approvalArguments(approval, tool) }));
+    const schema = portable(jsonSchemaOf({ ...tool.input, ...commonArguments(toolkit, tool) }));
     return [...heading, `Effect: ${tool.effect}.`, argumentTable(schema)];
   }
-  const { action: _action, ...properties } = groupSchema(tool, approval).properties ?? {};
+  const { action: _action, ...properties } = groupSchema(tool, toolkit).properties ?? {};
   const actionTable = table(['`action`', 'Effect', 'Arguments', 'Does'], tool.actions.map(actionRow));
   return [...heading, actionTable, argumentTable({ properties })];
 }

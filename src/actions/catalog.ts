@@ -1,7 +1,8 @@
-import { approvalArguments } from './approval-arguments.js';
+import { type Approach, commonArguments } from './approval-arguments.js';
 import type { Action, ActionGroup, Effect, Tool, Toolkit } from './declare.js';
 import { type JsonSchema, jsonSchemaOf, portable } from './json-schema.js';
 import { offeredTools } from './read-tool.js';
+import { runsInStages } from './staging.js';
 import { VIEW_TYPE, viewUri } from './views.js';
 
 export interface ListedTool {
@@ -30,6 +31,8 @@ export interface Catalog {
   tools: ListedTool[];
   /** Every tool that answers, listed or not. */
   toolNames: string[];
+  /** The tools all of whose writes can go to a stage. */
+  stageable: string[];
   resources: (ListedResource & { uri: string })[];
   resourceTemplates: (ListedResource & { uriTemplate: string })[];
   prompts: {
@@ -77,10 +80,10 @@ function merged(name: string, uses: { action: string; schema: JsonSchema }[]): J
 }
 
 /** One flat schema for all actions, because clients refuse a union at the root. */
-export function groupSchema<Site>(group: ActionGroup<Site>, approval: Toolkit<Site>['approval']): JsonSchema {
+export function groupSchema<Site>(group: ActionGroup<Site>, approach: Approach<Site>): JsonSchema {
   const shapes = [
     ...group.actions.map((action) => [action.name, action.input] as const),
-    ...group.actions.map((action) => [action.name, approvalArguments(approval, action)] as const),
+    ...group.actions.map((action) => [action.name, commonArguments(approach, action)] as const),
   ];
   const uses = shapes.flatMap(([action, shape]) =>
     Object.entries(portable(jsonSchemaOf(shape)).properties ?? {}).map(([name, schema]) => ({
@@ -105,7 +108,7 @@ function inWords(name: string): string {
   return name.replaceAll('_', ' ').replace(/^./, (letter) => letter.toUpperCase());
 }
 
-function listTool<Site>(tool: Tool<Site>, approval: Toolkit<Site>['approval']): ListedTool {
+function listTool<Site>(tool: Tool<Site>, approach: Approach<Site>): ListedTool {
   const about = {
     name: tool.name,
     title: tool.title ?? inWords(tool.name),
@@ -115,7 +118,7 @@ function listTool<Site>(tool: Tool<Site>, approval: Toolkit<Site>['approval']): 
     return {
       ...about,
       description: [`${tool.description} (* = required)`, ...tool.actions.map(signature)].join('\n'),
-      inputSchema: groupSchema(tool, approval),
+      inputSchema: groupSchema(tool, approach),
       annotations: annotationsOf(
         tool.actions.map((action) => action.effect),
         tool.openWorld ?? false,
@@ -125,7 +128,7 @@ function listTool<Site>(tool: Tool<Site>, approval: Toolkit<Site>['approval']): 
   return {
     ...about,
     description: tool.description,
-    inputSchema: portable(jsonSchemaOf({ ...tool.input, ...approvalArguments(approval, tool) })),
+    inputSchema: portable(jsonSchemaOf({ ...tool.input, ...commonArguments(approach, tool) })),
     annotations: annotationsOf([tool.effect], false),
   };
 }
@@ -143,8 +146,11 @@ export function catalogOf<Site>(toolkit: Toolkit<Site>): Catalog {
   );
   return {
     instructions: toolkit.instructions,
-    tools: tools.map((tool) => listTool(tool, toolkit.approval)),
+    tools: tools.map((tool) => listTool(tool, toolkit)),
     toolNames: [...new Set([...tools, ...toolkit.tools].map(({ name }) => name))],
+    stageable: tools
+      .filter((tool) => toolkit.stage && ('actions' in tool ? tool.actions : [tool]).every(runsInStages))
+      .map(({ name }) => name),
     resources: [...resources.filter(({ uri }) => !uri.includes('{')), ...views],
     resourceTemplates: resources
       .filter(({ uri }) => uri.includes('{'))

@@ -48,10 +48,22 @@ export interface ReadAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> e
   run(args: Args<Input>, site: Site, call: Call & Pick<Purpose, 'caller'>): Result | Promise<Result>;
 }
 
+/** A write that is part of another call, with its arguments read. */
+export interface InnerWrite<Site> {
+  label: string;
+  effect: WriteEffect;
+  plan: (site: Site, planning: Planning) => Promise<Plan>;
+}
+
+export interface ActionPlanning<Site> extends Planning {
+  /** `call` has an `action` such as "pages.update" beside that action's arguments. */
+  inner(call: Record<string, unknown>): InnerWrite<Site>;
+}
+
 export interface WriteAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> extends Declared<Input> {
   effect: WriteEffect;
   /** Reads and validates, and says what would change. It never writes. */
-  plan(args: Args<Input>, site: Site, planning: Planning): Promise<Plan>;
+  plan(args: Args<Input>, site: Site, planning: ActionPlanning<Site>): Promise<Plan>;
   /** True for an undo. Its `change_id` may name work that is still running, which is then stopped. */
   takesBack?: boolean;
   /**
@@ -127,6 +139,8 @@ export interface Toolkit<Site> {
   /** How a write is agreed to: by `dry_run` and `confirm_token`, or by `apply: true`. */
   approval: 'confirm' | 'apply';
   tools: Tool<Site>[];
+  /** The `stage` argument, where actions can run in a stage. */
+  stage?: z.ZodType;
   /** The tool under which the reads of all groups are listed. Their own groups answer them too. */
   readTool?: ToolAbout;
   resources: Resource<Site>[];

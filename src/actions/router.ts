@@ -1,6 +1,6 @@
 import { ToolError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
-import { approvalArguments } from './approval-arguments.js';
+import { commonArguments } from './approval-arguments.js';
 import { type ArgumentParser, argumentParser, type ParsedArguments } from './arguments.js';
 import type { Action, ActionGroup, Tool, Toolkit } from './declare.js';
 import { jsonSchemaOf } from './json-schema.js';
@@ -45,6 +45,18 @@ export class Router<Site> {
     return this.parsed(prefix + action.name, action, args);
   }
 
+  /** Like `route`, for a call whose `action` names the area too, as in "pages.update". */
+  routeByArea(given: Record<string, unknown>): RoutedCall<Site> {
+    const choices = this.toolkit.tools.flatMap((tool) =>
+      'actions' in tool
+        ? tool.actions.flatMap((action) =>
+            action.effect === 'read' ? [] : { name: `${areaOf(tool)}.${action.name}`, tool: tool.name },
+          )
+        : [],
+    );
+    return this.route(named(choices, given['action'], 'write action').tool, given);
+  }
+
   private refuseElsewhere(called: Tool<Site>, wanted: unknown): undefined {
     for (const tool of this.toolkit.tools) {
       const action =
@@ -69,7 +81,7 @@ export class Router<Site> {
   }
 
   private shapeOf(action: Action<Site>): Action<Site>['input'] {
-    return { ...action.input, ...approvalArguments(this.toolkit.approval, action) };
+    return { ...action.input, ...commonArguments(this.toolkit, action) };
   }
 
   private declaration(name: string): ReturnType<typeof jsonSchemaOf> | undefined {

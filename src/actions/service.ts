@@ -6,6 +6,7 @@ import { hashOf } from '../common/hash.js';
 import {
   type Completer,
   ImageResult,
+  type InnerWrite,
   type Result,
   type Toolkit,
   ViewResult,
@@ -15,6 +16,7 @@ import { tellingIgnored } from './fillers.js';
 import { type FinalOutcome, Job, type JobAbout } from './job.js';
 import { clientOf, Jobs, type ToolCall, type ToolOutcome } from './jobs.js';
 import { named, type RoutedCall, Router } from './router.js';
+import { NO_STAGE, runsInStages, type StagedWrite, type Staging } from './staging.js';
 
 export type { ToolCall, ToolOutcome };
 
@@ -49,6 +51,7 @@ export class SiteService<Site extends OpenSite> implements Service {
     private readonly site: Site,
     /** The site as one call meets it. */
     private readonly siteFor: (purpose: Purpose) => Site = () => site,
+    private readonly staging?: Staging<Site>,
   ) {
     this.writes = site.writes;
     this.jobs = new Jobs(site.writes);
@@ -94,6 +97,9 @@ export class SiteService<Site extends OpenSite> implements Service {
     call: ToolCall,
   ): Promise<ToolOutcome> {
     const { dry_run, confirm_token, apply, ...args } = given;
+    const stage = runsInStages(action)
+      ? ((args['stage'] as string | undefined) ?? this.staging?.fallback)
+      : undefined;
     if ('waits' in action) return this.jobs.wait(args['change_id'] as string, call);
     const { caller } = call;
     const about = (kind: JobAbout['kind']): JobAbout => ({
@@ -111,7 +117,7 @@ export class SiteService<Site extends OpenSite> implements Service {
       this.jobs.run(
         about('read'),
         async (_job, working) => {
-          const work = async (): Promise<Result> => run(this.siteFor({ caller, writing: false }), working);
+          const work = async (): Promise<Result> => this.read(stage, caller, (site) => run(site, working));
           return outcomeOf(await (journalOnly ? work() : this.betweenSteps(call, work)));
         },
         call,
@@ -125,7 +131,13 @@ export class SiteService<Site extends OpenSite> implements Service {
     const byApply = this.toolkit.approval === 'apply';
     const dryRun = byApply ? action.effect !== 'build' && apply !== true : dry_run === true;
     const write = (job: Job, working: Call): Promise<FinalOutcome> =>
-      this.write(action, args, { dryRun, agreed: call.agreed }, job, working);
+      stage === undefined
+        ? this.write(action, args, { dryRun, agreed: call.agreed }, job, working)
+        : this.writeInStage(
+            stage,
+            { action: label, caller, dryRun, plan: this.planner(action, args) },
+            working,
+          );
     if (dryRun) {
       const preview = { ...about('read'), key: hashOf([caller, label, 'dry run', args]) };
       return this.jobs.run(
@@ -139,6 +151,54 @@ export class SiteService<Site extends OpenSite> implements Service {
       write,
       call,
     );
+  }
+
+  private async read(
+    stage: string | undefined,
+    caller: string,
+    run: (site: Site) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const purpose = { caller, writing: false };
+    if (!this.staging || stage === undefined || stage === NO_STAGE) return run(this.siteFor(purpose));
+    const { result, stage: told } = await this.staging.read(stage, purpose, async (site) => run(site));
+    const about = result instanceof ImageResult ? result.about : result;
+    const marked = Array.isArray(about) ? about : { ...about, stage: told };
+    return result instanceof ImageResult ? new ImageResult(marked, result.image) : marked;
+  }
+
+  private async writeInStage(stage: string, write: StagedWrite<Site>, call: Call): Promise<FinalOutcome> {
+    if (stage.toLowerCase() === NO_STAGE)
+      throw new ToolError(
+        'VALIDATION',
+        `"${NO_STAGE}" stands for the site itself, and only in reads. Choose another stage.`,
+      );
+    return { state: 'done', reply: await this.staging!.write(stage, write, call) };
+  }
+
+  private planner(
+    action: WriteAction<Site>,
+    { stage, ...args }: Record<string, unknown>,
+  ): InnerWrite<Site>['plan'] {
+    const own = runsInStages(action) ? args : { ...args, stage };
+    return (site, planning) => action.plan(own, site, { ...planning, inner: (call) => this.inner(call) });
+  }
+
+  private inner(call: Record<string, unknown>): InnerWrite<Site> {
+    const { label, action, args } = this.router.routeByArea(call);
+    const misplaced = ['stage', 'dry_run', 'confirm_token'].find((name) => args[name]);
+    if (
+      action.effect === 'read' ||
+      !runsInStages(action) ||
+      (action.withoutArgument && args[action.withoutArgument.name] === undefined)
+    )
+      throw new ToolError(
+        'VALIDATION',
+        `${label} is no write that can be part of another call. Call it by itself.`,
+      );
+    if (misplaced)
+      throw new ToolError('VALIDATION', `${misplaced} belongs on the whole call, and not on ${label}.`);
+    const { dry_run: _dryRun, confirm_token: _token, ...own } = args;
+    return { label, effect: action.effect, plan: this.planner(action, own) };
   }
 
   private async write(
@@ -168,7 +228,7 @@ export class SiteService<Site extends OpenSite> implements Service {
         origin: { key, ticket: job.ticket, onChange: (changeId) => this.jobs.noteChange(job, changeId) },
         takesBack: action.takesBack ? { id } : undefined,
         plan: (planning) =>
-          action.plan(id ? { ...args, change_id: id } : args, this.siteFor(planning), planning),
+          this.planner(action, id ? { ...args, change_id: id } : args)(this.siteFor(planning), planning),
       },
       call,
     );

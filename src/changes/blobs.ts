@@ -29,7 +29,17 @@ export function blobFileName(id: BlobId): string {
 export class Blobs {
   private readonly added = new Map<BlobId, Buffer>();
 
-  constructor(private readonly folder: string) {}
+  private readonly folders: string[];
+
+  constructor(private readonly folder: string) {
+    this.folders = [folder];
+  }
+
+  /** Lets it find the files that lie in another folder, such as a stage's. */
+  alsoFrom(folder: string): this {
+    this.folders.push(folder);
+    return this;
+  }
 
   add(content: string | Buffer): BlobId {
     const id = blobIdOf(content);
@@ -38,13 +48,14 @@ export class Blobs {
   }
 
   get(id: BlobId): Buffer {
-    const content = this.added.get(id) ?? unlessMissing(() => readFileSync(this.fileOf(id)));
+    const file = this.added.has(id) ? undefined : this.storedFile(id);
+    const content = this.added.get(id) ?? (file && unlessMissing(() => readFileSync(file)));
     if (!content) throw new ToolError('NOT_FOUND', 'The journal no longer holds the files of this change.');
     return content;
   }
 
   has(id: BlobId): boolean {
-    return this.added.has(id) || existsSync(this.fileOf(id));
+    return this.added.has(id) || this.storedFile(id) !== undefined;
   }
 
   /** The bytes that `persist` would add to the journal. */
@@ -56,9 +67,19 @@ export class Blobs {
   }
 
   persist(): void {
-    for (const [id, content] of this.added) {
-      if (!existsSync(this.fileOf(id))) writeAtomically(this.fileOf(id), content, { mode: 0o600 });
+    this.copyTo(this.folder, [...this.added.keys()]);
+  }
+
+  /** Stores those of these files that it has. */
+  copyTo(folder: string, ids: BlobId[]): void {
+    for (const id of ids) {
+      const file = join(folder, blobFileName(id));
+      if (!existsSync(file) && this.has(id)) writeAtomically(file, this.get(id), { mode: 0o600 });
     }
+  }
+
+  private storedFile(id: BlobId): string | undefined {
+    return this.folders.map((folder) => join(folder, blobFileName(id))).find((file) => existsSync(file));
   }
 
   private fileOf(id: BlobId): string {

@@ -9,6 +9,7 @@ export interface Binding {
   client: string;
   request: string;
   change: string;
+  plannedAt: Date;
 }
 
 export interface Confirmation {
@@ -29,8 +30,8 @@ export class Confirmations {
     return confirmation;
   }
 
-  /** Uses up a token, and returns the fingerprint of the change that it confirms. */
-  redeem(token: string, client: string, request: string): string {
+  /** Uses up a token, and returns what it confirms. */
+  redeem(token: string, client: string, request: string): Binding {
     this.dropExpired();
     const issued = this.open.get(token);
     if (issued?.client !== client) {
@@ -46,7 +47,7 @@ export class Confirmations {
       );
     }
     this.revoke(token);
-    return issued.change;
+    return issued;
   }
 
   /** A preview that took long may be collected by another of the caller's clients than the one that asked. */

@@ -255,30 +255,35 @@ export class Executor {
     );
   }
 
+  private async revert(done: Step): Promise<void> {
+    const inverse = kindOf(this.kinds, done).invert(done);
+    const kind = kindOf(this.kinds, inverse);
+    const state = await kind.inspect(inverse);
+    if (state === 'changed') throw changedSince(kind, inverse);
+    if (state === 'after') return;
+    await kind.apply(inverse, { ...UNATTENDED, blobs: this.blobs, resuming: true, remember: () => {} });
+  }
+
   private async revertAndThrow(results: StepResult<Step>[], cause: unknown): Promise<never> {
+    let obstacle: unknown;
     for (const [index, done] of [...results.entries()].reverse()) {
       if (!done || done instanceof Error) continue;
       if (this.around.mustLeave()) throw new Paused(this.change.id);
       try {
-        const inverse = kindOf(this.kinds, done).invert(done);
-        const run = {
-          ...UNATTENDED,
-          blobs: this.blobs,
-          resuming: true,
-          remember: () => {},
-        };
-        const kind = kindOf(this.kinds, inverse);
-        if ((await kind.inspect(inverse)) === 'changed') throw changedSince(kind, inverse);
-        await kind.apply(inverse, run);
+        await this.revert(done);
         this.journal.mark(this.change.id, index, 'reverted');
       } catch (error) {
-        this.finish('partial', cause);
-        const { code, message } = describeError(cause);
-        throw new ToolError(
-          code,
-          `${message} Taking back the earlier steps failed too (${messageOf(error)}). Undo ${this.change.id} to retry.`,
-        );
+        obstacle ??= error;
+        if (!kindOf(this.kinds, done).standsAlone || error instanceof UnreachableError) break;
       }
+    }
+    if (obstacle) {
+      this.finish('partial', cause);
+      const { code, message } = describeError(cause);
+      throw new ToolError(
+        code,
+        `${message} Taking back the earlier steps failed too (${messageOf(obstacle)}). Undo ${this.change.id} to retry.`,
+      );
     }
     this.finish('failed', cause);
     throw cause;

@@ -1,5 +1,6 @@
 import { pageOf } from '../common/paging.js';
-import type { Change, ChangeStatus, Journal, Progress } from './journal.js';
+import type { Change, ChangeStatus, Progress } from './journal.js';
+import type { ChangeLog } from './ledger.js';
 
 const LISTED_BY_DEFAULT = 20;
 
@@ -22,13 +23,13 @@ export interface History {
   next?: number;
 }
 
-export function statusOf(journal: Journal, { status, undoneBy }: Change): HistoryRow['status'] {
+export function statusOf(journal: ChangeLog, { status, undoneBy }: Change): HistoryRow['status'] {
   if (!undoneBy) return status;
   return journal.find(undoneBy)?.inPart ? 'partly undone' : 'undone';
 }
 
 export function listChanges(
-  journal: Journal,
+  journal: ChangeLog,
   you: string,
   offset?: number,
   limit: number = LISTED_BY_DEFAULT,

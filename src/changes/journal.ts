@@ -83,7 +83,7 @@ export class Journal {
 
   constructor(
     readonly folder: string,
-    private readonly upgrade: StepUpgrade = (step) => step,
+    readonly upgrade: StepUpgrade = (step) => step,
     private readonly kept: typeof KEPT = KEPT,
   ) {
     this.changesFolder = join(folder, 'changes');

@@ -1,6 +1,7 @@
 import type { Call } from '../common/call.js';
 import type { Blobs } from './blobs.js';
 import type { Difference } from './diff.js';
+import type { Foresight } from './rehearsal.js';
 
 /**
  * One reversible operation, as plain JSON that holds both its before and its after. The journal stores
@@ -59,6 +60,8 @@ interface PlanBase<Preview extends object> {
   diff?: string;
   /** Added to dry runs and confirmations. */
   preview?: Preview;
+  /** Set by a planner that has rehearsed its steps already, because that is how it found them. */
+  foresight?: Foresight;
 }
 
 /** All steps happen, or none. With no steps, there is nothing to change and nothing is journalled. */
@@ -104,4 +107,6 @@ export interface Purpose {
 /** What a planner is given. Content too large or too binary for JSON goes into `blobs`. */
 export interface Planning extends Call, Purpose {
   blobs: Blobs;
+  /** The time for a planner to use. For a confirmed call it is that of the preview, so that the steps are the same. */
+  now: Date;
 }

@@ -2,7 +2,7 @@ import { firstFew, REPLY_CHARACTERS } from '../common/paging.js';
 import type { Blobs } from './blobs.js';
 import { clipDiff, diffText } from './diff.js';
 import { kindOf } from './executor.js';
-import type { Step, StepKinds } from './plan.js';
+import type { Plan, Step, StepKinds } from './plan.js';
 import type { Consequence } from './rehearsal.js';
 
 const MOST_SENTENCES = 12;
@@ -13,7 +13,8 @@ export function told(consequences: Consequence[], aspect: keyof Consequence): st
 }
 
 /** The diff of as many steps as fit a reply, and the names of the rest. */
-export async function diffOfSteps(kinds: StepKinds, steps: Step[], blobs: Blobs): Promise<string> {
+export async function diffOfPlan(kinds: StepKinds, plan: Plan, steps: Step[], blobs: Blobs): Promise<string> {
+  if (plan.diff !== undefined) return clipDiff(plan.diff, REPLY_CHARACTERS);
   let diff = '';
   for (const [index, step] of steps.entries()) {
     if (diff.length > REPLY_CHARACTERS) {

@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { kindOf } from './executor.js';
-import type { Planning, Step, StepKinds, StepState } from './plan.js';
+import type { Plan, Planning, Step, StepKinds, StepState } from './plan.js';
 
 /** Something that a step does beyond its diff. */
 export interface Consequence {
@@ -36,4 +37,17 @@ export function plainRehearsal(kinds: StepKinds): Rehearsal {
     add: async (step) => void steps.push(step),
     result: () => ({ steps, consequences: [] }),
   };
+}
+
+export async function foresightOf(rehearse: Rehearser, plan: Plan, planning: Planning): Promise<Foresight> {
+  if (plan.foresight) return plan.foresight;
+  if ('task' in plan)
+    return { steps: [], consequences: [{ asks: plan.confirm, irreversible: plan.irreversible }] };
+  const rehearsal = rehearse(planning, []);
+  for (const [index, step] of plan.steps.entries()) {
+    // In a folder nothing here waits, and the call's timer must get its turn.
+    if (index > 0) await nextTurn();
+    await rehearsal.add(step);
+  }
+  return rehearsal.result();
 }

@@ -3,10 +3,11 @@ import { firstFew } from '../common/paging.js';
 import { blobsForUndo } from './blobs.js';
 import { changedSince, kindOf } from './executor.js';
 import { statusOf } from './history.js';
-import type { Change, Journal } from './journal.js';
+import type { Change } from './journal.js';
+import type { ChangeLog, Ledger } from './ledger.js';
 import type { AtomicPlan, Planning, Step } from './plan.js';
 import type { Consequence, Foresight } from './rehearsal.js';
-import type { Undoing, WritePath } from './write-path.js';
+import type { Undoing } from './write-path.js';
 
 export interface UndoReply {
   ok: true;
@@ -20,7 +21,7 @@ export interface UndoReply {
 }
 
 /** Undos are skipped, so that repeated calls walk back through the caller's own history. */
-function latestUndoable(journal: Journal, caller: string): Change {
+function latestUndoable(journal: ChangeLog, caller: string): Change {
   for (const change of journal.newestFirst()) {
     const isOpen = change.status !== 'failed' && !change.undoneBy && !change.undoes && !change.spent;
     if (isOpen && change.caller === caller) return change;
@@ -31,10 +32,14 @@ function latestUndoable(journal: Journal, caller: string): Change {
   );
 }
 
-function changeToUndo(journal: Journal, id: string | undefined, caller: string): Change {
+function changeToUndo(journal: ChangeLog, id: string | undefined, caller: string): Change {
   const change = id === undefined ? latestUndoable(journal, caller) : journal.find(id);
-  if (!change)
-    throw new ToolError('NOT_FOUND', `The journal holds no change ${id}. List the history for valid ids.`);
+  if (!change) {
+    const repair = id?.startsWith('s')
+      ? 'For a staged change, pass its stage too.'
+      : 'List the history for valid ids.';
+    throw new ToolError('NOT_FOUND', `The journal holds no change ${id}. ${repair}`);
+  }
   if (change.status === 'failed')
     throw new ToolError('CONFLICT', `Change ${change.id} failed and changed nothing.`);
   if (statusOf(journal, change) === 'undone') {
@@ -47,7 +52,7 @@ function changeToUndo(journal: Journal, id: string | undefined, caller: string):
 }
 
 /** Names the later changes that stand in the way, where the journal has any. */
-function blocked({ journal, kinds }: WritePath, change: Change, step: Step): ToolError {
+function blocked({ journal, kinds }: Ledger, change: Change, step: Step): ToolError {
   const subjectOf = (other: Step): string => kindOf(kinds, other).subject(other);
   const later: string[] = [];
   for (const other of journal.newestFirst()) {
@@ -64,14 +69,14 @@ function blocked({ journal, kinds }: WritePath, change: Change, step: Step): Too
 
 /** Steps that are reversed already are left out. Those that followed from others follow anew. */
 async function rehearseReverse(
-  writes: WritePath,
+  ledger: Ledger,
   change: Change,
   planning: Planning,
 ): Promise<{ foresight: Foresight; conflicts: Step[] }> {
-  const { journal, kinds } = writes;
+  const { journal, kinds } = ledger;
   const { blobs } = planning;
   const done = journal.doneSteps(change);
-  const rehearsal = writes.rehearse(planning, done);
+  const rehearsal = ledger.rehearse(planning, done);
   const steps = done.flatMap((step) => (step.follows ? [] : kindOf(kinds, step).invert(step))).reverse();
   const separable = steps.every((step) => kindOf(kinds, step).standsAlone);
   const conflicts: Step[] = [];
@@ -83,22 +88,22 @@ async function rehearseReverse(
       if (!blobsForUndo([step]).every((id) => blobs.has(id))) await kind.keepContent?.(step, blobs);
       await rehearsal.add(step);
     } else if (state !== 'after') {
-      if (!separable) throw blocked(writes, change, step);
+      if (!separable) throw blocked(ledger, change, step);
       conflicts.push(step);
     }
     if (steps.length > 1) planning.progress(index + 1, steps.length, 'Looking for later changes');
   }
   const foresight = rehearsal.result();
-  if (conflicts[0] && foresight.steps.length === 0) throw blocked(writes, change, conflicts[0]);
+  if (conflicts[0] && foresight.steps.length === 0) throw blocked(ledger, change, conflicts[0]);
   return { foresight, conflicts };
 }
 
 export async function planUndo(
-  writes: WritePath,
+  ledger: Ledger,
   id: string | undefined,
   planning: Planning,
 ): Promise<AtomicPlan & Undoing> {
-  const { journal, kinds } = writes;
+  const { journal, kinds } = ledger;
   const change = changeToUndo(journal, id, planning.caller);
   if (!change.blobsForUndo.every((blob) => planning.blobs.has(blob))) {
     throw new ToolError(
@@ -108,7 +113,7 @@ export async function planUndo(
   }
   const subjectsOf = (steps: Step[]): string[] | undefined =>
     firstFew([...new Set(steps.map((step) => kindOf(kinds, step).subject(step)))]);
-  const { foresight, conflicts: left } = await rehearseReverse(writes, change, planning);
+  const { foresight, conflicts: left } = await rehearseReverse(ledger, change, planning);
   const conflicts = subjectsOf(left);
   const consequences: Consequence[] = [
     {
@@ -127,7 +132,8 @@ export async function planUndo(
   return {
     summary: `Undo ${conflicts ? 'part of ' : ''}${change.id}: ${summary}`,
     target: change.id,
-    undoing: { undoes: change.id, inPart: conflicts && true, foresight: { ...foresight, consequences } },
+    undoing: { undoes: change.id, inPart: conflicts && true },
+    foresight: { ...foresight, consequences },
     preview: { conflicts, note },
     steps,
     reply(): UndoReply {

@@ -1,20 +1,19 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Call, UNATTENDED } from '../common/call.js';
 import { messageOf, OvertakenError, ToolError } from '../common/errors.js';
 import { hashOf } from '../common/hash.js';
 import { log } from '../common/log.js';
-import { firstFew, REPLY_CHARACTERS } from '../common/paging.js';
+import { firstFew } from '../common/paging.js';
 import type { Blobs } from './blobs.js';
 import { changeReply, planReply } from './change-reply.js';
 import { ChangeRunner } from './change-runner.js';
-import { Confirmations } from './confirmations.js';
-import { clipDiff } from './diff.js';
+import { type Binding, Confirmations } from './confirmations.js';
 import { Paused } from './executor.js';
 import type { Eviction } from './file-budget.js';
 import { type Change, Journal, type StepUpgrade } from './journal.js';
-import type { AtomicPlan, BatchPlan, Plan, Planning, Step, StepKinds, TaskPlan } from './plan.js';
-import { diffOfSteps, told } from './preview.js';
-import { type Foresight, plainRehearsal, type Rehearser } from './rehearsal.js';
+import type { AtomicPlan, BatchPlan, Plan, Planning, StepKinds, TaskPlan } from './plan.js';
+import { diffOfPlan, told } from './preview.js';
+import { type Foresight, foresightOf, plainRehearsal, type Rehearser } from './rehearsal.js';
 import { type PreviewReply, REPEATED, type WriteOutcome, type WriteReply } from './replies.js';
 import { SiteLock } from './site-lock.js';
 import { type Origin, Unanswered } from './unanswered.js';
@@ -23,9 +22,8 @@ import type { WriteMode } from './write-mode.js';
 const ATTEMPTS = 5;
 const FIRST_BACKOFF_MS = 50;
 
-/** An undo has been rehearsed already, because that is how it finds its conflicts. */
 export interface Undoing {
-  undoing?: Pick<Change, 'undoes' | 'inPart'> & { foresight: Foresight };
+  undoing?: Pick<Change, 'undoes' | 'inPart'>;
 }
 
 export interface WriteRequest {
@@ -53,6 +51,7 @@ interface Foreseen<P extends Plan = Plan> extends Foresight {
   plan: P & Undoing;
   blobs: Blobs;
   eviction: Eviction;
+  plannedAt: Date;
 }
 
 /** What is left to do once the lock is released. */
@@ -87,12 +86,7 @@ export class WritePath {
       const preview = await this.preview(await this.foresee(request, call));
       return { state: 'done', reply: { dry_run: true, ...preview } };
     }
-    if (this.mode === 'read-only') {
-      throw new ToolError(
-        'FORBIDDEN',
-        `${request.action} would change the site, and AUTOMAD_WRITE_MODE is read-only. A dry run still previews it.`,
-      );
-    }
+    this.requireWritable(request.action);
     const decision = this.repetition(request) ?? (await this.decide(request, call));
     // A task can take minutes and touches no content, so it does not keep other changes waiting.
     if ('task' in decision) return { state: 'done', reply: await decision.task(call) };
@@ -100,6 +94,12 @@ export class WritePath {
     // A cancel must not leave a paused change with nobody to take it up again.
     const reply = await this.runner.follow(decision.follow, { ...call, signal: UNATTENDED.signal });
     return { state: 'done', reply: { ...reply, ...(decision.repeated && REPEATED) } };
+  }
+
+  /** Runs work that is no change to the site, but must not overlap with one. */
+  async exclusively<T>(action: string, call: Call, work: () => Promise<T>): Promise<T> {
+    this.requireWritable(action);
+    return this.holdAndRetry(call, () => this.runner.finishInterrupted().then(work));
   }
 
   /** From now on, a call like the one that made this change asks for a second one. */
@@ -124,6 +124,14 @@ export class WritePath {
     for (const token of this.pausedFor.keys()) this.decline(token);
   }
 
+  private requireWritable(action: string): void {
+    if (this.mode !== 'read-only') return;
+    throw new ToolError(
+      'FORBIDDEN',
+      `${action} would change the site, and AUTOMAD_WRITE_MODE is read-only. A dry run still previews it.`,
+    );
+  }
+
   private repetition({ origin }: WriteRequest): Decision | undefined {
     const first = origin && this.unanswered.firstOf(origin);
     if (!first) return undefined;
@@ -133,7 +141,7 @@ export class WritePath {
 
   private async decide(request: WriteRequest, call: Call): Promise<Decision> {
     const { token, client } = request;
-    const confirmed = token && this.confirmations.redeem(token, client, hashOfRequest(request));
+    const confirmed = token ? this.confirmations.redeem(token, client, hashOfRequest(request)) : undefined;
     const { pauses } = this.runner;
     const paused = this.runningTarget(request);
     if (token) this.pausedFor.delete(token);
@@ -162,7 +170,7 @@ export class WritePath {
   private async planAndApply(
     request: WriteRequest,
     call: Call,
-    confirmed: string | undefined,
+    confirmed: Binding | undefined,
     paused: string | undefined,
   ): Promise<Decision> {
     await this.runner.finishInterrupted().catch((error: unknown) => {
@@ -171,10 +179,10 @@ export class WritePath {
     // Another process may have been planning the same call.
     const repetition = this.repetition(request);
     if (repetition) return repetition;
-    const change = await this.foresee(request, call);
+    const change = await this.foresee(request, call, confirmed?.plannedAt);
     const { plan } = change;
     call.signal.throwIfAborted();
-    if (confirmed && confirmed !== fingerprint(change)) {
+    if (confirmed && confirmed.change !== fingerprint(change)) {
       throw new ToolError(
         'CONFLICT',
         `${plan.target} changed after the preview, so nothing was done. Call again without confirm_token.`,
@@ -198,11 +206,11 @@ export class WritePath {
     }
   }
 
-  private async foresee(request: WriteRequest, call: Call): Promise<Foreseen> {
+  private async foresee(request: WriteRequest, call: Call, now: Date = new Date()): Promise<Foreseen> {
     const blobs = this.journal.newBlobs();
-    const planning = { ...call, caller: request.caller, writing: !request.dryRun, blobs };
+    const planning = { ...call, caller: request.caller, writing: !request.dryRun, blobs, now };
     const plan = await request.plan(planning);
-    const foresight = plan.undoing?.foresight ?? (await this.rehearsed(plan, planning));
+    const foresight = await foresightOf(this.rehearse, plan, planning);
     const eviction = this.journal.evictionFor(foresight.steps, blobs);
     const loss =
       eviction.changes.length > 0
@@ -212,19 +220,7 @@ export class WritePath {
       ...foresight.consequences,
       { asks: loss && 'The journal is full.', irreversible: loss },
     ];
-    return { ...foresight, consequences, plan, blobs, eviction };
-  }
-
-  private async rehearsed(plan: Plan, planning: Planning): Promise<Foresight> {
-    if ('task' in plan)
-      return { steps: [], consequences: [{ asks: plan.confirm, irreversible: plan.irreversible }] };
-    const rehearsal = this.rehearse(planning, []);
-    for (const [index, step] of plan.steps.entries()) {
-      // In a folder nothing here waits, and the call's timer must get its turn.
-      if (index > 0) await nextTurn();
-      await rehearsal.add(step);
-    }
-    return rehearsal.result();
+    return { ...foresight, consequences, plan, blobs, eviction, plannedAt: now };
   }
 
   private mustAsk({ confirmation }: WriteRequest, { plan, steps, consequences }: Foreseen): boolean {
@@ -236,7 +232,12 @@ export class WritePath {
   private async ask(request: WriteRequest, change: Foreseen): Promise<WriteOutcome> {
     const { action, client } = request;
     const preview = await this.preview(change);
-    const binding = { client, request: hashOfRequest(request), change: fingerprint(change) };
+    const binding = {
+      client,
+      request: hashOfRequest(request),
+      change: fingerprint(change),
+      plannedAt: change.plannedAt,
+    };
     const { token, expiresAt } = this.confirmations.issue(binding, preview);
     const { summary, reason, irreversible, diff } = preview;
     return {
@@ -263,7 +264,7 @@ export class WritePath {
       irreversible: told(consequences, 'irreversible'),
       ...plan.preview,
       ...facts,
-      diff: await this.diffOf(plan, steps, blobs),
+      diff: await diffOfPlan(this.kinds, plan, steps, blobs),
     };
   }
 
@@ -274,17 +275,13 @@ export class WritePath {
     return `${running.id} has done ${done} of ${total} steps, and goes on unless this undo is applied.`;
   }
 
-  private async diffOf({ diff }: Plan, steps: Step[], blobs: Blobs): Promise<string> {
-    return diff === undefined ? diffOfSteps(this.kinds, steps, blobs) : clipDiff(diff, REPLY_CHARACTERS);
-  }
-
   private async apply(
     { action, caller, echoDiff, origin }: WriteRequest,
     { plan, steps, consequences, facts, blobs, eviction }: Foreseen<AtomicPlan | BatchPlan>,
     call: Call,
   ): Promise<Decision> {
     const done = (reply: WriteReply): WriteOutcome => ({ state: 'done', reply });
-    const diff = echoDiff ? await this.diffOf(plan, steps, blobs) : undefined;
+    const diff = echoDiff ? await diffOfPlan(this.kinds, plan, steps, blobs) : undefined;
     call.signal.throwIfAborted();
     const { undoes, inPart } = plan.undoing ?? {};
     const paused = undoes && this.journal.running();

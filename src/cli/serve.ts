@@ -12,8 +12,22 @@ import { readSettings, type Settings } from './settings.js';
 
 const READ_ONLY = 'This server is read-only, so it lists no tool that changes the site.';
 
+const STAGED =
+  'Every write goes to a stage, "default" unless you name one, and reads show that stage (stage:"site" shows the site). Visitors get nothing until a person confirms automad_stage release.';
+
+/** A write that only adds to a stage destroys nothing. */
+function asStaged(catalog: Catalog): Catalog {
+  const tools = catalog.tools.map((tool) =>
+    catalog.stageable.includes(tool.name)
+      ? { ...tool, annotations: { ...tool.annotations, destructiveHint: false } }
+      : tool,
+  );
+  return { ...catalog, tools, instructions: `${STAGED}\n${catalog.instructions}` };
+}
+
 function catalogFor({ kind, writeMode }: Settings): Catalog {
   const catalog: Catalog = JSON.parse(readFileSync(packagePath('dist', `${kind}.json`), 'utf8'));
+  if (writeMode === 'staged') return asStaged(catalog);
   if (writeMode !== 'read-only') return catalog;
   const tools = catalog.tools.filter(({ annotations }) => annotations.readOnlyHint);
   return { ...catalog, tools, instructions: `${READ_ONLY}\n${catalog.instructions}` };

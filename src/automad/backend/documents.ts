@@ -83,6 +83,8 @@ export interface Freshness {
   recent?: boolean;
 }
 
+export const RECENT: Freshness = { recent: true };
+
 /**
  * A site's pages, shared data and components. A write either happens or throws, and changes only what it names.
  *
@@ -107,11 +109,11 @@ export interface DocumentStore {
   takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]>;
 
   /** Undefined only for a page that does not exist. Do not change the result: a store may share it. */
-  read(ref: DocumentRef): Promise<Document | undefined>;
+  read(ref: DocumentRef, freshness?: Freshness): Promise<Document | undefined>;
   /** Reads a document that is about to be written. A back end that locks it now spares that write a round trip. */
   claim(ref: DocumentRef): Promise<Document | undefined>;
   /** These pages, or all of them in tree order. On a live site each costs a request. */
-  readPages(urls?: PageUrl[], call?: Call): Promise<PageDocument[]>;
+  readPages(urls?: PageUrl[], call?: Call, freshness?: Freshness): Promise<PageDocument[]>;
   /**
    * In one request, the pages that may hold `text` in any letter case, across inline tags and entities. It
    * skips tags, dates and code fields. Undefined when the caller has to read all pages to know, which a folder

@@ -171,9 +171,9 @@ export function revisionOf(versions: Versions): string {
   return hashOf([versions.draft !== undefined, contentOf(currentFields(versions))]).slice(0, 10);
 }
 
-/** The present moment, as Automad writes its time stamps. */
-export function timeStamp(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, '+00:00');
+/** A moment, by default the present one, as Automad writes its time stamps. */
+export function timeStamp(time: Date = new Date()): string {
+  return time.toISOString().replace(/\.\d+Z$/, '+00:00');
 }
 
 /** The versions of a new page, for a folder of this name. */

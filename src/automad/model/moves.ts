@@ -71,7 +71,7 @@ export function locationAfter<Page extends PageLocation>(page: Page, move: PageM
 }
 
 /** A moved page's own versions: the slug of the published one is always its folder's name. */
-export function versionsAfter({ draft, published }: Versions, { to }: PageMove): Versions {
+export function versionsAfter({ draft, published }: Versions, { to }: Pick<PageMove, 'to'>): Versions {
   const known = readable(published);
   return { draft, published: known ? { ...known, slug: lastSegment(to.path) } : published };
 }

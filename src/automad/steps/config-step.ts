@@ -111,7 +111,8 @@ export function configStepKind(site: AutomadSite): SiteStepKind<ConfigStep> {
     },
 
     invert: ({ credentials: _lost, ...step }) => ({ ...step, before: step.after, after: step.before }),
-    async rehearse(step) {
+    async rehearse(step, scene) {
+      await scene.show(step);
       const consequences: Consequence[] = Object.entries(step.after).map(([name, value]) => ({
         asks: CONFIRMED[name]?.(value) || undefined,
       }));

@@ -15,9 +15,13 @@ import { isEntryOf, type RestoreStep, type TrashStep } from './trash-change.js';
 
 // Automad's trash forgets where a page came from; the journal knows for the pages that we deleted.
 
+/** Besides undos. The steps of other changes need not be read. */
+const MAY_DELETE = ['pages.delete', 'site.batch', 'stage.release'];
+
 export interface Deletion extends TrashStep {
-  /** The change that made it. */
+  /** The change that made it, and its place among that change's steps. */
   changeId: string;
+  index: number;
   lineage: string;
   /** True once a restore has found another page under its name in the trash. */
   disproved: boolean;
@@ -28,16 +32,16 @@ export function lineageOf(step: TrashStep): string {
 }
 
 /** Newest first. */
-export function* deletions({ writes: { journal } }: AutomadSite): Generator<Deletion> {
+export function* deletions({ ledger: { journal } }: AutomadSite): Generator<Deletion> {
   const mistaken = new Set<string>();
   for (const change of journal.newestFirst()) {
-    if (change.action !== 'pages.delete' && !change.undoes && change.status !== 'failed') continue;
-    for (const { status, step: any } of journal.steps(change)) {
+    if (!MAY_DELETE.includes(change.action) && !change.undoes && change.status !== 'failed') continue;
+    for (const [index, { status, step: any }] of [...journal.steps(change).entries()].reverse()) {
       const step = any as TrashStep | RestoreStep;
       if (step.kind === 'page-restore' && step.mistaken) mistaken.add(step.trashPath);
       if (step.kind !== 'page-trash' || status !== 'done') continue;
       const disproved = mistaken.has(step.trashPath ?? '');
-      yield { ...step, changeId: change.id, lineage: lineageOf(step), disproved };
+      yield { ...step, changeId: change.id, index, lineage: lineageOf(step), disproved };
     }
   }
 }
@@ -94,11 +98,12 @@ function moveIn({ moved, url, ref, movesTo, relocates, after }: MovingStep): Lat
 }
 
 /** Oldest first. */
-export function movesSince({ writes: { journal } }: AutomadSite, { changeId }: Deletion): LaterMove[] {
+export function movesSince({ ledger: { journal } }: AutomadSite, { changeId, index }: Deletion): LaterMove[] {
   const moves: LaterMove[][] = [];
   for (const change of journal.newestFirst()) {
+    const steps = journal.steps(change).slice(change.id === changeId ? index + 1 : 0);
+    moves.unshift(steps.flatMap(({ status, step }) => (status === 'done' ? moveIn(step) : [])));
     if (change.id === changeId) break;
-    moves.unshift(journal.doneSteps(change).flatMap(moveIn));
   }
   return moves.flat();
 }

@@ -14,6 +14,8 @@ export interface DocumentChange extends Step {
   follows?: Relocation;
   /** True when Automad has done some or all of that during the move. */
   begunByAutomad?: boolean;
+  /** True for a page that an earlier step of the same change creates. */
+  isNew?: boolean;
 }
 
 export function changesPublished({ before, after }: DocumentChange): boolean {

@@ -101,7 +101,7 @@ function lossOfPublished(ref: DocumentRef): Consequence {
 export async function documentConsequences(site: AutomadSite, step: DocumentChange): Promise<Consequence[]> {
   if (step.follows) return [];
   const { ref, before, after } = step;
-  const staysPublished = !before.published && after.published && !site.backend.can.unpublish;
+  const staysPublished = !before.published && after.published && !step.isNew && !site.backend.can.unpublish;
   if (hidesPublished(after) && changesPublished(step))
     throw new ToolError(
       'UNSUPPORTED',

@@ -35,6 +35,9 @@ export interface DocumentStep extends DocumentChange, Omit<RelocatingStep, 'kind
   spareCopy?: SpareCopy;
   /** Set on a step in a journal of format 1 that was cut short while it had the draft off the site. */
   revealing?: boolean;
+  /** Set on a step that saves as a draft what a later step of its change publishes, which is then `drafted`. */
+  ahead?: boolean;
+  drafted?: boolean;
 }
 
 /** The name that a step means the page's folder to have. Undefined when the folder is sure to stay as it is. */
@@ -104,8 +107,7 @@ export async function rehearseDocument(
       asks: `A component goes that is still embedded in ${namedPages(users)}, which will show nothing in its place.`,
     });
   const links = move && (await linksAfterMove(site, scene, move, { ...step, except: move.from.url }));
-  if (move) await scene.overlay.move(move);
-  scene.overlay.put(step.movesTo ?? step.ref, step.after);
+  await scene.show(step);
   if (detour && scene.undone.length > 0) scene.announce({ ...(await movedOn(site, detour)), astray: true });
   if (!move || !links) return { step, consequences, facts: { used_by: users } };
   scene.announce(await movedOn(site, move));

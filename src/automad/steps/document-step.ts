@@ -28,6 +28,11 @@ import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import { readBack } from './verification.js';
 
+/** The document as the step finds it. */
+function startOf({ before, after, drafted }: DocumentStep): Versions {
+  return drafted ? { ...before, draft: readable(after.published) } : before;
+}
+
 /** Whether a document holds nothing but content that the step itself reads or writes. */
 function isOnTheWay(actual: Document, { before, after, revealing }: DocumentStep): boolean {
   const loosely = (fields: Fields): Fields => ({ ...fields, slug: '', private: false });
@@ -118,9 +123,9 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
         step = await withPublishedRead(step, run);
       // Behind a draft, the step knows more than a read.
       const from =
-        actual?.draft && matchesVersions(actual, step.before)
-          ? step.before
-          : versionsOf(actual ?? step.before);
+        actual?.draft && matchesVersions(actual, startOf(step))
+          ? startOf(step)
+          : versionsOf(actual ?? startOf(step));
       const to = changesPublished(step) ? step.after : { ...step.after, published: from.published };
       noteOwnDraft(step, changesPublished(step) ? undefined : unchangedStamp(step));
       const at =
@@ -170,7 +175,7 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
             ? 'partial'
             : 'changed';
       if (!actual) return 'changed';
-      if (matchesVersions(actual, before)) return 'before';
+      if (matchesVersions(actual, startOf(step))) return 'before';
       if (movesTo === ref && !step.revealing && matchesVersions(actual, after)) return 'after';
       if (isOnlyRewritten(actual, step)) return 'before';
       return isOnTheWay(actual, step) ? 'partial' : 'changed';
@@ -210,7 +215,8 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
     subject: (step) => step.ref,
 
     async diff(step) {
-      const { ref, movesTo, folders } = step;
+      const { ref, movesTo, folders, ahead } = step;
+      if (ahead) return [];
       const what =
         movesTo === ref ? `the folder of ${ref} from ${folders?.join(' to ')}` : `${ref} to ${movesTo}`;
       return [...(movesTo ? [{ event: `rename ${what}` }] : []), ...(await documentDiff(site, step))];

@@ -79,8 +79,7 @@ export async function rehearseMedia(
 ): Promise<Rehearsed<MediaStep>> {
   const { url, name, after, relocates } = step;
   if (after) {
-    const { content } = after;
-    scene.overlay.media.put(step, { ...after, bytes: () => content && scene.blobs.get(content) });
+    await scene.show(step);
     return { step, consequences: [lossOf(site, step)] };
   }
   const path = mediaFolder(url && (await site.backend.summary(url, { recent: true }))) + name;
@@ -90,6 +89,6 @@ export async function rehearseMedia(
       ? { step }
       : await withUsers(site, step, path, scene);
   if (!rehearsed.step) return rehearsed;
-  scene.overlay.media.put(step, null);
+  await scene.show(step);
   return { ...rehearsed, consequences: [...(rehearsed.consequences ?? []), lossOf(site, step)] };
 }

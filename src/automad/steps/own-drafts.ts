@@ -23,11 +23,25 @@ interface OwnDraft extends Pick<Versions, 'published'> {
   publishedAt?: string;
 }
 
+export interface DraftRecords {
+  find(ref: DocumentRef, draft: Fields): OwnDraft | undefined;
+  add(ref: DocumentRef, draft: Fields, own: OwnDraft): void;
+}
+
+/** For an overlay: what is added stays in memory. */
+export function overlaidDrafts(base: DraftRecords): DraftRecords {
+  const added = new Map<string, OwnDraft>();
+  return {
+    find: (ref, draft) => added.get(hashOf(contentOf(draft))) ?? base.find(ref, draft),
+    add: (_ref, draft, own) => void added.set(hashOf(contentOf(draft)), own),
+  };
+}
+
 /**
  * The drafts that hold the work of one caller alone, each with the published version behind it. A draft is
  * known by its content, so any edit in the dashboard makes it someone else's.
  */
-export class OwnDrafts {
+export class OwnDrafts implements DraftRecords {
   private readonly folder: string;
 
   constructor(stateFolder: string) {

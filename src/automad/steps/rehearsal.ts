@@ -6,12 +6,25 @@ import { Overlay } from '../backend/overlay/overlay.js';
 import { relocated, relocationOf } from '../model/moves.js';
 import { CacheNote } from './cache-note.js';
 import { movedOn, type RelocatingStep } from './link-steps.js';
+import { overlaidDrafts } from './own-drafts.js';
+import { type OverlaidSite, showStep } from './show-step.js';
 import type { LinkFacts, Moved, Rehearsed, Scene, SiteStepKind } from './site-step.js';
 import { type AutomadSite, siteWith } from './site.js';
 import { automadStepKinds } from './step-kinds.js';
 
+export interface RehearsalOptions {
+  /** The steps of the change that is being taken back, if one is. */
+  undone?: Step[];
+  /** True when each step is planned on the result of the earlier ones, and not on the site as it is. */
+  inOrder?: boolean;
+  /** Whether a follower can be left out, because a later step writes what it would. */
+  isSuperseded?(follower: Step): boolean;
+}
+
 /** Runs through a change on an overlay, and so finds the steps that it brings with it and what it must ask. */
 export class SiteRehearsal implements Rehearsal {
+  /** The site as the steps so far leave it. */
+  readonly shown: OverlaidSite;
   private readonly kinds: ReturnType<typeof automadStepKinds>;
   private readonly scene: Scene;
   private readonly steps: Step[] = [];
@@ -24,28 +37,27 @@ export class SiteRehearsal implements Rehearsal {
   constructor(
     private readonly site: AutomadSite,
     planning: Planning,
-    undone: Step[],
+    private readonly options: RehearsalOptions,
   ) {
     let overlay: Overlay | undefined;
-    const overlaid = (): Overlay => (overlay ??= new Overlay(site.backend));
-    const { caller, writing } = planning;
+    const { caller, writing, blobs } = planning;
     this.cacheNote = new CacheNote(site);
-    this.kinds = automadStepKinds(
-      siteWith(site, {
-        caller,
-        writing,
-        get backend() {
-          return overlaid();
-        },
-      }),
-    );
+    this.shown = siteWith(site, {
+      caller,
+      writing,
+      ownDrafts: overlaidDrafts(site.ownDrafts),
+      get backend() {
+        return (overlay ??= new Overlay(site.backend));
+      },
+    });
+    this.kinds = automadStepKinds(this.shown);
     this.scene = {
       ...planning,
-      undone,
+      undone: options.undone ?? [],
       announce: (moved) => void this.moves.push(moved),
-      get overlay() {
-        return overlaid();
-      },
+      // Theme files can be changed with no site connected.
+      show: async (step) =>
+        site.settings.source.type === 'none' ? undefined : showStep(this.shown, step, blobs),
     };
   }
 
@@ -93,6 +105,7 @@ export class SiteRehearsal implements Rehearsal {
 
   /** An action plans all its steps on the site as it is, whereas each step of an undo expects the earlier ones. */
   private async unforeseenMoves(): Promise<Moved[]> {
+    if (this.options.inOrder) return [];
     if (this.scene.undone.length === 0) return this.moves;
     return [...(await this.lastingMoves()), ...this.moves.filter(({ astray }) => astray)];
   }
@@ -119,7 +132,8 @@ export class SiteRehearsal implements Rehearsal {
     const step = await this.leadUpTo(rehearsed);
     if (step) this.steps.push(step);
     for (const follower of rehearsed.afterwards ?? [])
-      await this.take(this.rebased(follower, this.moves.slice(known)));
+      if (!this.options.isSuperseded?.(follower))
+        await this.take(this.rebased(follower, this.moves.slice(known)));
   }
 
   /** Takes the steps that come first, and returns the step itself as they leave it. */

@@ -4,7 +4,6 @@ import {
   hidesPublished,
   knownVersions,
   mapVersions,
-  type PageUrl,
   revisionOf,
   type Versions,
   versionsOf,
@@ -80,25 +79,19 @@ function relinkedInside(
   return mapVersions(versions, (fields) => relinked(fields, relinking));
 }
 
-/** Puts the subtree on the overlay, and returns the steps that bring its documents up to date. */
+/** The steps that bring the documents of a restored subtree up to date. */
 async function stepsInside(
   site: AutomadSite,
-  { overlay }: Scene,
   { contents }: Deletion,
-  { move, later, parent, unveils }: { move: PageMove; later: LaterMove[]; parent: PageUrl; unveils: boolean },
+  { move, later, unveils }: { move: PageMove; later: LaterMove[]; unveils: boolean },
 ): Promise<LinkStep[]> {
   if (!contents) return [];
   const addresses = await site.backend.addresses();
-  await overlay.graft(
-    parent,
-    contents.pages.map((page) => locationAfter(page, move)),
-  );
   return contents.documents.flatMap((kept): LinkStep[] => {
     const isTop = kept.url === move.from.url;
     const origin = contents.pages.find(({ url }) => url === kept.url)!;
     const ref = locationAfter(origin, move).url;
     const before = isTop ? versionsAfter(kept, move) : versionsOf(kept);
-    overlay.put(ref, before);
     const linked = relinkedInside(before, origin, { move, later, site: addresses });
     const after = isTop && unveils ? withPrivacy(linked ?? before, false) : linked;
     return after ? [{ kind: 'document', ref, before, after, draftBy: kept.draftBy, follows: [] }] : [];
@@ -149,6 +142,7 @@ export async function rehearseRestore(
   const consequences = await exposureOf(site, step, unveils);
   const parent = await site.backend.summary(position.parent, RECENT);
   if (!deletion || !parent) {
+    await scene.show(step);
     const note = `The journal does not know where ${url} was, so no links follow, to it or in it. Check them with site.check.`;
     return { step, consequences, facts: { trash_notes: [note] } };
   }
@@ -157,7 +151,8 @@ export async function rehearseRestore(
   const move = { from: locationOf(deletion), to: { url, path: `${parent.path}${step.position.name}/` } };
   const linkedAs = carriedAlong(deletion.linkedAs ?? move.from, later);
   const { links, note } = await linksOutside(site, scene, { from: linkedAs, to: move.to });
-  const inside = await stepsInside(site, scene, deletion, { move, later, parent: parent.url, unveils });
+  await scene.show(step);
+  const inside = await stepsInside(site, deletion, { move, later, unveils });
   const own = inside.find(({ ref }) => ref === url);
   const relinks = inside.filter(
     ({ before, after }) => revisionOf(withPrivacy(before, false)) !== revisionOf(withPrivacy(after, false)),

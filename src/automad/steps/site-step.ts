@@ -1,12 +1,12 @@
 import type { Planning, Step, StepKind } from '../../changes/plan.js';
 import type { Consequence } from '../../changes/rehearsal.js';
-import type { Overlay } from '../backend/overlay/overlay.js';
 import type { DocumentRef, Versions } from '../model/document.js';
 import type { PageMove } from '../model/moves.js';
 
-/** What a step is rehearsed on. The site that its kind was made for shows the same overlay. */
+/** What a step is rehearsed on. The site that its kind was made for has an overlay as its back end. */
 export interface Scene extends Planning {
-  readonly overlay: Overlay;
+  /** Does a step to the overlay. */
+  show(step: Step): Promise<void>;
   /** The steps of the change that is being taken back. Empty unless this is an undo. */
   undone: Step[];
   /** Tells the steps that were planned earlier, and come later, that a page is not where they expect it. */
@@ -49,7 +49,7 @@ export interface Rehearsed<S extends Step> {
 export interface SiteStepKind<S extends Step> extends StepKind<S> {
   /** Steps that must run before it, and on whose result it is rehearsed. */
   prepare?(step: S, scene: Scene): Promise<Rehearsed<S>>;
-  /** Foresees all that the step does, and does it to the overlay if a later step could notice. */
+  /** Foresees all that the step does, and shows it. */
   rehearse(step: S, scene: Scene): Promise<Rehearsed<S>>;
   /** The same step on a site where a page has moved since it was planned. */
   afterMove?(step: S, moved: Moved): S;

@@ -1,9 +1,11 @@
 import type { OpenSite } from '../../actions/service.js';
 import type { Purpose } from '../../changes/plan.js';
+import type { Ledger } from '../../changes/ledger.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Backend } from '../backend/backend.js';
+import type { Mirrors } from '../backend/overlay/mirror.js';
 import type { AutomadSettings } from '../model/settings.js';
-import type { OwnDrafts } from './own-drafts.js';
+import type { DraftRecords } from './own-drafts.js';
 
 export const POLICY_FILE = '.sitewright.json';
 
@@ -16,10 +18,16 @@ export interface AutomadSite extends OpenSite, Purpose {
   readonly served: Backend | undefined;
   /** The themes folder: Automad's packages/. Throws UNSUPPORTED when it is out of reach. */
   readonly themes: Workspace;
-  readonly ownDrafts: OwnDrafts;
+  readonly ownDrafts: DraftRecords;
+  /** The changes that have been made, and how to take one back. In a stage, its own come first. */
+  readonly ledger: Ledger;
+  readonly mirrors: Mirrors;
 }
 
 /** The same site with some parts replaced. A getter in `parts` stays one, so nothing connects before it must. */
-export function siteWith(site: AutomadSite, parts: Partial<AutomadSite>): AutomadSite {
+export function siteWith<Parts extends Partial<AutomadSite>>(
+  site: AutomadSite,
+  parts: Parts,
+): AutomadSite & Parts {
   return Object.create(site, Object.getOwnPropertyDescriptors(parts));
 }

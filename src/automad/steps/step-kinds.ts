@@ -1,4 +1,5 @@
 import type { Step } from '../../changes/plan.js';
+import { stageEndStepKind } from '../../changes/stage.js';
 import { configStepKind } from './config-step.js';
 import { documentStepKind } from './document-step.js';
 import { mediaStepKind } from './media-step.js';
@@ -29,5 +30,6 @@ export function automadStepKinds(site: AutomadSite): Record<string, SiteStepKind
     file: themeFileStepKind(site),
     'theme-folder': themeFolderStepKind(site),
     'theme-check': switchCheckStepKind(site),
+    'stage-end': { ...stageEndStepKind(site.settings.stateFolder), rehearse: async (step) => ({ step }) },
   };
 }

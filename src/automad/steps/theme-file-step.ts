@@ -27,7 +27,10 @@ export function themeFileStepKind(site: AutomadSite): SiteStepKind<ThemeFileStep
       if (state === 'before' && !step.after) await refuseTemplateInUse(site, step.path);
       return state;
     },
-    rehearse: async (step) => ({ step, consequences: [{ asks: 'A theme is code that the site runs.' }] }),
+    async rehearse(step, scene) {
+      await scene.show(step);
+      return { step, consequences: [{ asks: 'A theme is code that the site runs.' }] };
+    },
     invert: (step) => ({ ...file.invert(step), half: step.half && OTHER_HALF[step.half], note: undefined }),
   };
 }

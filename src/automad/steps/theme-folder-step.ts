@@ -126,6 +126,7 @@ export function themeFolderStepKind(site: AutomadSite): SiteStepKind<ThemeFolder
     subject: (step) => step.key,
     async rehearse(step, scene) {
       const { key, does } = step;
+      await scene.show(step);
       if (does === 'add') return { step, consequences: [{ asks: 'A theme is code that the site runs.' }] };
       const users = await usersOfTheme(site, key, scene);
       const consequences = [

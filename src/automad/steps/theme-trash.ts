@@ -53,7 +53,7 @@ export class ThemeTrash {
     this.tidy();
   }
 
-  private themeIn(entry: string): string {
+  themeIn(entry: string): string {
     return join(this.folder, entry, 'theme');
   }
 

@@ -142,18 +142,21 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
       const contents = await contentsOf(summary, below, scene);
       // That takes a search of the whole site, which an undo is spared.
       const users = scene.undone.length > 0 ? [] : await usersOfPage(site, summary, scene);
+      const leaks = await wouldLeak(url, open);
+      const notes = [...(await nameNote(summary, page)), ...(await filesNote(summary))];
+      await scene.show(planned);
       const leak = `${url} cannot be made private first without touching its draft, so a restore or an undo makes it public at the top level for a moment.`;
       return {
         step: { ...planned, title, revision: revisionOf(page), below, modified, open, live, contents },
         consequences: [
           { asks: `${namedPages([url, ...below])} ${below.length > 0 ? 'go' : 'goes'} to the trash.` },
           { asks: users.length > 0 ? `Links or files stop working in ${namedPages(users)}.` : undefined },
-          { asks: (await wouldLeak(url, open)) ? leak : undefined },
+          { asks: leaks ? leak : undefined },
           lostFolderName(backend, summary.path),
         ],
         facts: {
           used_by: users,
-          trash_notes: [...(await nameNote(summary, page)), ...(await filesNote(summary))],
+          trash_notes: notes,
         },
       };
     },

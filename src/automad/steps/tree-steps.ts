@@ -30,6 +30,8 @@ export interface CreateStep {
   filesOf?: PageUrl;
   /** The caller whose work alone its draft holds. */
   draftBy?: string;
+  /** True when a later step of its change publishes the draft, and shows the content in its own diff. */
+  ahead?: boolean;
 }
 
 export interface MoveStep extends RelocatingStep {
@@ -92,9 +94,13 @@ export function createStepKind(site: AutomadSite): SiteStepKind<CreateStep> {
       below: [],
       position: { ...step.place, next: null },
     }),
-    rehearse: async (step) => ({ step }),
+    async rehearse(step, scene) {
+      await scene.show(step);
+      return { step };
+    },
     subject: createdUrl,
     async diff(step) {
+      if (step.ahead) return [];
       const label = step.versions.draft ? `${createdUrl(step)} (draft)` : createdUrl(step);
       const files = step.filesOf
         ? await site.backend.media.names(await site.backend.summary(step.filesOf, { recent: true }))
@@ -149,7 +155,7 @@ export function moveStepKind(site: AutomadSite): SiteStepKind<MoveStep> {
       if (page.live && !parent.live)
         consequences.push(becomesHidden([page.url, ...(await openBelow(site, page.url))], parent.url));
       const links = await linksAfterMove(site, scene, move, step);
-      await scene.overlay.move(move);
+      await scene.show(step);
       scene.announce(await movedOn(site, move));
       return withLinks({ step, consequences }, links);
     },
@@ -172,7 +178,8 @@ export function orderStepKind(site: AutomadSite): SiteStepKind<OrderStep> {
     },
     invert: (step): OrderStep => ({ ...step, before: step.after, after: step.before }),
     subject: (step) => `The order under ${step.parent}`,
-    async rehearse(step) {
+    async rehearse(step, scene) {
+      await scene.show(step);
       return { step, consequences: [{ asks: `The order of the pages under ${step.parent} changes.` }] };
     },
     afterMove(step, { move }) {

@@ -27,7 +27,7 @@ export function isTheme(names: string[]): boolean {
   return names.includes('theme.json') && names.some((name) => /^[^.].*\.php$/.test(name));
 }
 
-function templatesAmong(names: string[]): string[] {
+export function templatesAmong(names: string[]): string[] {
   return names
     .filter((name) => name.endsWith('.php') && name !== 'page_not_found.php')
     .map((name) => name.slice(0, -'.php'.length))

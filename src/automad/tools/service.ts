@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { type Service, SiteService } from '../../actions/service.js';
+import { DEFAULT_STAGE, type Staging } from '../../actions/staging.js';
 import { SiteLock } from '../../changes/site-lock.js';
 import { WritePath } from '../../changes/write-path.js';
 import { LOCAL_CALLER } from '../../common/call.js';
@@ -11,6 +12,7 @@ import { ApiSession } from '../backend/api/session.js';
 import type { Backend } from '../backend/backend.js';
 import { FolderBackend } from '../backend/folder/folder-backend.js';
 import { folderLock } from '../backend/folder/site-lock.js';
+import { Mirrors } from '../backend/overlay/mirror.js';
 import type { AutomadSettings } from '../model/settings.js';
 import { upgradedStep } from '../steps/journal-upgrade.js';
 import { OwnDrafts } from '../steps/own-drafts.js';
@@ -44,6 +46,22 @@ function siteAround({ root }: Workspace): Backend | undefined {
   return isInSite ? new FolderBackend(dirname(root), POLICY_FILE) : undefined;
 }
 
+/** A stage of a live site is drawn by the install around its themes folder, if there is one. */
+function mirrorsFor({ source, themesPath }: AutomadSettings): Mirrors {
+  if (source.type === 'folder') return new Mirrors(source.root, true);
+  return new Mirrors(themesPath && dirname(resolve(themesPath)), false);
+}
+
+function stagingOf(site: AutomadSite): Staging<AutomadSite> {
+  const load = (): Promise<typeof import('../features/stages/staging.js')> =>
+    import('../features/stages/staging.js');
+  return {
+    fallback: site.settings.writeMode === 'staged' ? DEFAULT_STAGE : undefined,
+    read: async (...given) => (await load()).readInStage(site, ...given),
+    write: async (...given) => (await load()).writeInStage(site, ...given),
+  };
+}
+
 function openThemes({ themesPath }: AutomadSettings): Workspace {
   if (themesPath) return new Workspace(themesPath, POLICY_FILE);
   throw new ToolError(
@@ -73,10 +91,16 @@ export function openSite(settings: AutomadSettings): AutomadSite {
     get writes() {
       return writes;
     },
-    close: async () => backend?.close(),
+    get ledger() {
+      return writes;
+    },
+    mirrors: mirrorsFor(settings),
+    async close() {
+      await Promise.all([backend?.close(), site.mirrors.close()]);
+    },
   };
   const writes = new WritePath(settings.stateFolder, automadStepKinds(site), settings.writeMode, {
-    rehearse: (planning, undone) => new SiteRehearsal(site, planning, undone),
+    rehearse: (planning, undone) => new SiteRehearsal(site, planning, { undone }),
     upgrade: upgradedStep,
     lock: lockFor(settings),
   });
@@ -85,5 +109,10 @@ export function openSite(settings: AutomadSettings): AutomadSite {
 
 export function openAutomad(settings: AutomadSettings): Service {
   const site = openSite(settings);
-  return new SiteService(automadToolkit, site, ({ caller, writing }) => siteWith(site, { caller, writing }));
+  return new SiteService(
+    automadToolkit,
+    site,
+    ({ caller, writing }) => siteWith(site, { caller, writing }),
+    stagingOf(site),
+  );
 }

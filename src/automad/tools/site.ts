@@ -9,6 +9,7 @@ import { readAction, writeAction } from './declare.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
+import { batchAction } from './stage.js';
 
 const changeId = z.string().describe('Default for undo: your latest not undone');
 
@@ -35,16 +36,17 @@ export const siteTool: ActionGroup<AutomadSite> = {
       description: 'Changes made here, newest first',
       input: paging,
       journalOnly: true,
-      run: ({ offset, limit }, site) => listChanges(site.writes.journal, site.caller, offset, limit),
+      run: ({ offset, limit }, site) => listChanges(site.ledger.journal, site.caller, offset, limit),
     }),
     waitAction(changeId),
+    batchAction,
     writeAction({
       name: 'undo',
       effect: 'edit',
       description: 'Reverses a change of any tool',
       input: { change_id: changeId.optional() },
       takesBack: true,
-      plan: ({ change_id }, site, planning) => planUndo(site.writes, change_id, planning),
+      plan: ({ change_id }, site, planning) => planUndo(site.ledger, change_id, planning),
     }),
   ],
 };

@@ -47,7 +47,7 @@ import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './do
 import { dataOf } from './envelope.js';
 import { ApiMedia } from './media.js';
 import { fetchPageListing, queryPages, themeOfMostPages } from './page-listing.js';
-import { Recent } from './recent.js';
+import { Recent, RecentByKey } from './recent.js';
 import { referringPages } from './referring-pages.js';
 import { renderedVersions } from './rendered-versions.js';
 import { ApiRenderer } from './rendering.js';
@@ -74,6 +74,9 @@ export class ApiBackend implements Backend {
   /** The reply of `app/update-state`. It holds the users' e-mail addresses. */
   readonly state = new Recent(async () => dataOf(await this.session.read('app/update-state')));
   private readonly listing = new Recent(() => fetchPageListing(this.session));
+  private readonly reads = new RecentByKey(async (ref: DocumentRef) =>
+    this.documents.completed(ref, await this.documents.look(ref)),
+  );
   readonly behindDrafts: BehindDrafts;
   private readonly documents: ApiDocuments;
   private readonly writes: VerifiedWrites;
@@ -152,8 +155,8 @@ export class ApiBackend implements Backend {
     return [...names, ...PAGE_FILES, ...(parent === '/' ? reserved : [])];
   }
 
-  async read(ref: DocumentRef): Promise<Document | undefined> {
-    return this.documents.completed(ref, await this.documents.look(ref));
+  read(ref: DocumentRef, freshness?: Freshness): Promise<Document | undefined> {
+    return this.reads.get(ref, this.writesDone, freshness);
   }
 
   async claim(ref: DocumentRef): Promise<Document | undefined> {
@@ -161,14 +164,14 @@ export class ApiBackend implements Backend {
     return this.documents.completed(ref, await this.writes.claim(ref));
   }
 
-  async readPages(urls?: PageUrl[], call: Call = UNATTENDED): Promise<PageDocument[]> {
+  async readPages(urls?: PageUrl[], call: Call = UNATTENDED, freshness?: Freshness): Promise<PageDocument[]> {
     const wanted = urls ?? (await this.listPages()).map((page) => page.url);
     const pages: PageDocument[] = [];
     for (let start = 0; start < wanted.length; start += READ_AT_ONCE) {
       call.signal.throwIfAborted();
       const reads = wanted
         .slice(start, start + READ_AT_ONCE)
-        .map(async (url) => ({ url, document: await this.read(url) }));
+        .map(async (url) => ({ url, document: await this.read(url, freshness) }));
       for (const { url, document } of await Promise.all(reads))
         if (document) pages.push({ url, ...document });
       call.progress(start + reads.length, wanted.length, 'Reading pages');

@@ -108,6 +108,7 @@ export class FolderMedia implements MediaStore {
 
   private folderOf(url: PageUrl | undefined): string {
     if (url === undefined) return SHARED_FOLDER;
+    if (url.startsWith('/.trash/')) return `/pages${url}/`;
     const node = this.backend.tree.find(url);
     if (!node) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
     return `/pages${node.path}`;

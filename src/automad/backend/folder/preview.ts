@@ -43,7 +43,10 @@ export class Preview {
   private readonly php: string;
   private running?: Promise<PhpServer>;
 
-  constructor(private readonly root: string) {
+  constructor(
+    private readonly root: string,
+    private readonly linkedInto: string[],
+  ) {
     if (!existsSync(join(root, 'automad/init.php'))) {
       throw new ToolError(
         'UNSUPPORTED',
@@ -117,7 +120,7 @@ export class Preview {
       env: {
         PREVIEW_SITE: root,
         PREVIEW_ORIGIN: previewOrigin(root),
-        PREVIEW_FENCE: fenced ? root + delimiter + folder : '',
+        PREVIEW_FENCE: fenced ? [root, folder, ...this.linkedInto].join(delimiter) : '',
         TMPDIR: folder,
       },
 

@@ -13,14 +13,18 @@ export function canRender(root: string): boolean {
 export class FolderRenderer implements Renderer {
   private preview?: Preview;
 
-  constructor(private readonly root: string) {}
+  /** `linkedInto` are the folders outside `root` that PHP may read. */
+  constructor(
+    private readonly root: string,
+    private readonly linkedInto: string[] = [],
+  ) {}
 
   async base(): Promise<string> {
     return previewOrigin(this.root);
   }
 
   async open(version: Version, call: Call): Promise<View> {
-    return (this.preview ??= new Preview(this.root)).open(version, call);
+    return (this.preview ??= new Preview(this.root, this.linkedInto)).open(version, call);
   }
 
   async serves(path: string): Promise<boolean> {

@@ -2,54 +2,83 @@ import { ToolError } from '../../../common/errors.js';
 import type { PageUrl } from '../../model/document.js';
 import { mediaFolder } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
-import type { PageSummary } from '../../model/page-summary.js';
 import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import type { OverlayPage, OverlayTree } from './tree.js';
 
 export function refuseWrite(): never {
   throw new Error('An overlay only shows a site.');
 }
 
-/** A file that exists only in the overlay. Its bytes are fetched when they are needed. */
-export interface OverlaidFile extends Pick<MediaFile, 'size' | 'caption'> {
-  bytes(): Buffer | undefined;
+/** The bytes of a file that exists only in the overlay. They are fetched when they are needed. */
+export interface OverlaidBytes extends Pick<MediaFile, 'size' | 'width' | 'height'> {
+  read(): Promise<Buffer | undefined>;
 }
 
+/** What is left undefined is as on the site. */
+export interface FileChange {
+  /** Null for a file that is gone. */
+  bytes?: OverlaidBytes | null;
+  caption?: string;
+}
+
+/** A page, or undefined for the shared folder. */
+export type FileOwner = OverlayPage | undefined;
+
 export class OverlayMedia implements MediaStore {
-  /** By the page's URL on the site and the file's name. Null for a file that is gone. */
-  private readonly changed = new Map<PageUrl | undefined, Map<string, OverlaidFile | null>>();
-  private readonly readers = new WeakMap<MediaFile, () => Promise<Buffer | undefined>>();
+  readonly changes = new Map<FileOwner, Map<string, FileChange>>();
+  private readonly listings = new Map<FileOwner, Promise<MediaFile[]>>();
+  private readonly readers = new WeakMap<MediaFile, OverlaidBytes['read']>();
 
   constructor(
     private readonly base: MediaStore,
-    private readonly origin: (url: PageUrl) => PageUrl | undefined,
-    private readonly summary: (url: PageUrl) => Promise<PageSummary | undefined>,
+    private readonly tree: OverlayTree,
   ) {}
 
-  put({ url, name }: MediaPlace, file: OverlaidFile | null): void {
-    const owner = url && this.origin(url);
-    this.changed.set(owner, (this.changed.get(owner) ?? new Map()).set(name, file));
+  put({ url, name }: MediaPlace, change: FileChange): void {
+    const owner = url && this.tree.at(url);
+    if (url && !owner) return;
+    const files = this.changes.get(owner) ?? new Map<string, FileChange>();
+    this.changes.set(owner, files.set(name, { ...files.get(name), ...change }));
+  }
+
+  /** The files that a page, or the shared folder, has on the site. */
+  onSite(owner: FileOwner): Promise<MediaFile[]> {
+    const load = async (): Promise<MediaFile[]> => {
+      if (owner && !owner.origin) return [];
+      // The site may have lost the page, and a live one does not show its trash.
+      return this.base.list(owner?.origin).catch((error: unknown) => {
+        if (error instanceof ToolError && error.code === 'NOT_FOUND') return [];
+        throw error;
+      });
+    };
+    const files = this.listings.get(owner) ?? load();
+    this.listings.set(owner, files);
+    return files;
   }
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
-    const owner = url && this.origin(url);
-    const page = url && (await this.summary(url));
-    if (url && !page) throw new ToolError('NOT_FOUND', `No page at ${url}.`);
-    const shown = (file: Omit<MediaFile, 'path'>, read: () => Promise<Buffer | undefined>): MediaFile => {
-      const placed = { ...file, path: mediaFolder(page) + file.name };
-      this.readers.set(placed, read);
-      return placed;
-    };
-    const changed = this.changed.get(owner) ?? new Map<string, OverlaidFile | null>();
-    const kept = (await this.base.list(owner)).filter(({ name }) => !changed.has(name));
-    return [
-      ...kept.map((file) => shown(file, () => this.base.read(file))),
-      ...[...changed].flatMap(([name, file]) =>
-        file ? shown({ name, size: file.size, caption: file.caption }, async () => file.bytes()) : [],
-      ),
-    ];
+    const owner = url && this.tree.at(url);
+    if (url && (!owner || (owner.isInTree && !(await this.tree.summary(owner)))))
+      throw new ToolError('NOT_FOUND', `No page at ${url}.`);
+    const folder = mediaFolder(owner && (await this.tree.locationOf(owner)));
+    const onSite = new Map((await this.onSite(owner)).map((file) => [file.name, file]));
+    const changes = this.changes.get(owner) ?? new Map<string, FileChange>();
+    return [...new Set([...onSite.keys(), ...changes.keys()])].sort().flatMap((name) => {
+      const old = onSite.get(name);
+      const { bytes = old && { ...old, read: () => this.base.read(old) }, caption = old?.caption ?? '' } =
+        changes.get(name) ?? {};
+      if (!bytes) return [];
+      const { size, width, height } = bytes;
+      const file = { name, path: folder + name, size, caption, width, height };
+      this.readers.set(file, () => bytes.read());
+      return file;
+    });
   }
 
   async names(page?: PageLocation): Promise<string[]> {
+    const owner = page && this.tree.at(page.url);
+    const row = owner?.siteUrl && (await this.tree.rowOf(owner));
+    if (!this.changes.has(owner) && (!page || row)) return this.base.names(row);
     return (await this.list(page?.url)).map(({ name }) => name);
   }
 

@@ -1,133 +1,156 @@
 import type { Call } from '../../../common/call.js';
+import { ToolError } from '../../../common/errors.js';
 import {
   type Document,
   documentOf,
   type DocumentRef,
   isPage,
   type PageUrl,
+  readable,
+  textOf,
   type Versions,
   versionsOf,
 } from '../../model/document.js';
-import {
-  isWithin,
-  type PageLocation,
-  type PageMove,
-  refAfter,
-  reversed,
-  versionsAfter,
-} from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { lastSegment, parentUrl } from '../../model/page-urls.js';
+import { lastSegment, PAGE_FILES } from '../../model/page-urls.js';
 import type { Backend, Capabilities } from '../backend.js';
-import type { ConfigStore } from '../config.js';
-import type { Freshness, PageDocument } from '../documents.js';
-import { childrenIn, withPageMoved, withPagesWritten, withSubtreeAdded } from '../listing.js';
+import type { ConfigStore, Settings } from '../config.js';
+import { type Freshness, type PageDocument, RECENT, type SiteFacts, type TrashedPage } from '../documents.js';
 import type { Renderer } from '../rendering.js';
 import { OverlayMedia, refuseWrite } from './media.js';
+import { OverlayThemes } from './themes.js';
+import { type OverlayPage, OverlayTree } from './tree.js';
 
-const RECENT = { recent: true };
+export type SiteWideRef = Exclude<DocumentRef, PageUrl>;
+
+/**
+ * How old its knowledge of the site may be. `asked` is as old as each reader accepts. With `recent`, what the
+ * site has said in the last minute always does. With `fresh`, the site is asked anew, once.
+ */
+export type OverlayAge = 'asked' | 'recent' | 'fresh';
 
 /**
  * A back end as it would be after some changes, so that the next step can be planned on their result. It reads
- * from the site only what it is asked for, and never writes to it.
+ * from the site only what it is asked for, each thing once, and never writes to it.
  */
 export class Overlay implements Backend {
-  readonly can: Capabilities;
+  can: Capabilities;
+  rendering: Renderer;
+  readonly tree: OverlayTree;
   readonly media: OverlayMedia;
+  readonly themes = new OverlayThemes();
   readonly config: ConfigStore;
-  readonly rendering: Renderer;
+  /** The settings that have been changed. */
+  readonly settings: Settings = {};
+  readonly siteWide = new Map<SiteWideRef, Document>();
+  /** The entries of the site's trash that have been restored. */
+  readonly restored = new Map<string, OverlayPage>();
   readonly writesDone = 0;
-  private readonly moves: PageMove[] = [];
-  /** By where they are now. */
-  private written = new Map<DocumentRef, Document>();
-  /** The site's pages that have been read, by where they are on the site. */
-  private readonly pagesRead = new Map<PageUrl, Document>();
-  /** The site's list of pages with the moves made, and then with the written documents too. */
-  private tree?: Promise<PageSummary[]>;
-  private listing?: Promise<PageSummary[]>;
+  /** The site's documents, by where they are on the site. Undefined for one that it does not have. */
+  private readonly documentsRead = new Map<DocumentRef, Document | undefined>();
+  private refreshed?: Promise<void>;
 
-  constructor(private readonly base: Backend) {
+  constructor(
+    private readonly base: Backend,
+    private readonly age: OverlayAge = 'asked',
+  ) {
     this.can = base.can;
-    this.media = new OverlayMedia(
-      base.media,
-      (url) => this.origin(url),
-      (url) => this.summary(url, RECENT),
-    );
+    this.rendering = base.rendering;
+    this.tree = new OverlayTree(base, age === 'fresh');
+    this.media = new OverlayMedia(base.media, this.tree);
     this.config = {
-      read: () => base.config.read(),
+      read: async () => {
+        const config = await base.config.read();
+        return { ...config, settings: { ...config.settings, ...this.settings } };
+      },
       write: refuseWrite,
       renewCookieSalt: refuseWrite,
-      testMail: refuseWrite,
+      testMail: (to) => base.config.testMail(to),
     };
-    this.rendering = base.rendering;
   }
 
-  put(ref: DocumentRef, versions: Versions): void {
-    this.written.set(ref, documentOf(versionsOf(versions)));
-    this.listing = undefined;
+  put(at: DocumentRef | OverlayPage, versions: Versions): void {
+    const document = documentOf(versionsOf(versions));
+    if (at === 'shared' || at === 'components') return void this.siteWide.set(at, document);
+    const page = typeof at === 'string' ? this.tree.at(at) : at;
+    if (!page) return;
+    page.document = document;
+    this.tree.touch(page);
   }
 
-  /** Adds pages, in tree order, that the site does not have. Of their documents it knows those that are `put`. */
-  async graft(parent: PageUrl, added: PageSummary[]): Promise<void> {
-    this.tree = this.movedTree().then((pages) => withSubtreeAdded(pages, parent, added));
-    this.listing = undefined;
-    await this.tree;
-  }
-
-  async move(move: PageMove): Promise<void> {
-    const document = await this.read(move.from.url);
-    this.tree = this.movedTree().then((pages) => withPageMoved(pages, move));
-    this.written = new Map([...this.written].map(([ref, other]) => [refAfter(ref, move), other]));
-    this.moves.push(move);
-    if (document) this.put(move.to.url, versionsAfter(document, move));
-    await this.tree;
-  }
-
-  listPages(freshness?: Freshness): Promise<PageSummary[]> {
-    if (this.written.size === 0) return this.base.listPages(freshness);
-    return (this.listing ??= this.movedTree().then((pages) => withPagesWritten(pages, this.written)));
+  async listPages(freshness?: Freshness): Promise<PageSummary[]> {
+    return this.isAsTheSite() ? this.base.listPages(this.freshnessFor(freshness)) : this.tree.list();
   }
 
   async summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined> {
-    if (this.written.size === 0) return this.base.summary(url, freshness);
-    return (await this.listPages()).find((page) => page.url === url);
+    if (this.isAsTheSite()) return this.base.summary(url, this.freshnessFor(freshness));
+    const page = this.tree.at(url);
+    return page && this.tree.summary(page);
   }
 
   async children(url: PageUrl, freshness?: Freshness): Promise<PageSummary[]> {
-    return this.written.size === 0
-      ? this.base.children(url, freshness)
-      : childrenIn(await this.listPages(), url);
+    if (this.isAsTheSite()) return this.base.children(url, this.freshnessFor(freshness));
+    const page = this.tree.at(url);
+    const row = page && (await this.tree.summary(page));
+    if (!row) return [];
+    const children = await this.tree.children(page);
+    const rows = await Promise.all(children.map((child) => this.tree.summaryBelow(row, child)));
+    return rows.filter((child) => child !== undefined);
   }
 
-  async takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]> {
-    const names = new Set(await this.base.takenNames(this.origin(parent) ?? parent, freshness));
-    for (const [index, { from, to }] of this.moves.entries()) {
-      const isHere = ({ url }: PageLocation): boolean =>
-        this.moves.slice(index).reduce(refAfter, parentUrl(url)) === parent;
-      if (isHere(from)) for (const path of [from.url, from.path]) names.delete(lastSegment(path));
-      if (isHere(to)) names.add(lastSegment(to.path));
+  async takenNames(url: PageUrl, freshness?: Freshness): Promise<string[]> {
+    const parent = this.tree.at(url);
+    const isOnSite = parent?.siteUrl && (await this.tree.rowOf(parent));
+    const names = new Set(
+      isOnSite ? await this.base.takenNames(isOnSite.url, this.freshnessFor(freshness)) : PAGE_FILES,
+    );
+    for (const page of this.tree.touched) {
+      const row = page.name !== undefined && page.formerParent === parent && (await this.tree.rowOf(page));
+      if (row) for (const path of [row.url, row.path]) names.delete(lastSegment(path));
     }
+    for (const page of parent?.arrived.values() ?? [])
+      names.add(page.segment).add(await this.tree.nameOf(page));
     return [...names];
   }
 
   async read(ref: DocumentRef): Promise<Document | undefined> {
-    if (this.written.has(ref) || !isPage(ref)) return this.written.get(ref) ?? this.base.read(ref);
-    return (await this.readPages([ref]))[0];
+    if (!isPage(ref)) return this.siteWide.get(ref) ?? this.onSite(ref);
+    const page = this.tree.at(ref);
+    const document = page && (await this.documentOf(page));
+    if (document || !page?.origin || page.siteUrl) return document;
+    throw new ToolError(
+      'UNSUPPORTED',
+      `A live site does not show ${ref} while it is in its trash. Release the restore first.`,
+    );
+  }
+
+  async documentOf(page: OverlayPage): Promise<Document | undefined> {
+    return page.document ?? page.kept ?? (page.siteUrl && this.onSite(page.siteUrl));
+  }
+
+  /** A document as the site has it. */
+  async onSite(ref: DocumentRef): Promise<Document | undefined> {
+    if (!this.documentsRead.has(ref)) this.note(ref, await this.base.read(ref, this.documentAge()));
+    return this.documentsRead.get(ref);
+  }
+
+  /** Reads pages of the site together, which is quicker than one after another. Without `urls`, all of them. */
+  async load(urls: PageUrl[] | undefined, call?: Call): Promise<void> {
+    const unread = urls?.filter((url) => !this.documentsRead.has(url));
+    for (const { url, ...document } of await this.base.readPages(unread, call, this.documentAge()))
+      this.note(url, document);
+    for (const url of unread ?? []) this.note(url, undefined);
   }
 
   async readPages(urls?: PageUrl[], call?: Call): Promise<PageDocument[]> {
-    const wanted = urls ?? (await this.movedTree()).map(({ url }) => url);
-    const unread = wanted
-      .flatMap((url) => (this.written.has(url) ? [] : (this.origin(url) ?? [])))
-      .filter((url) => !this.pagesRead.has(url));
+    const wanted = urls ?? (await this.listPages(RECENT)).map(({ url }) => url);
+    const pages = wanted.flatMap((url) => this.tree.at(url) ?? []);
+    const origins = pages.flatMap(({ document, siteUrl }) => (document ? [] : (siteUrl ?? [])));
     // Going through all of them at once is quicker than finding each.
-    const isAll = !urls && unread.length > this.pagesRead.size;
-    for (const page of await this.base.readPages(isAll ? undefined : unread, call))
-      this.pagesRead.set(page.url, page);
-    return wanted.flatMap((url) => {
-      const origin = this.origin(url);
-      const document = this.written.get(url) ?? (origin && this.pagesRead.get(origin));
-      return document ? { ...document, url } : [];
+    await this.load(!urls && origins.length > 2 * this.documentsRead.size ? undefined : origins, call);
+    return pages.flatMap((page) => {
+      const document = page.document ?? page.kept ?? (page.siteUrl && this.documentsRead.get(page.siteUrl));
+      return document ? { ...document, url: page.url } : [];
     });
   }
 
@@ -139,17 +162,54 @@ export class Overlay implements Backend {
   referringPages = async (texts: string[]): Promise<PageUrl[] | undefined> =>
     this.withWritten(await this.base.referringPages(texts));
 
-  renderedVersions: Backend['renderedVersions'] = (ref, fields) =>
-    this.base.renderedVersions(this.origin(ref) ?? ref, fields);
-  publishedLooks: Backend['publishedLooks'] = () => this.base.publishedLooks();
-  version: Backend['version'] = () => this.base.version();
-  facts: Backend['facts'] = (freshness) => this.base.facts(freshness);
-  templateFields: Backend['templateFields'] = (theme, template) => this.base.templateFields(theme, template);
+  renderedVersions: Backend['renderedVersions'] = async (ref, fields) => {
+    const origin = isPage(ref) ? this.tree.at(ref)?.siteUrl : ref;
+    return origin && this.base.renderedVersions(origin, fields);
+  };
+
+  publishedLooks: Backend['publishedLooks'] = async () =>
+    new Map([...(await this.base.publishedLooks())].map(([url, look]) => [this.tree.from(url)!.url, look]));
+
+  async facts(freshness?: Freshness): Promise<SiteFacts> {
+    const facts = await this.base.facts(this.age === 'recent' ? RECENT : freshness);
+    const shared = this.siteWide.get('shared');
+    const hasDraft = (ref: SiteWideRef): boolean =>
+      this.siteWide.has(ref) ? this.siteWide.get(ref)?.draft !== undefined : facts.drafts.includes(ref);
+    return {
+      ...facts,
+      ...(shared && {
+        sitename: textOf(shared.fields['sitename']),
+        theme: textOf(shared.fields['theme']),
+        publishedTheme: textOf(readable(shared.published)?.['theme'] ?? facts.publishedTheme),
+      }),
+      i18n: (this.settings['i18nEnabled'] ?? facts.i18n) === true,
+      themes: this.themes.list(facts.themes),
+      drafts: (['shared', 'components'] as const).filter(hasDraft),
+    };
+  }
+
+  async listTrash(): Promise<TrashedPage[]> {
+    const deleted: TrashedPage[] = [];
+    for (const top of this.tree.trash.arrived.values()) {
+      const urls = (await this.tree.subtree(top)).map(({ url }) => url);
+      const [first, ...below] = await this.readPages(urls);
+      if (first?.url !== top.url) continue;
+      const { url: path, ...document } = first;
+      deleted.push({ path, title: textOf(document.fields['title']), document, below });
+    }
+    return [...(await this.base.listTrash()).filter(({ path }) => !this.restored.has(path)), ...deleted];
+  }
+
+  refresh(): Promise<void> {
+    return (this.refreshed ??= this.base.refresh().then(() => void this.documentsRead.delete('shared')));
+  }
+
+  templateFields: Backend['templateFields'] = (theme, template) =>
+    this.base.templateFields(theme || textOf(this.siteWide.get('shared')?.fields['theme']), template);
   themeOptions: Backend['themeOptions'] = (theme) => this.base.themeOptions(theme);
+  version: Backend['version'] = () => this.base.version();
   addresses: Backend['addresses'] = () => this.base.addresses();
-  listTrash: Backend['listTrash'] = () => this.base.listTrash();
   unreadableFiles: Backend['unreadableFiles'] = () => this.base.unreadableFiles();
-  refresh: Backend['refresh'] = () => this.base.refresh();
   cacheDoubt: Backend['cacheDoubt'] = () => this.base.cacheDoubt();
   close: Backend['close'] = async () => {};
 
@@ -163,23 +223,27 @@ export class Overlay implements Backend {
   purge = refuseWrite;
   clearCache = refuseWrite;
 
-  private movedTree(): Promise<PageSummary[]> {
-    return (this.tree ??= this.base.listPages(RECENT));
+  private isAsTheSite(): boolean {
+    return this.tree.touched.size === 0;
   }
 
-  /** Where a document is on the site. Undefined for a URL that a move has left empty. */
-  private origin<Ref extends DocumentRef>(ref: Ref): Ref | undefined {
-    let at = ref;
-    for (const move of this.moves.toReversed()) {
-      if (isWithin(at, move.to.url)) at = refAfter(at, reversed(move));
-      else if (isWithin(at, move.from.url)) return undefined;
-    }
-    return at;
+  private freshnessFor(asked: Freshness | undefined): Freshness | undefined {
+    return this.age === 'asked' ? asked : this.tree.freshness();
+  }
+
+  private documentAge(): Freshness {
+    return { recent: this.age === 'recent' };
+  }
+
+  /** The first answer stands, so that all that is planned here is planned on one state of the site. */
+  private note(ref: DocumentRef, document: Document | undefined): void {
+    if (!this.documentsRead.has(ref)) this.documentsRead.set(ref, document);
   }
 
   /** The site's search knows nothing of what has been written here, so any of that may match. */
   private withWritten(found: PageUrl[] | undefined): PageUrl[] | undefined {
-    const moved = found?.map((url) => this.moves.reduce(refAfter, url));
-    return moved && [...new Set([...moved, ...[...this.written.keys()].filter(isPage)])];
+    if (!found) return undefined;
+    const pages = new Set([...found.map((url) => this.tree.from(url)!), ...this.tree.touched]);
+    return [...pages].flatMap((page) => (page.isInTree ? page.url : []));
   }
 }

@@ -1,4 +1,4 @@
-import type { AtomicPlan } from '../../../changes/plan.js';
+import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { contentOf, type Fields, type PageUrl, revisionOf, textOf, timeStamp } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
@@ -48,7 +48,11 @@ function creationPlan(site: AutomadSite, summary: string, step: CreateStep, note
   };
 }
 
-export async function planCreate(args: CreateArguments, site: AutomadSite): Promise<CreatePlan> {
+export async function planCreate(
+  args: CreateArguments,
+  site: AutomadSite,
+  { now }: Planning,
+): Promise<CreatePlan> {
   const given = args.target_url ?? args.url;
   if (given === undefined)
     throw new ToolError('VALIDATION', 'target_url is required: the parent page, such as / or /blog.');
@@ -57,7 +61,10 @@ export async function planCreate(args: CreateArguments, site: AutomadSite): Prom
   const sent = sentFields(args);
   if (!('title' in sent)) throw new ToolError('VALIDATION', 'title is required.');
 
-  const defaults = { date: timeStamp(), ...(!('template' in sent) && (await usualTemplate(site, parent))) };
+  const defaults = {
+    date: timeStamp(now),
+    ...(!('template' in sent) && (await usualTemplate(site, parent))),
+  };
   const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
   const wanted = textOf(fields['slug']) || slugOf(textOf(fields['title']));
   const name = freeName(wanted, await site.backend.takenNames(parent, { recent: true }));

@@ -1,0 +1,97 @@
+import type { StagedWrite } from '../../../actions/staging.js';
+import type { Purpose } from '../../../changes/plan.js';
+import { diffOfPlan } from '../../../changes/preview.js';
+import { Stage } from '../../../changes/stage.js';
+import type { Call } from '../../../common/call.js';
+import { didYouMean } from '../../../common/near-matches.js';
+import { isRecord } from '../../../common/records.js';
+import { RECENT } from '../../backend/documents.js';
+import { type AutomadSite, siteWith } from '../../steps/site.js';
+import { putOnStage, rehearseOn } from './stage-change.js';
+import { StagedSite } from './staged-site.js';
+
+/** `published` promises that visitors get a change, which in a stage they do not. */
+function asStaged(reply: object): object {
+  const { published, results, ...rest } = reply as Record<string, unknown>;
+  return {
+    ...rest,
+    ...(typeof published === 'boolean' ? { published: false, would_publish: published } : { published }),
+    results: Array.isArray(results)
+      ? results.map((result) => (isRecord(result) ? asStaged(result) : result))
+      : results,
+  };
+}
+
+/** Runs a read on a stage, and returns it with what the reply should say of that stage. */
+export async function readInStage<T>(
+  real: AutomadSite,
+  name: string,
+  purpose: Purpose,
+  read: (site: AutomadSite) => Promise<T>,
+): Promise<{ result: T; stage: string }> {
+  const { journal } = real.writes;
+  const stage = new Stage(journal, name);
+  const site = siteWith(real, purpose);
+  // What a staged edit needs is then at hand, too.
+  const warm = site.settings.source.type === 'none' ? undefined : site.backend.facts(RECENT).catch(() => {});
+  if (stage.changes.length === 0) {
+    const [result] = await Promise.all([read(site), warm]);
+    const hint = didYouMean(name, Stage.names(journal));
+    return { result, stage: `${stage.name} (empty, so this is the site as it is${hint && `.${hint}`})` };
+  }
+  const staged = await StagedSite.open(site, stage, journal.newBlobs().alsoFrom(stage.blobsFolder), {
+    age: 'fresh',
+  });
+  try {
+    const [result] = await Promise.all([read(staged.site), warm]);
+    return { result, stage: stage.name };
+  } finally {
+    staged.close();
+  }
+}
+
+export function writeInStage(
+  real: AutomadSite,
+  name: string,
+  write: StagedWrite<AutomadSite>,
+  call: Call,
+): Promise<object> {
+  const { action, caller, dryRun } = write;
+  const work = async (): Promise<object> => {
+    const { journal } = real.writes;
+    const stage = new Stage(journal, name);
+    const blobs = journal.newBlobs().alsoFrom(stage.blobsFolder);
+    const purpose = { caller, writing: false };
+    const planning = { ...call, ...purpose, blobs, now: new Date() };
+    const staged = await StagedSite.open(siteWith(real, purpose), stage, blobs, { age: 'recent' });
+    try {
+      const planned = await rehearseOn(
+        staged,
+        action,
+        await write.plan(staged.site, planning),
+        planning,
+        'stage',
+      );
+      const { plan, foresight } = planned;
+      if (dryRun) {
+        const diff = await diffOfPlan(staged.site.ledger.kinds, plan, foresight.steps, blobs);
+        return {
+          dry_run: true,
+          stage: stage.name,
+          summary: plan.summary,
+          ...plan.preview,
+          ...foresight.facts,
+          diff,
+        };
+      }
+      const count = stage.changes.length;
+      const reply = await putOnStage(staged, action, planned, planning);
+      call.signal.throwIfAborted();
+      stage.store(blobs);
+      return { ...asStaged(reply), stage: stage.name, change_id: stage.changes[count]?.id };
+    } finally {
+      staged.close();
+    }
+  };
+  return dryRun ? work() : real.writes.exclusively(action, call, work);
+}

@@ -8,8 +8,13 @@ import { run } from './run.js';
 const CHANGELOG = 'CHANGELOG.md';
 const UNRELEASED = /^## \[?Unreleased\]?[ \t]*(\r?\n)(.*?)(?=^## |$(?![^]))/ims;
 
-function bump(level: string, folder?: string): string {
-  return run('npm', ['version', level, '--no-git-tag-version'], folder).replace(/^v/, '');
+/** The `version` script carries the number into the manifests, which a copy does not have. */
+function bump(level: string, copy?: string): string {
+  const options = ['--no-git-tag-version', `--ignore-scripts=${Boolean(copy)}`];
+  return run('npm', ['version', level, ...options], copy)
+    .split('\n')
+    .at(-1)!
+    .replace(/^v/, '');
 }
 
 /** `npm version` has no dry run, so it is tried on a copy. */

@@ -56,12 +56,12 @@ Usage
     --strict                     Fail on warnings too
   sitewright doctor [dir]        Say what works, what does not, and the fix
   sitewright setup CLIENT [dir]  Print the configuration for claude-desktop, claude-code,
-                                 cursor, vscode, cline, zed or opencode
+                                 codex, gemini, cursor, vscode, cline, zed or opencode
   --json                         JSON from call, check and doctor, as when piped
   -h, --help    -v, --version
 
 The site is the one at AUTOMAD_URL (with AUTOMAD_USER and AUTOMAD_PASS), or else the Automad
-folder or Krate project in dir (default: the working directory).
+folder or Krate project in dir (default: SITEWRIGHT_DIR, or the working directory).
 
 Examples
   sitewright setup cursor ~/my-site

@@ -1,13 +1,14 @@
 import { keepSecret } from '../common/secrets.js';
 import type { HttpSettings } from '../mcp/http.js';
 import { type Options, refuse } from './command-line.js';
+import { text } from './environment.js';
 
 const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '[::1]'];
 const SHORTEST_SHARED_TOKEN = 16;
 const MAKE_A_TOKEN = `Make one with: node -p "crypto.randomUUID()"`;
 
-function listIn(text: string = ''): string[] {
-  return text.split(/[\s,]+/).filter(Boolean);
+function listIn(list: string = ''): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
 }
 
 /** The name as a Host header holds it, whether it was given bare, with a port or as a URL. */
@@ -27,7 +28,7 @@ export function readHttpSettings(env: NodeJS.ProcessEnv, options: Options): Http
     refuse(`--host ${host} lets other machines in. Name the hosts that they will use with --allowed-hosts.`);
   }
 
-  const tokens = listIn(env['SITEWRIGHT_HTTP_TOKEN']);
+  const tokens = listIn(text(env, 'SITEWRIGHT_HTTP_TOKEN'));
   if (tokens.length === 0) {
     refuse(`SITEWRIGHT_HTTP_TOKEN is missing. --http needs a token for each person. ${MAKE_A_TOKEN}`);
   }

@@ -4,34 +4,19 @@ import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { AutomadSettings, AutomadSource } from '../automad/model/settings.js';
 import { siteStateFolder } from '../changes/state-folder.js';
-import { WRITE_MODES } from '../changes/write-mode.js';
-import { LOG_LEVELS, setLogLevel } from '../common/log.js';
+import { setLogLevel } from '../common/log.js';
 import { keepSecret } from '../common/secrets.js';
 import type { KrateSettings } from '../krate/project/settings.js';
 import { refuse } from './command-line.js';
+import { choice, type Environment, milliseconds, refuseUnfilled, text } from './environment.js';
+import type { SettingName } from './setting-table.js';
 
 export type Settings = { replyWithinMs: number; confirmByToken: boolean } & (
   | ({ kind: 'automad' } & AutomadSettings)
   | ({ kind: 'krate' } & KrateSettings)
 );
 
-type Environment = Record<string, string | undefined>;
 type Target = AutomadSource | { type: 'krate'; root: string };
-
-const DEFAULT_TIMEOUT_MS = 30_000;
-/** Clients commonly give up after 60 s. */
-const DEFAULT_REPLY_WITHIN_MS = 45_000;
-
-/** Editors pass an empty string for a variable that the person left blank. */
-function text(env: Environment, name: string): string | undefined {
-  return env[name]?.trim() || undefined;
-}
-
-function choice<T extends string>(env: Environment, name: string, choices: readonly T[]): T | undefined {
-  const value = text(env, name)?.toLowerCase();
-  if (value === undefined || choices.includes(value as T)) return value as T | undefined;
-  return refuse(`${name} is "${env[name]}". Use one of: ${choices.join(', ')}.`);
-}
 
 /** No shell expands "~" in an editor's configuration. */
 export function absolute(path: string): string {
@@ -44,16 +29,19 @@ function existingFolder(path: string, label: string): string {
   return refuse(`${label} is "${path}", which is not a folder. Correct the path.`);
 }
 
-function folderSetting(env: Environment, name: string): string | undefined {
+function folderSetting(env: Environment, name: SettingName): string | undefined {
   const path = text(env, name);
   return path && existingFolder(path, name);
 }
 
-function milliseconds(env: Environment, name: string, byDefault: number): number {
-  const value = Number(text(env, name) ?? byDefault);
-  return Number.isInteger(value) && value > 0 && value < 2 ** 31
-    ? value
-    : refuse(`${name} must be a number of milliseconds, such as ${byDefault}.`);
+/** The value of an Authorization header. */
+function basicAuth(env: Environment): string | undefined {
+  const login = text(env, 'AUTOMAD_BASIC_AUTH')?.replace(/[\r\n]+$/, '');
+  if (!login) return undefined;
+  if (!login.includes(':')) refuse('AUTOMAD_BASIC_AUTH must be user:password.');
+  const encoded = Buffer.from(login).toString('base64');
+  [login, encoded, login.slice(login.indexOf(':') + 1)].forEach(keepSecret);
+  return `Basic ${encoded}`;
 }
 
 function liveSite(env: Environment, address: string): AutomadSource {
@@ -62,17 +50,15 @@ function liveSite(env: Environment, address: string): AutomadSource {
     refuse('AUTOMAD_URL must be an http or https address, such as https://example.com.');
   }
   if (url.username || url.password)
-    refuse('AUTOMAD_URL must hold no credentials. Use AUTOMAD_USER and AUTOMAD_PASS.');
+    refuse(
+      'AUTOMAD_URL must hold no credentials. Use AUTOMAD_USER and AUTOMAD_PASS, and AUTOMAD_BASIC_AUTH for those of the web server.',
+    );
   const totpSecret = text(env, 'AUTOMAD_TOTP_SECRET')?.replace(/[\s-]/g, '').toUpperCase();
   if (totpSecret && !/^[A-Z2-7]{16,}=*$/.test(totpSecret)) {
     refuse('AUTOMAD_TOTP_SECRET must be the base32 key of the authenticator set-up, not a six-digit code.');
   }
   const password =
-    env['AUTOMAD_PASS'] || refuse('AUTOMAD_PASS is missing. AUTOMAD_URL needs the dashboard password.');
-  // Trying the editor's placeholder would count as one of the five failures that lock the account.
-  if (/^\$?\{(env:)?AUTOMAD_PASS\}$/.test(password)) {
-    refuse('AUTOMAD_PASS is still a placeholder. Set it in the environment that the editor starts from.');
-  }
+    text(env, 'AUTOMAD_PASS') ?? refuse('AUTOMAD_PASS is missing. AUTOMAD_URL needs the dashboard password.');
   keepSecret(password);
   keepSecret(totpSecret);
   return {
@@ -85,7 +71,8 @@ function liveSite(env: Environment, address: string): AutomadSource {
       refuse('AUTOMAD_USER is missing. AUTOMAD_URL needs a dashboard user name.'),
     password,
     totpSecret,
-    timeoutMs: milliseconds(env, 'AUTOMAD_TIMEOUT_MS', DEFAULT_TIMEOUT_MS),
+    authorization: basicAuth(env),
+    timeoutMs: milliseconds(env, 'AUTOMAD_TIMEOUT_MS'),
   };
 }
 
@@ -97,9 +84,11 @@ function siteIn(root: string): Target | undefined {
     : undefined;
 }
 
-function chooseTarget(env: Environment, dir: string | undefined): Target {
-  const mode = choice(env, 'AUTOMAD_MODE', ['full', 'docs']);
+function chooseTarget(env: Environment, operand: string | undefined): Target {
+  const mode = choice(env, 'AUTOMAD_MODE');
   if (mode === 'docs') return { type: 'none', reason: 'docs-mode' };
+  if (operand) refuseUnfilled('The site folder', operand);
+  const dir = operand || text(env, 'SITEWRIGHT_DIR');
   const address = text(env, 'AUTOMAD_URL');
   if (address && dir) refuse(`Both AUTOMAD_URL and the folder "${dir}" name a site. Give one of them.`);
   if (address) return liveSite(env, address);
@@ -116,13 +105,13 @@ function chooseTarget(env: Environment, dir: string | undefined): Target {
 
 /** Reads the environment and picks the site. `dir` is the folder given on the command line, if any. */
 export function readSettings(env: Environment, dir: string | undefined): Settings {
-  setLogLevel(choice(env, 'LOG_LEVEL', LOG_LEVELS) ?? 'info');
+  setLogLevel(choice(env, 'LOG_LEVEL'));
   const target = chooseTarget(env, dir);
   const stateRoot = absolute(text(env, 'SITEWRIGHT_STATE_DIR') ?? defaultStateRoot());
   const common = {
-    writeMode: choice(env, 'AUTOMAD_WRITE_MODE', WRITE_MODES) ?? 'confirm-destructive',
-    replyWithinMs: milliseconds(env, 'SITEWRIGHT_REPLY_WITHIN_MS', DEFAULT_REPLY_WITHIN_MS),
-    confirmByToken: choice(env, 'SITEWRIGHT_CONFIRM', ['ask', 'token']) === 'token',
+    writeMode: choice(env, 'AUTOMAD_WRITE_MODE'),
+    replyWithinMs: milliseconds(env, 'SITEWRIGHT_REPLY_WITHIN_MS'),
+    confirmByToken: choice(env, 'SITEWRIGHT_CONFIRM') === 'token',
     browserPath: text(env, 'SITEWRIGHT_BROWSER'),
   };
   if (target.type === 'krate') {

@@ -1,57 +1,65 @@
+import { basename } from 'node:path';
+import { hashOf } from '../common/hash.js';
 import { packagePath } from '../common/package.js';
 import { type CommandLine, EXIT, type ExitCode, refuse } from './command-line.js';
 import { EDITORS } from './editors.js';
+import { text } from './environment.js';
+import { SETTING_ROWS, type SettingName } from './setting-table.js';
 import { absolute, readSettings, type Settings } from './settings.js';
 
-const PLAIN_SETTINGS = [
-  'AUTOMAD_MODE',
-  'AUTOMAD_USER',
-  'AUTOMAD_DASHBOARD',
-  'AUTOMAD_TIMEOUT_MS',
-  'SITEWRIGHT_REPLY_WITHIN_MS',
-  'AUTOMAD_WRITE_MODE',
-  'SITEWRIGHT_CONFIRM',
-  'LOG_LEVEL',
-];
-const FOLDER_SETTINGS = [
-  'AUTOMAD_THEMES_PATH',
-  'AUTOMAD_STARTER_KIT_PATH',
-  'AUTOMAD_MEDIA_PATH',
-  'SITEWRIGHT_STATE_DIR',
-];
-const PROGRAM_SETTINGS = ['SITEWRIGHT_BROWSER', 'KRATE_BINARY'];
+/** With the prefix that clients add, a tool's name must stay within 60 characters. */
+const LONGEST_SITE_NAME = 20;
+/** The entry names the site in its own way, and serves on stdio. */
+const LEFT_OUT: SettingName[] = ['SITEWRIGHT_DIR', 'AUTOMAD_URL', 'SITEWRIGHT_HTTP_TOKEN'];
 
-/** The settings of this shell, without secrets. An editor starts elsewhere, so paths become absolute. */
-function settingsToKeep(): Record<string, string> {
-  const kept: Record<string, string> = {};
-  for (const name of [...PLAIN_SETTINGS, ...FOLDER_SETTINGS, ...PROGRAM_SETTINGS]) {
-    const value = process.env[name]?.trim();
+/** The settings of this shell. A client starts elsewhere, so paths become absolute. */
+function settingsToKeep(env: NodeJS.ProcessEnv): { plain: Record<string, string>; secrets: string[] } {
+  const plain: Record<string, string> = {};
+  const secrets: string[] = [];
+  for (const [name, { kind }] of SETTING_ROWS) {
+    const value = LEFT_OUT.includes(name) ? undefined : text(env, name);
     if (!value) continue;
-    const isPath = FOLDER_SETTINGS.includes(name) || (PROGRAM_SETTINGS.includes(name) && /[\\/]/.test(value));
-    kept[name] = isPath ? absolute(value) : value;
+    const isPath = kind === 'folder' || (kind === 'program' && /[\\/]/.test(value));
+    if (kind === 'secret') secrets.push(name);
+    else plain[name] = isPath ? absolute(value) : value;
   }
-  return kept;
+  return { plain, secrets };
 }
 
-function siteOf(settings: Settings): { root?: string; url?: string; totpSecret?: string } {
+function siteOf(settings: Settings): { root?: string; url?: string } {
   if (settings.kind === 'krate') return settings;
   return settings.source.type === 'none' ? {} : settings.source;
 }
 
+/** The hash tells apart two folders of one name, such as public_html. */
+function entryName({ root, url }: { root?: string; url?: string }): string {
+  if (!root && !url) return 'sitewright';
+  const words = (url?.replace(/^https?:\/\/(www\.)?/, '') ?? basename(root!))
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .slice(0, LONGEST_SITE_NAME)
+    .match(/[a-z0-9]+/g);
+  return ['sitewright', ...(words ?? []), hashOf(root ?? url).slice(0, 4)].join('-');
+}
+
 /** The configuration goes to stdout and advice to stderr, so the output can be sent to a file. */
 export function run({ operands: [client = ''], dir }: CommandLine): ExitCode {
-  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
+  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]|cli$/g, '');
   const editor = EDITORS.find(({ name }) => letters(name) === letters(client));
   if (!editor) refuse(`setup needs one of these clients: ${EDITORS.map(({ name }) => name).join(', ')}.`);
 
   // The password is never printed, so it need not be known yet.
-  const { root, url, totpSecret } = siteOf(readSettings({ ...process.env, AUTOMAD_PASS: '\0' }, dir));
-  const secrets = url ? ['AUTOMAD_PASS', ...(totpSecret ? ['AUTOMAD_TOTP_SECRET'] : [])] : [];
-  const env = {
-    ...(url && { AUTOMAD_URL: url }),
-    ...settingsToKeep(),
-    ...Object.fromEntries(secrets.map((name) => [name, editor.secrets.reference(name)])),
-  };
+  const shell = { ...process.env, AUTOMAD_PASS: '\0' };
+  const { root, url } = siteOf(readSettings(shell, dir));
+  const name = entryName({ root, url });
+  const kept = settingsToKeep(shell);
+  const secrets = url ? kept.secrets : [];
+  const env = { ...(url && { AUTOMAD_URL: url }), ...kept.plain };
+  for (const variable of secrets) {
+    const reference = editor.secrets.reference(variable, name);
+    if (reference !== undefined) Object.assign(env, { [variable]: reference });
+  }
   // Editors that start from a desktop have no shell's PATH, so both paths are given in full.
   const script = packagePath('dist', 'cli.js');
   const launch = {
@@ -59,7 +67,10 @@ export function run({ operands: [client = ''], dir }: CommandLine): ExitCode {
     args: [script, 'mcp', ...(root ? [root] : [])],
     env: Object.keys(env).length > 0 ? env : undefined,
   };
-  process.stdout.write(`${JSON.stringify(editor.configuration(launch, secrets), null, 2)}\n`);
+  const configuration = editor.configuration({ name, launch, secrets });
+  process.stdout.write(
+    `${editor.format?.(configuration).trimEnd() ?? JSON.stringify(configuration, null, 2)}\n`,
+  );
 
   const advice = [
     `Merge this into ${editor.file}.`,

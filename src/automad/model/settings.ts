@@ -7,6 +7,8 @@ export interface LiveSource {
   user: string;
   password: string;
   totpSecret?: string;
+  /** The header that passes the web server's own gate. */
+  authorization?: string;
   /** The path of a renamed dashboard, for releases that do not tell it before the login. */
   dashboard?: string;
   timeoutMs: number;

@@ -28,6 +28,8 @@ export interface HttpRequest {
   writes?: boolean;
   /** Leaves the session's cookies out. */
   anonymous?: boolean;
+  /** A page of the site may have a gate of its own, so its 401 is an answer. */
+  isPage?: boolean;
 }
 
 function retryAfterMs(header: string | undefined): number | undefined {
@@ -40,7 +42,7 @@ function retryAfterMs(header: string | undefined): number | undefined {
 export class HttpClient {
   private readonly cookies = new Map<string, string>();
 
-  constructor(private readonly source: Pick<LiveSource, 'url' | 'timeoutMs'>) {}
+  constructor(private readonly source: Pick<LiveSource, 'url' | 'timeoutMs' | 'authorization'>) {}
 
   async send(wanted: HttpRequest): Promise<HttpResponse> {
     for (let attempt = 1; ; attempt++) {
@@ -63,6 +65,7 @@ export class HttpClient {
         await sleep(backoff);
         continue;
       }
+      if (!wanted.isPage) this.refuseGated(reply);
       // Automad's own 429 is a locked account, which no wait of ours outlasts.
       const throttled = reply.status === 429 && !wanted.url.endsWith('/session/login');
       if (!throttled && ![502, 503, 504].includes(reply.status)) return reply;
@@ -121,11 +124,22 @@ export class HttpClient {
     this.cookies.clear();
   }
 
+  private refuseGated({ status, headers, url }: HttpResponse): void {
+    if (status !== 401 || !/\bbasic\b/i.test(headers['www-authenticate'] ?? '')) return;
+    throw new UnreachableError(
+      'AUTH',
+      this.source.authorization
+        ? `The web server rejected the login in AUTOMAD_BASIC_AUTH at ${url.pathname}. Correct it.`
+        : `The web server asks for a login of its own at ${url.pathname}. Set AUTOMAD_BASIC_AUTH to user:password.`,
+    );
+  }
+
   /** The headers that say who is asking. They go to the configured origin alone. */
   private credentials(url: URL, anonymous: boolean): Record<string, string> {
     if (url.origin !== new URL(this.source.url).origin) return {};
     const cookie = anonymous ? '' : [...this.cookies].map((pair) => pair.join('=')).join('; ');
-    return cookie ? { cookie } : {};
+    const { authorization } = this.source;
+    return { ...(cookie && { cookie }), ...(authorization && { authorization }) };
   }
 
   private exchange(url: URL, anonymous: boolean, options: HttpOptions): Promise<HttpResponse> {

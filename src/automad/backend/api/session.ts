@@ -77,7 +77,8 @@ export class ApiSession {
   /** Any path of the site, as the editor or as a visitor. */
   async get(path: string, anonymous: boolean): Promise<HttpReply> {
     const { base } = await this.signedIn();
-    return this.gate.pass(false, () => this.http.send({ url: base + path, anonymous }));
+    const isPage = !path.startsWith('/_api/');
+    return this.gate.pass(false, () => this.http.send({ url: base + path, anonymous, isPage }));
   }
 
   /** A visitor's request, which follows redirects as long as they stay on its origin. */

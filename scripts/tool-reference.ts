@@ -1,15 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import { commonArguments } from '../src/actions/approval-arguments.js';
 import { groupSchema } from '../src/actions/catalog.js';
 import type { Action, Tool, Toolkit } from '../src/actions/declare.js';
 import { type JsonSchema, jsonSchemaOf, portable } from '../src/actions/json-schema.js';
 import { offeredTools } from '../src/actions/read-tool.js';
 import { automadToolkit } from '../src/automad/tools/toolkit.js';
-import { unlessMissing } from '../src/common/files.js';
-import { packagePath } from '../src/common/package.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
-
-const FILE = packagePath('docs/tools.md');
+import { escape, table } from './markdown.js';
 
 const INTRODUCTION = `# Tool reference
 
@@ -26,16 +22,6 @@ Automad's reads are listed under \`automad_read\`, because clients approve by to
 | edit | Overwrites. On Automad it runs at once, unless this change needs a confirmation, as a new title does |
 | destructive | Removes, moves or replaces. On Automad it needs a confirmation |
 | build | Rewrites generated output, and no source |`;
-
-/** Descriptions are plain text, so what Markdown would interpret is escaped. */
-function escape(text: string = ''): string {
-  return text.replace(/[\\`*<>|[]/g, '\\$&').replaceAll('\n', ' ');
-}
-
-function table(head: string[], rows: string[][]): string {
-  if (rows.length === 0) return '';
-  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-}
 
 function typeOf({ type = 'any', enum: values, items }: JsonSchema): string {
   if (values) return values.map((value) => `\`${String(value)}\``).join(', ');
@@ -98,11 +84,4 @@ const blocks = [
   ...toolkitSection('Automad', automadToolkit),
   ...toolkitSection('Krate', krateToolkit),
 ];
-const reference = `${blocks.filter(Boolean).join('\n\n')}\n`;
-
-if (!process.argv.includes('--check')) {
-  writeFileSync(FILE, reference);
-} else if (unlessMissing(() => readFileSync(FILE, 'utf8'))?.replaceAll('\r\n', '\n') !== reference) {
-  console.error('docs/tools.md is stale. Run: npm run docs:tools');
-  process.exitCode = 1;
-}
+export const toolReference = `${blocks.filter(Boolean).join('\n\n')}\n`;

@@ -7,3 +7,13 @@ export const VIEW_DATA = 'sitewright/view';
 export function viewUri(name: string): string {
   return `ui://sitewright/${name}.html`;
 }
+
+export const PICKER_VIEW = 'picker';
+
+export interface PickerData {
+  /** Absent for the shared files. */
+  url?: string;
+  /** The extensions that the site allows. */
+  types: string[];
+  largestBytes: number;
+}

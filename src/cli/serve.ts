@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Catalog } from '../actions/catalog.js';
 import type { Service } from '../actions/service.js';
+import { PICKER_VIEW, viewUri } from '../actions/views.js';
 import { hasChangeInFlight } from '../changes/state-folder.js';
 import { packagePath } from '../common/package.js';
 import type { ServedSite } from '../mcp/server.js';
@@ -29,7 +30,10 @@ function catalogFor({ kind, writeMode }: Settings): Catalog {
   const catalog: Catalog = JSON.parse(readFileSync(packagePath('dist', `${kind}.json`), 'utf8'));
   if (writeMode === 'staged') return asStaged(catalog);
   if (writeMode !== 'read-only') return catalog;
-  const tools = catalog.tools.filter(({ annotations }) => annotations.readOnlyHint);
+  // The picker changes nothing itself, but is of no use where nothing can be uploaded.
+  const tools = catalog.tools.filter(
+    ({ annotations, _meta }) => annotations.readOnlyHint && _meta?.ui.resourceUri !== viewUri(PICKER_VIEW),
+  );
   return { ...catalog, tools, instructions: `${READ_ONLY}\n${catalog.instructions}` };
 }
 

@@ -59,7 +59,7 @@ describe.each([
     const readOnly = await agentFor({ dir: site(), env: { AUTOMAD_WRITE_MODE: 'read-only' } });
 
     expect((await readOnly.client.listTools()).tools).toEqual(
-      tools.filter(({ annotations }) => annotations.readOnlyHint),
+      tools.filter(({ name, annotations }) => annotations.readOnlyHint && name !== 'automad_pick_files'),
     );
     expect(readOnly.client.getInstructions()).toMatch(/^This server is read-only/);
     expect(readOnly.client.getInstructions()!.length).toBeLessThanOrEqual(2048);

@@ -61,6 +61,7 @@ function script(): Script {
     ['site.history'],
     ['media.upload', { url, source: { base64, filename: 'shelf.jpg', mimeType: 'image/jpeg' } }],
     ['media.list', { url }],
+    ['automad_pick_files', { url }],
     ['media.optimize', { url, filename: 'shelf.jpg' }],
     ['media.caption', { url, filename: 'shelf.jpg', caption: 'A shelf' }],
     ['media.rename', { url, filename: 'shelf.jpg', new_name: 'rack.jpg' }],

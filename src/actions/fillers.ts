@@ -65,7 +65,8 @@ function showsFilling(argument: Argument, reads: boolean): boolean {
   const { owner, name, schema } = argument;
   const value = owner[name];
   if (!schema) return true;
-  if (value === 'null') return schema.type !== 'string' || Boolean(schema.enum) || name === 'confirm_token';
+  // Code is full of the word.
+  if (value === 'null') return !['find', 'replace'].includes(name);
   if (clears(argument)) return value === '' && hasFind(argument) && name !== 'replace';
   // In a write, a lone 0 is more likely a position counted from 0, which deserves its error.
   if (value === 0) return reads && (schema.minimum ?? 0) > 0;
@@ -85,12 +86,13 @@ export function withoutFillers(
       : // A false under a mistyped name was meant, and gets its error.
         isEmpty(owner[name]) && (owner[name] === '' || setting.other(name) !== undefined),
   );
-  const nulls = empty.filter(({ owner, name }) => owner === args && owner[name] === 'null');
-  if (nulls.length < 2 && !empty.some((argument) => showsFilling(argument, setting.reads)))
-    return { args, ignored: [] };
+  const signs = empty.filter((argument) => showsFilling(argument, setting.reads));
+  if (signs.length === 0) return { args, ignored: [] };
+  const fillsWithNull = signs.some(({ owner, name }) => owner[name] === 'null');
 
   const fillers = empty.filter((argument) => {
     const { owner, name, schema: own } = argument;
+    if (owner[name] === 'null') return fillsWithNull;
     if (name === 'replace' && owner[name] === '' && own && hasFind(argument)) return false;
     // A write's other flags do less when they are false: without its `publish: false`, a draft would go live.
     return owner[name] !== false || !own || setting.reads || clears(argument);

@@ -19,16 +19,15 @@ let picker: PickerData | undefined;
 /** Files that are picked during an upload wait for its end. */
 let queue = Promise.resolve();
 
-const app = await connectToHost<PickerData>(
-  (data) => {
-    picker = data;
-    target.textContent = data
-      ? `Choose or drop files for ${data.url ?? 'the whole site'}`
-      : 'The picker could not be opened. The chat says why.';
-    // An iPhone converts a HEIC photo to JPEG when the list leaves that type out.
-    input.accept = data?.types.map((type) => `.${type}`).join(',') ?? '';
-    input.disabled = !data;
-  });
+const app = await connectToHost<PickerData>((data) => {
+  picker = data;
+  target.textContent = data
+    ? `Choose or drop files for ${data.url ?? 'the whole site'}`
+    : 'The picker could not be opened. The chat says why.';
+  // An iPhone converts a HEIC photo to JPEG when the list leaves that type out.
+  input.accept = data?.types.map((type) => `.${type}`).join(',') ?? '';
+  input.disabled = !data;
+});
 
 function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Agent, startAgent } from '../support/agent.js';
+import { fixtureSite } from '../support/fixture-site.js';
 import labelled from './automad-questions.json' with { type: 'json' };
 
 let agent: Agent;
@@ -29,13 +30,12 @@ describe('automad_docs', () => {
     const slugs = (await agent.call('docs.list')).pages.map((page: any) => page.slug);
     const { tools } = await agent.client.listTools();
     const actions = tools.flatMap(({ name, inputSchema }: any) =>
-      (inputSchema.properties.action?.enum ?? []).map((action: string) =>
-        name === 'automad_read' ? `automad_${action.replace('.', ' ')}` : `${name} ${action}`),
+      (inputSchema.properties.action?.enum ?? []).map((action: string) => `${name} ${action}`),
     );
     for (const slug of slugs) {
       const { body } = await agent.call('docs.get', { slug });
       for (const [, other] of body.matchAll(/\bsee `([a-z0-9-]+)`/gi)) expect(slugs).toContain(other);
-      for (const [, tool, action] of body.matchAll(/`(automad_\w+)` `(\w+)`/g)) {
+      for (const [, tool, action] of body.matchAll(/`(automad_\w+)` `([\w.]+)`/g)) {
         expect(actions).toContain(`${tool} ${action}`);
       }
     }
@@ -49,6 +49,33 @@ describe('automad_docs', () => {
     }
     expect(labelled.questions).toHaveLength(40);
     expect(missed.length, missed.join('\n')).toBeLessThanOrEqual(4);
+  });
+
+  it.each([
+    ['how do I undo a change', 'sitewright'],
+    ['preview a change before it is made', 'sitewright'],
+    ['what is a confirm token', 'sitewright'],
+    ['upload a photo from the chat', 'sitewright'],
+    ['what do the lines with two colons mean', 'markers'],
+    ['add a button to a page', 'markers'],
+    ['list only future events', 'recipe-events'],
+    ['hide posts whose date has passed', 'recipe-events'],
+  ])('answers "%s" with %s', async (query, slug) => {
+    const { results } = await agent.call('docs.search', { query, limit: 2 });
+    expect(results.map((result: any) => result.slug)).toContain(slug);
+  });
+
+  it('shows markers that a page takes', async () => {
+    const { body } = await agent.call('docs.get', { slug: 'markers' });
+    const markers = [...body.matchAll(/\| `(::(\w+).*)` \|/g)];
+    const site = await startAgent({ dir: fixtureSite() });
+    const fields = { '+main': markers.map(([, line]) => line).join('\n\n') };
+    await site.confirm('pages.update', { url: '/about', fields });
+    const page = await site.call('pages.get', { url: '/about', format: 'blocks' });
+    await site.close();
+
+    expect(markers).toHaveLength(7);
+    expect(page.fields['+main'].blocks.map(({ type }: any) => type)).toEqual(markers.map(([, , type]) => type));
   });
 
   it('shows the passage that matched', async () => {

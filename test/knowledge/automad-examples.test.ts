@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { copyExampleSite } from '../../scripts/example-site.js';
 import { KnowledgeBase } from '../../src/knowledge/knowledge-base.js';
 import { type Agent, startAgent } from '../support/agent.js';
+import { pageFile } from '../support/fixture-site.js';
 import { copyInstall, installsOrMissing, newestInstall, type RunningAutomad, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
@@ -90,6 +91,22 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('Automad $version', (ins
     writeFileSync(dataFile, JSON.stringify({ draft: [], published }));
     return fetchText(url).finally(() => writeFileSync(dataFile, original));
   }
+
+  it('lists the next three events, from today on', async () => {
+    const { examples } = pages.find(({ slug }) => slug === 'recipe-events')!;
+    installTheme(join(site.root, 'packages'), examples);
+    expect((await render(examples[0]!)).text).toContain('No upcoming events.');
+    const day = (ahead: number) => new Date(Date.now() + ahead * 864e5).toISOString().slice(0, 10);
+    const dates = { past: day(-2), undated: '', late: day(400), today: day(0), soon: `${day(2)}T19:30`, fourth: day(500) };
+    writeFiles(join(site.root, 'pages/events'), {
+      data: pageFile('events', 'Events'),
+      ...Object.fromEntries(Object.entries(dates).map(([slug, date]) => [`${slug}/data`, pageFile(slug, slug, { date })])),
+    });
+    const { text } = await render(examples[0]!);
+    rmSync(join(site.root, 'pages/events'), { recursive: true });
+
+    expect(text.match(/\w+(?=<\/a>)|No upcoming/g)).toEqual(['today', 'soon', 'late']);
+  });
 
   const runs = (example: Example) =>
     !example.isWrong && (isTemplate(example) || example.isBlocks || example.language === 'http');

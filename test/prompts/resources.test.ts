@@ -26,7 +26,11 @@ describe('resources', () => {
   it('are listed', async () => {
     const { resources } = await agent.client.listResources();
     const { resourceTemplates } = await agent.client.listResourceTemplates();
-    expect(resources.map(({ uri }) => uri)).toEqual(['automad://themes', 'automad://docs']);
+    expect(resources.map(({ uri }) => uri)).toEqual([
+      'automad://themes',
+      'automad://docs',
+      'ui://sitewright/picker.html',
+    ]);
     expect(resourceTemplates.map(({ uriTemplate }) => uriTemplate)).toEqual([
       SCHEMA,
       'automad://docs/{slug}',

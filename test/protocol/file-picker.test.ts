@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { png } from '../media/support.js';
 import { hasBrowser, showView } from '../support/app-host.js';
-import { agentFor, folderSite, PATIENTLY } from './connect.js';
+import { agentFor, folderSite, liveSite, PATIENTLY } from './connect.js';
 
 const file = (name: string, buffer: Buffer = png()) => ({ name, mimeType: 'image/png', buffer });
 
@@ -34,8 +34,9 @@ describe.runIf(hasBrowser)('the file picker, in Chromium', () => {
   it.runIf(process.env.TEST_THOROUGH)(
     'asks about a name that is taken, and waits for a slow upload',
     async () => {
-      const { dir } = folderSite();
-      const agent = await agentFor({ dir, env: { SITEWRIGHT_REPLY_WITHIN_MS: '1' } });
+      // The stand-in serves no files, so the journal gets no copy, and a replacement asks.
+      const { root: dir, env } = await liveSite();
+      const agent = await agentFor({ env: { ...env, SITEWRIGHT_REPLY_WITHIN_MS: '1' } });
       const { view, calls } = await showView(agent, 'automad_pick_files');
       const shades = () =>
         readdirSync(join(dir, 'shared'))
@@ -55,12 +56,5 @@ describe.runIf(hasBrowser)('the file picker, in Chromium', () => {
       expect(shades()).toEqual([3, 4]);
       expect(calls.map((call) => call.arguments.action)).toContain('site.wait');
     },
-  );
-});
-
-it('opens no picker for a page that does not exist', async () => {
-  const agent = await agentFor(folderSite());
-  expect((await agent.fail('automad_pick_files', { url: '/abuot' })).message).toContain(
-    'Did you mean /about?',
   );
 });

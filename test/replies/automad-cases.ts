@@ -34,6 +34,7 @@ export const READS: Case[] = [
   { name: 'pages.get-blocks', args: { ...about, format: 'blocks' } },
   { name: 'pages.trash_list', after: [deletion] },
   { name: 'media.list', args: { url: '/contact' } },
+  { name: 'automad_pick_files', args: about },
   { name: 'shared.get' },
   { name: 'shared.components', after: [component] },
   { name: 'config.get' },
@@ -112,6 +113,7 @@ export const ERRORS: Case[] = [
   { name: 'site.undo' },
   { name: 'docs.get', args: { slug: 'template-sintax' } },
   { name: 'theme.write', args: { ...template, content: '<@ if @{ title } @>\n' } },
+  { name: 'automad_pick_files', args: { url: '/abuot' } },
 ];
 
 export const WITHOUT_SNAPSHOT = {

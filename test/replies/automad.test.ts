@@ -42,7 +42,9 @@ test('a typical error of each tool', async () => {
 });
 
 test('every action has a snapshot or a reason to have none, and every tool an error', () => {
-  const tools = automadToolkit.tools.map((tool) => ({ ...tool, name: tool.name.replace('automad_', '') }));
+  const tools = automadToolkit.tools.map((tool) =>
+    'actions' in tool ? { ...tool, name: tool.name.replace('automad_', '') } : tool,
+  );
   const actions = tools.flatMap((tool) =>
     'actions' in tool ? tool.actions.map(({ name }) => `${tool.name}.${name}`) : tool.name,
   );

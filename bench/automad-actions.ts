@@ -32,6 +32,8 @@ function script(): Script {
     undo,
     ['pages.edit', { url, find: 'Marker', replace: 'Mark' }],
     undo,
+    ['site.replace', { query: RARE_WORD, replace: 'common' }],
+    undo,
     [
       'pages.batch_update',
       { items: [1, 2, 3].map((number) => ({ url: generatedUrl(number), tags: ['batch'] })) },

@@ -93,6 +93,7 @@ export const WRITES: Case[] = [
   },
   { name: 'config.cache_clear' },
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
+  { name: 'site.replace', args: { query: '/blog/first', replace: '/blog/second' } },
   { name: 'site.undo', after: [update] },
   { name: 'theme.write', args: partial[1] },
   { name: 'theme.edit', args: { ...template, find: 'class="intro"', replace: 'class="lead"' } },

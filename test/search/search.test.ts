@@ -23,7 +23,7 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('sea
     });
     expect(await urls({ query: 'Café', is_case_sensitive: true })).toEqual(['/about']);
     expect(await urls({ query: '\\bcaf\\w\\b', is_regex: true })).toEqual(['/about', '/blog']);
-    for (const query of ['strong', 'nbsp', 'paragraph', '/blog/first', 'cafe'])
+    for (const query of ['strong', 'nbsp', 'paragraph', 'blog/first', 'cafe'])
       expect(await urls({ query })).toEqual([]);
   });
 
@@ -68,6 +68,61 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('sea
     await t.agent.confirm('site.undo');
     expect((await t.site.visit('/about')).html).toContain('Widgets Ltd');
     expect(await search({ query: 'widgets' })).toMatchObject({ matches: 6 });
+  });
+
+  const addresses = (host: string) => ({
+    urlMore: `https://${host}/more`,
+    customJSHead: `track("${host}")`,
+    textTeaser: `See https://${host}/a, not bold.example`,
+    '+main': {
+      blocks: [
+        ['paragraph', { text: `<a href="https://www.${host}/?a=1&amp;b=%2F">${host}</a>` }],
+        ['paragraph', { text: `<a href="mailto:a%40${host}?subject=x">Write</a>` }],
+        ['buttons', { primaryText: 'Go', primaryLink: `https://${host}`, justify: 'start' }],
+        ['mail', { to: `a@${host}` }],
+        ['raw', { code: `<form action="//${host}/f"><input name="to" value="https://${host}"></form>` }],
+      ].map(([type, data], at) => ({ id: `b${at}`, type, data, tunes: [] })),
+    },
+  });
+
+  it('replaces an address in labels, targets and settings, but not inside a longer one', async () => {
+    publish('/about', addresses('old.example'));
+    const reply = await t.agent.confirm('site.replace', { query: 'old.example', replace: 'new.old.example' });
+    expect(reply).toMatchObject({ replaced: 10, published: true });
+    expect(t.site.stored('/about').published).toMatchObject(addresses('new.old.example'));
+    expect(await search({ query: 'a@new.old.example' })).toMatchObject({ matches: 2 });
+  });
+
+  it('keeps to the place that is named, and counts what it leaves in links', async () => {
+    publish('/about', { '+main': addresses('old.example')['+main'] });
+    const args = { query: 'old.example', replace: 'new.example' };
+    expect(await t.agent.confirm('site.replace', { ...args, in: 'text' })).toMatchObject({
+      replaced: 1,
+      left_in_links: 5,
+    });
+    expect((await search({ query: 'old.example', in: 'links' })).results[0].hits[0]).toEqual({
+      field: '+main',
+      block_id: 'b0',
+      context: 'https://www.old.example/?a=1&b=/',
+      unseen: true,
+    });
+    expect(await t.agent.confirm('site.replace', { ...args, in: 'links' })).toMatchObject({ replaced: 5 });
+    expect(await search({ query: 'old.example' })).toMatchObject({ matches: 1 });
+    expect(await search({ query: 'start', in: 'all' })).toMatchObject({ matches: 0 });
+  });
+
+  it('replaces a telephone number in its link too', async () => {
+    publish('/about', { '+main': paragraphs('<a href="tel:+49301234567">+49 30 1234567</a>') });
+    await t.agent.confirm('site.replace', { query: '+49 30 1234567', replace: '+49 40 765 4321' });
+    expect(texts('/about')).toEqual(['<a href="tel:+49407654321">+49 40 765 4321</a>']);
+  });
+
+  it('takes straight and curly quotes for the same', async () => {
+    publish('/about', { '+main': paragraphs('Joe’s “best” pie…'), intro: "Ann's" });
+    for (const query of ["Joe's", '"best" pie...', 'Ann’s'])
+      expect(await urls({ query })).toEqual(['/about']);
+    await t.agent.confirm('site.replace', { query: '“', replace: '«' });
+    expect(texts('/about')).toEqual(['Joe’s «best” pie…']);
   });
 
   it('never publishes a waiting draft', async () => {

@@ -108,15 +108,16 @@ describe.each(everyRelease)('shared data on $name', (target) => {
     expect(await t.site.visit('/')).toMatchObject({ status: 200, html: expect.stringContaining('Acme') });
   });
 
-  it('leaves out a field that is too long for a reply, unless it is asked for', async () => {
-    const customCSS = 'a{}'.repeat(10_000);
-    t.site.editAsColleague('shared', 'published', { customCSS });
-    const { fields, too_long } = await t.agent.call('shared.get');
-    expect([fields.customCSS, fields.sitename, too_long]).toEqual([
-      undefined,
-      'Test Site',
-      expect.stringContaining('customCSS'),
-    ]);
-    expect((await t.agent.call('shared.get', { field: 'customCSS' })).fields).toEqual({ customCSS });
+  it('gives a field that is too long for a reply in parts', async () => {
+    const long = 'word '.repeat(6000).trim();
+    await t.agent.call('shared.set', { fields: { notes: long } });
+    const first = await t.agent.call('shared.get');
+    const second = await t.agent.call('shared.get', { field: 'notes', offset: first.next });
+    expect(first).toMatchObject({
+      fields: { sitename: 'Test Site' },
+      too_long: expect.stringContaining('1 of 2'),
+    });
+    expect(first.fields.notes + second.fields.notes).toBe(long);
+    expect(second.next).toBeUndefined();
   });
 });

@@ -1,6 +1,6 @@
 import { isRecord } from '../../common/records.js';
 import { type Fields, textOf } from '../model/document.js';
-import { holdsBlocks, holdsProse } from '../model/field-kinds.js';
+import { holdsBlocks, holdsProse, kindOfField } from '../model/field-kinds.js';
 import { mapStrings, rulesOf } from './block-types.js';
 import { type BlockEntry, blockTree, dataOf, typeOf, withBlocks, withChildren, withData } from './blocks.js';
 import { type ContentContext, escapingOf } from './escaping.js';
@@ -10,6 +10,8 @@ export interface PlacedText extends StoredText {
   /** The field's name, or a component's. */
   field: string;
   blockId?: string;
+  /** True for a target or a setting, which visitors do not read. */
+  unseen?: boolean;
 }
 
 /** Returns the source that a text is to have. */
@@ -40,19 +42,36 @@ export function mapBlockTexts(
   });
 }
 
-/** Visits every text that a visitor may see in a page, the shared data or the components. */
-export function mapDocumentTexts(fields: Fields, context: ContentContext, visit: TextVisitor): Fields {
-  const inBlocks = (field: string, value: unknown): unknown =>
-    withBlocks(value, mapBlockTexts(field, blockTree(value), context, visit));
+/** Maps the block fields and the plain ones of a document. Each component counts as a block field of its name. */
+export function mapFields(
+  fields: Fields,
+  inBlocks: (field: string, tree: BlockEntry[]) => unknown[],
+  inPlain: (field: string, value: string) => unknown,
+): Fields {
+  const inBlockField = (field: string, value: unknown): unknown =>
+    withBlocks(value, inBlocks(field, blockTree(value)));
   const inField = (field: string, value: unknown): unknown => {
-    if (holdsBlocks(field)) return inBlocks(field, value);
+    if (holdsBlocks(field)) return inBlockField(field, value);
     if (field === 'components' && Array.isArray(value)) {
       return value.map((one) =>
-        isRecord(one) ? inBlocks(textOf(one['name']) || textOf(one['id']), one) : one,
+        isRecord(one) ? inBlockField(textOf(one['name']) || textOf(one['id']), one) : one,
       );
     }
-    const isText = typeof value === 'string' && holdsProse(field, value);
-    return isText ? visit({ source: value, role: 'markup', escaping: 'once', field }) : value;
+    return typeof value === 'string' ? inPlain(field, value) : value;
   };
   return Object.fromEntries(Object.entries(fields).map(([field, value]) => [field, inField(field, value)]));
+}
+
+export function visitPlain(field: string, source: string, visit: TextVisitor): string {
+  const role = kindOfField(field) === 'markdown' ? 'markup' : 'plain';
+  return holdsProse(field, source) ? visit({ source, role, escaping: 'once', field }) : source;
+}
+
+/** Visits every text that a visitor may see in a page, the shared data or the components. */
+export function mapDocumentTexts(fields: Fields, context: ContentContext, visit: TextVisitor): Fields {
+  return mapFields(
+    fields,
+    (field, tree) => mapBlockTexts(field, tree, context, visit),
+    (field, source) => visitPlain(field, source, visit),
+  );
 }

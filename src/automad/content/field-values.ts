@@ -1,15 +1,20 @@
 import { ToolError } from '../../common/errors.js';
-import { REPLY_CHARACTERS } from '../../common/paging.js';
+import { isRecord } from '../../common/records.js';
 import { isoDate } from '../model/dates.js';
-import { asStored, type Fields, isOn, tagsOf } from '../model/document.js';
+import { asStored, type Fields, isOn, tagsOf, textOf } from '../model/document.js';
 import { holdsBlocks, kindOfField } from '../model/field-kinds.js';
+import { isUnchangedPart } from './field-parts.js';
+import { MOST_FIELD_CHARACTERS, MOST_TITLE_CHARACTERS, refuseOver } from './limits.js';
 import { type ContentContext, fieldFromInput, fieldToMarkdown } from './markdown-field.js';
+import { elementTags, shownPlain, storedPlain } from './plain-text.js';
 
 const FIELD_NAME = /^\+?[a-z_][\w.-]*$/i;
 const SWITCH_VALUES = new Map<unknown, boolean>([
   ...[true, 1, '1', 'true'].map((value) => [value, true] as const),
   ...[false, 0, '0', 'false'].map((value) => [value, false] as const),
 ]);
+
+export type Format = 'markdown' | 'blocks';
 
 export interface MergedFields {
   fields: Fields;
@@ -38,18 +43,25 @@ function tagsValue(value: unknown): string {
 }
 
 /** Automad stores any type, and a list where it expects text takes the whole site down. */
-function plainValue(name: string, value: unknown): string | boolean {
+function plainValue(name: string, given: unknown, stored: string): string | boolean {
+  const isExact = isRecord(given) && typeof given['html'] === 'string';
+  const value = isExact ? given['html'] : given;
   if (value === '') return '';
   const kind = kindOfField(name);
+  const limit = kind === 'title' ? MOST_TITLE_CHARACTERS : MOST_FIELD_CHARACTERS;
+  const { length } = Array.isArray(value) ? value.join() : textOf(value);
+  refuseOver(limit, length, `characters in ${name}`, 'Shorten it.');
   if (kind === 'flag') return switchValue(name, value);
-  if (kind === 'tags') return tagsValue(value);
+  if (kind === 'tags')
+    return storedPlain(name, value === shownPlain(name, stored) ? stored : tagsValue(value), stored);
   if (kind === 'checkbox') return switchValue(name, value) ? '1' : '0';
   if (typeof value !== 'string' && typeof value !== 'number') {
     invalid(
-      `${name} takes text. Only fields whose names start with "+" hold blocks, and only "checkbox" fields true or false.`,
+      `${name} takes text or {"html": "…"}. Only fields whose names start with "+" hold blocks, and only "checkbox" fields true or false.`,
     );
   }
-  return kind === 'date' ? isoDate(name, String(value)) : String(value);
+  if (kind === 'date') return isoDate(name, String(value));
+  return isExact ? String(value) : storedPlain(name, String(value), stored);
 }
 
 /** Validates what a caller sent and lays it over the stored fields. "" removes a field; null leaves it alone. */
@@ -63,46 +75,39 @@ export function mergeFields(stored: Fields, sent: Fields, context: ContentContex
         `"${name}" is not a field that can be written. Names have letters, digits, "_", "." and "-"; block fields start with "+".`,
       );
     }
+    if (
+      isUnchangedPart(name, value, stored[name], (format) => shownValue(name, stored[name], format, context))
+    )
+      continue;
     if (holdsBlocks(name)) {
       const converted = fieldFromInput(name, value, stored[name], context);
       fields[name] = converted.field;
       notes.push(...converted.notes);
     } else {
-      fields[name] = plainValue(name, value);
+      const text = (fields[name] = plainValue(name, value, textOf(stored[name])));
+      if (typeof value === 'string' && elementTags(value).length > 0 && !String(text).includes('<'))
+        notes.push(`Visitors read the tags in ${name} as text. For markup, send {"html": "…"} in fields.`);
     }
   }
   return { fields: asStored(fields), notes };
 }
 
+function shownValue(name: string, value: unknown, format: Format, context: ContentContext): unknown {
+  if (holdsBlocks(name)) return format === 'markdown' ? fieldToMarkdown(value, context) : value;
+  if (kindOfField(name) === 'flag') return isOn(value) || undefined;
+  return typeof value === 'string' ? shownPlain(name, value) : value;
+}
+
 /** Fields for a reply: without Automad's own, the empty ones and those in `omit`. */
 export function shownFields(
   fields: Fields,
-  format: 'markdown' | 'blocks',
+  format: Format,
   context: ContentContext,
   omit: string[] = [],
 ): Fields {
   const shown: Fields = {};
   for (const [name, value] of Object.entries(asStored(fields))) {
-    if (name.startsWith(':') || omit.includes(name)) continue;
-    if (kindOfField(name) === 'flag') shown[name] = isOn(value) || undefined;
-    else shown[name] = holdsBlocks(name) && format === 'markdown' ? fieldToMarkdown(value, context) : value;
+    if (!name.startsWith(':') && !omit.includes(name)) shown[name] = shownValue(name, value, format, context);
   }
   return shown;
-}
-
-/** A field too long for one reply is named in place of its content, never cut: cut text would be written back. */
-export function withinLimit(fields: Fields): { fields: Fields; too_long?: string } {
-  let room = REPLY_CHARACTERS;
-  const sizes = Object.entries(fields).map(([name, value]) => ({
-    name,
-    size: JSON.stringify(value ?? '').length,
-  }));
-  const tooLong = sizes.sort((a, b) => a.size - b.size).filter(({ size }) => (room -= size) < 0);
-  if (tooLong.length === 0) return { fields };
-  return {
-    fields: Object.fromEntries(
-      Object.entries(fields).filter(([name]) => !tooLong.some((entry) => entry.name === name)),
-    ),
-    too_long: `Left out: ${tooLong.map(({ name, size }) => `${name} (${size} characters)`).join(', ')}. Pass field to get one whole.`,
-  };
 }

@@ -1,6 +1,7 @@
 import { ToolError } from '../../common/errors.js';
 
 export const MOST_FIELD_CHARACTERS = 1_000_000;
+export const MOST_TITLE_CHARACTERS = 1_000;
 export const MOST_BLOCKS = 10_000;
 export const MOST_TABLE_CELLS = 50_000;
 /** Sections in sections, lists in lists, quotes in quotes, or marks in marks. */

@@ -30,17 +30,51 @@ function unicodeAware(pattern: string): string {
   );
 }
 
+export const QUOTES = /['‘’ʼ"“”„]|\.{3}|…/;
+const PHONE = /^[+0(](?:[ ()./-]{0,2}\d){7,15}$/;
+const ADDRESS =
+  /^(?:[a-z]+:\/\/\S+|(?:mailto|tel):\S+|\/\S+|(?:\S*@)?(?:[\p{L}\d-]+\.)+\p{L}{2,}(?:[/:]\S*)?)$/iu;
+
+/** A URL, a domain, a path, a file name, a mail address or a telephone number. */
+export function isAddress({ query, is_regex }: QueryArguments): boolean {
+  return is_regex
+    ? ADDRESS.test(query.replace(/\\b|\\/g, '')) && query.includes('\\.')
+    : ADDRESS.test(query) || PHONE.test(query);
+}
+
+function literalPattern(text: string, whole: boolean): string {
+  // A browser shows any run of spaces as one.
+  let source = escapeRegExp(text).replace(/\s+/g, (space) => (space.includes('\n') ? '\\s+' : '[^\\S\\n]+'));
+  // Among words, any quote will do. One that is looked for alone is meant as it is.
+  if (/[\p{L}\p{N}]/u.test(text)) {
+    source = source
+      .replace(/['‘’ʼ]/g, "['‘’ʼ]")
+      .replace(/["“”„]/g, '["“”„]')
+      .replace(/(?:\\\.){3}|…/g, '(?:\\.{3}|…)');
+  }
+  if (!whole) return source;
+  // A tel: link spells the number without its spaces.
+  if (PHONE.test(text)) source = text.match(/[+\d]/g)!.map(escapeRegExp).join('[ ()./-]{0,2}');
+  if (text.startsWith('(')) source = `\\(?${source}`;
+  const start = text.startsWith('@') ? '' : `(?<![${WORD}${text.includes('@') ? '.+' : ''}-])`;
+  return start + source + (text.endsWith('/') ? '' : `(?![${WORD}-]|\\.[${WORD}])`);
+}
+
 /** What to look for in visible text. */
 export class Query {
   private readonly pattern: RegExp;
   private readonly isRegex: boolean;
+  private readonly isPhone: boolean;
 
-  constructor({ query, is_regex = false, is_case_sensitive = false }: QueryArguments) {
+  /** With `whole`, an address does not match inside a longer one: old.example is not in bold.example. */
+  constructor(
+    { query, is_regex = false, is_case_sensitive = false }: QueryArguments,
+    { whole = false } = {},
+  ) {
+    this.isPhone = whole && PHONE.test(query);
     this.isRegex = is_regex;
     const text = query.normalize();
-    // A browser shows any run of spaces as one.
-    const anySpace = (space: string): string => (space.includes('\n') ? '\\s+' : '[^\\S\\n]+');
-    const source = is_regex ? unicodeAware(text) : escapeRegExp(text).replace(/\s+/g, anySpace);
+    const source = is_regex ? unicodeAware(text) : literalPattern(text, whole);
     try {
       this.pattern = new RegExp(source, is_case_sensitive ? 'gmu' : 'gimu');
     } catch (error) {
@@ -67,7 +101,8 @@ export class Query {
       const group = Number(number ?? 0);
       return group < match.length ? (match[group] ?? '') : reference;
     };
-    const text = this.isRegex ? replacement.replace(/\$(?:[$&]|(\d)|<(\w+)>)/g, expand) : replacement;
+    let text = this.isRegex ? replacement.replace(/\$(?:[$&]|(\d)|<(\w+)>)/g, expand) : replacement;
+    if (this.isPhone && match.input.endsWith('tel:', match.index)) text = text.replace(/[^+\d]/g, '');
     return { start: match.index, end: match.index + match[0].length, text };
   }
 

@@ -1,10 +1,13 @@
+import { unescape } from 'node:querystring';
 import { escapeAttribute, escapeText, type Escaping, unescapeText } from './escaping.js';
 import { type Atom, atomsOf, tagName } from './inline-html.js';
+import { escapePlain } from './plain-text.js';
 
 /** A stored string, and how a visitor comes to see it. */
 export interface StoredText {
   source: string;
-  role: 'html' | 'attribute' | 'code' | 'markup';
+  /** As for a block's keys. A `plain` field may be printed into an attribute; an `address` is a URL. */
+  role: 'html' | 'attribute' | 'code' | 'markup' | 'plain' | 'address';
   escaping: Escaping;
 }
 
@@ -31,7 +34,7 @@ function splitWords(source: string, read: (word: string) => string): Atom[] {
 }
 
 /** Markdown syntax is looked for between the tags only. */
-function markupAtoms(source: string): Atom[] {
+export function markupAtoms(source: string): Atom[] {
   const atoms: Atom[] = [];
   let between = '';
   const flush = (): void => {
@@ -51,10 +54,21 @@ function markupAtoms(source: string): Atom[] {
   return atoms;
 }
 
+/** Each escape is a piece of its own, so that those beside a change keep their spelling. */
+function addressAtoms(source: string): Atom[] {
+  return source.split(/(%[0-7][\da-f]|(?:%[89a-f][\da-f])+|&[#\w]+;)/i).map((part, at) => ({
+    kind: 'word',
+    source: part,
+    key: at % 2 === 0 ? part : unescape(unescapeText(part, 'once')),
+  }));
+}
+
 /** The pieces of a text, each with what a visitor sees of it as its key. */
 function piecesOf({ source, role, escaping }: StoredText): Atom[] {
   const atoms = {
     html: () => atomsOf(source, escaping),
+    plain: () => atomsOf(source, escaping),
+    address: () => addressAtoms(source),
     markup: () => markupAtoms(source),
     attribute: () => splitWords(source, (word) => unescapeText(word, escaping)),
     code: () => splitWords(source, (word) => word),
@@ -69,16 +83,17 @@ function piecesOf({ source, role, escaping }: StoredText): Atom[] {
 }
 
 export function visibleText(text: StoredText): string {
-  if (!/[<&\]{`~:]|[^\S ]| {2}/.test(text.source)) return text.source.normalize();
+  if (!/[<&%\]{`~:]|[^\S ]| {2}/.test(text.source)) return text.source.normalize();
   return piecesOf(text)
     .map((piece) => piece.key)
     .join('');
 }
 
 function encode(word: string, before: Atom, { role, escaping }: StoredText): string {
-  if (role === 'code') return word;
+  if (role === 'code' || role === 'address') return word;
   if (role === 'attribute') return escapeAttribute(word, escaping);
-  // In Markdown and in plain fields, ">" and "&" are at home unescaped.
+  if (role === 'plain') return escapePlain(word);
+  // In Markdown, ">" and "&" are at home unescaped.
   const isLiteral = role === 'markup' && unescapeText(before.source, 'once') === before.source;
   return isLiteral ? word.replace(/<(?=[a-z/!?])/gi, '&lt;') : escapeText(word, escaping);
 }
@@ -103,7 +118,11 @@ function narrowed({ start, end, text }: TextChange, visible: string): TextChange
 export function changeVisibleText(stored: StoredText, changes: TextChange[]): string {
   const pieces = piecesOf(stored);
   const visible = pieces.map((piece) => piece.key).join('');
-  const pending = changes.map((change) => narrowed(change, visible)).reverse();
+  const fitted = (change: TextChange): TextChange =>
+    stored.role === 'address'
+      ? { ...change, text: change.text.replace(/[\s"<>]/g, encodeURIComponent) }
+      : narrowed(change, visible);
+  const pending = changes.map(fitted).reverse();
   let at = 0;
   const sources = pieces.map((piece) => {
     const end = at + piece.key.length;
@@ -122,7 +141,7 @@ export function changeVisibleText(stored: StoredText, changes: TextChange[]): st
     return (piece.kind === 'tag' ? piece.source : '') + encode(text, piece, stored);
   });
   const changed = sources.join('');
-  const holdsTags = stored.role === 'html' || stored.role === 'markup';
+  const holdsTags = ['html', 'markup', 'plain'].includes(stored.role);
   return holdsTags
     ? changed.replace(EMPTY_ELEMENT, (empty) => (stored.source.includes(empty) ? empty : ''))
     : changed;

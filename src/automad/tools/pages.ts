@@ -28,12 +28,19 @@ const values = {
   template: z.string().optional().describe('Template name, from site info'),
   slug: z.string().optional().describe('Last part of the URL'),
   tags: z.array(z.string()).optional().describe('Replaces all tags'),
-  date: z.string().optional().describe('Such as 2027-03-31'),
-  private: z.boolean().optional().describe('Editors only'),
-  hidden: z.boolean().optional().describe('Left out of navigation'),
+  date: textOrEmpty().optional().describe('Such as 2027-03-31; "" clears'),
+  private: z.boolean().meta({ keepsEmpty: true }).optional().describe('Editors only'),
+  hidden: z.boolean().meta({ keepsEmpty: true }).optional().describe('Left out of navigation'),
   publish,
 };
-const update = { url, ...values, expected_revision };
+/** What a reply of get has besides, so that it can be sent back as it is. */
+const echoed = {
+  state: z.string().optional().meta({ unlisted: true }),
+  revision: z.string().optional().meta({ unlisted: true }),
+  too_long: z.string().optional().meta({ unlisted: true }),
+  next: z.number().optional().meta({ unlisted: true }),
+};
+const update = { url, ...values, expected_revision, ...echoed };
 
 export const pagesTool: ActionGroup<AutomadSite> = {
   name: 'automad_pages',

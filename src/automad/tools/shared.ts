@@ -20,7 +20,12 @@ export const sharedTool: ActionGroup<AutomadSite> = {
   name: 'automad_shared',
   description: 'Site-wide fields (name, footer, logo) and reusable components.',
   actions: [
-    readAction({ name: 'get', description: 'Fields', input: { format, field }, run: getShared }),
+    readAction({
+      name: 'get',
+      description: 'Fields',
+      input: { format, field, offset: paging.offset },
+      run: getShared,
+    }),
     writeAction({
       name: 'set',
       effect: 'edit',

@@ -1,7 +1,7 @@
 import type { Token } from 'marked';
 import { checkMatchCount, type Edit, escapeRegExp } from '../../../common/find-replace.js';
 import { holdsProse, kindOfField } from '../../model/field-kinds.js';
-import { mapBlockTexts, type TextVisitor } from '../document-texts.js';
+import { mapBlockTexts, type TextVisitor, visitPlain } from '../document-texts.js';
 import { type ContentContext, escapeText } from '../escaping.js';
 import { MarkdownLexer } from '../lexer.js';
 import { inlineToHtml } from '../parse-inline.js';
@@ -13,8 +13,13 @@ import { type BlockScope, type EditedBlocks, entriesOf, replaceBlocks, withScope
 
 export interface PlainScope {
   field: string;
+  stored: string;
+  /** As `get` shows it. */
   text: string;
 }
+
+/** For a plain field, what `update` would take. */
+export type EditResult = EditedBlocks | string | { html: string };
 
 export type Scope = BlockScope | PlainScope;
 
@@ -22,7 +27,7 @@ export interface ScopeEdit {
   field: string;
   count: number;
   /** Put off until the count is known to be right. */
-  result(): EditedBlocks | string;
+  result(): EditResult;
 }
 
 /** In Markdown: link targets, tags, and a marker's type, id, keys and addresses. */
@@ -45,11 +50,10 @@ function editVisible(scope: Scope, { find, replace }: Edit, context: ContentCont
     count += changes.length;
     return changes.length > 0 ? changeVisibleText(text, changes) : text.source;
   };
-  let result: EditedBlocks | string;
+  let result: EditResult;
   if ('tree' in scope)
     result = { blocks: withScope(scope, mapBlockTexts(field, entriesOf(scope), context, visit)), notes: [] };
-  else if (holdsProse(field, scope.text))
-    result = visit({ source: scope.text, role: 'markup', escaping: 'once', field });
+  else result = { html: visitPlain(field, scope.stored, visit) };
   return { field, count, result: () => result };
 }
 

@@ -31,7 +31,10 @@ function hostAndPath(url: string): string {
 }
 
 /** An address without its query, as what leads to the site's root and the rest. Undefined for one elsewhere. */
-function split(address: string, { roots }: SiteAddresses): [root: string, path: string] | undefined {
+export function splitAddress(
+  address: string,
+  { roots }: SiteAddresses,
+): [root: string, path: string] | undefined {
   let path = address;
   if (HAS_HOST.test(address)) {
     const full = hostAndPath(address);
@@ -52,7 +55,7 @@ export function pathOf(
   site: SiteAddresses,
 ): string | undefined {
   if (kind === 'component' || kind === 'template' || /^(@\{|<@)/.test(target)) return undefined;
-  const [, path] = split(target.replace(/[?#].*/s, ''), site) ?? [];
+  const [, path] = splitAddress(target.replace(/[?#].*/s, ''), site) ?? [];
   if (path === undefined) return undefined;
   const isRelative = !path.startsWith('/');
   if (isRelative && (!origin || kind === 'context')) return undefined;
@@ -88,7 +91,7 @@ export function pathsIn(fields: Fields, origin: Origin, site: SiteAddresses): st
 function respelled(reference: Reference, wanted: string, origin: Origin, site: SiteAddresses): string {
   const written = reference.written.trim();
   const suffixAt = written.search(SUFFIX);
-  const [root = '', path = ''] = split(written.slice(0, suffixAt), site) ?? [];
+  const [root = '', path = ''] = splitAddress(written.slice(0, suffixAt), site) ?? [];
   const old = path.replace(/\/$/, '').split('/');
   const spellings = new Map(old.map((segment) => [unescape(segment).normalize(), segment]));
   const encoded = (segment: string): string =>

@@ -40,7 +40,9 @@ type Item = { url: string } & ({ update: PageUpdate } | { error: unknown });
 async function planItems(site: AutomadSite, items: UpdateArguments[], planning: Planning): Promise<Item[]> {
   // All reads come first, while a live site's cache is warm.
   const [reads] = await Promise.all([
-    Promise.allSettled(items.map((item) => openPage(site, item.url, item.expected_revision))),
+    Promise.allSettled(
+      items.map((item) => openPage(site, item.url, item.expected_revision ?? item.revision)),
+    ),
     // The reply says which pages visitors reach, so that is looked up anew.
     site.backend.summary('/'),
   ]);

@@ -7,7 +7,7 @@ import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
 import { type Visibility, visibilityOf } from '../../steps/visibility.js';
-import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
+import { mergePageFields, type PageValues, sentFields, slugOfTitle } from './page-fields.js';
 import { usualTemplate } from './templates.js';
 
 export interface CreateArguments extends PageValues {
@@ -66,7 +66,7 @@ export async function planCreate(
     ...(!('template' in sent) && (await usualTemplate(site, parent))),
   };
   const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
-  const wanted = textOf(fields['slug']) || slugOf(textOf(fields['title']));
+  const wanted = textOf(fields['slug']) || slugOfTitle(fields);
   const name = freeName(wanted, await site.backend.takenNames(parent, { recent: true }));
   if (name !== wanted) {
     const clash = `${childUrl(parent, wanted)} is taken`;

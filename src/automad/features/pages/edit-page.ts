@@ -1,10 +1,11 @@
 import { ToolError } from '../../../common/errors.js';
 import { blockTree, withBlocks } from '../../content/blocks.js';
-import { type EditedBlocks, insertBlocks, moveBlock, replaceBlocks } from '../../content/edit/edit-blocks.js';
-import { editText, type Scope } from '../../content/edit/edit-text.js';
+import { insertBlocks, moveBlock, replaceBlocks } from '../../content/edit/edit-blocks.js';
+import { type EditResult, editText, type Scope } from '../../content/edit/edit-text.js';
 import { blocksIn, pickBlock } from '../../content/edit/locate-block.js';
 import { setKeys } from '../../content/edit/set-keys.js';
 import type { ContentContext } from '../../content/escaping.js';
+import { shownPlain } from '../../content/plain-text.js';
 import { targetsIn } from '../../content/references/references.js';
 import { remainingFaultNotes } from '../../content/validate.js';
 import { type Fields, textOf } from '../../model/document.js';
@@ -35,7 +36,7 @@ export interface Replacements {
 }
 
 interface Edited extends Replacements {
-  results: [field: string, result: EditedBlocks | string][];
+  results: [field: string, result: EditResult][];
 }
 
 const OPERATIONS = ['replace', 'append', 'prepend', 'set', 'move_after', 'move_before'] as const;
@@ -61,7 +62,9 @@ function operationOf(args: EditArguments): (typeof OPERATIONS)[number] {
 }
 
 function scopeOf(field: string, value: unknown): Scope {
-  return holdsBlocks(field) ? { field, tree: blockTree(value) } : { field, text: textOf(value) };
+  if (holdsBlocks(field)) return { field, tree: blockTree(value) };
+  const shown = shownPlain(field, textOf(value));
+  return { field, stored: textOf(value), text: typeof shown === 'string' ? shown : shown.html };
 }
 
 /** The field that was named, or all that an edit may touch. */
@@ -138,10 +141,16 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
   const { results, replaced } = edited(args, page, context);
   const base = { ...page.fields };
   const sent: Fields = {};
+  const blockNotes: string[] = [];
   for (const [field, result] of results) {
-    if (typeof result === 'string') sent[field] = result;
+    if (typeof result === 'string' || 'html' in result) {
+      sent[field] = result;
+      continue;
+    }
+    const value = withBlocks(base[field], result.blocks);
     // Edited blocks are checked already. A new field takes the usual way, which checks its name.
-    else (field in base ? base : sent)[field] = withBlocks(base[field], result.blocks);
+    (field in base ? base : sent)[field] = value;
+    blockNotes.push(...result.notes, ...remainingFaultNotes(field, value, context));
   }
   const { fields, notes } = await mergePageFields(site, base, sent);
   const { find, replace = '' } = args;
@@ -151,13 +160,10 @@ export async function planEdit(args: EditArguments, site: AutomadSite): Promise<
     !replace.includes(find) &&
     targetsIn(fields, 'link').some((target) => target.includes(find))
   ) {
-    notes.push('Link targets that hold this text stay as they are. To change one, find the whole link.');
+    notes.push(
+      'Link targets that hold this text stay as they are. site.replace changes them with in: "all".',
+    );
   }
-  const blockNotes = results.flatMap(([field, result]) =>
-    typeof result === 'string'
-      ? []
-      : [...result.notes, ...remainingFaultNotes(field, fields[field], context)],
-  );
   return editPlanWith<Replacements>(site, await editDocument(site, page, fields, args.publish), {
     summary: `Edit ${page.ref}`,
     caution: fields['title'] === page.fields['title'] ? undefined : 'The URL stays.',

@@ -1,6 +1,7 @@
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { type MergedFields, mergeFields } from '../../content/field-values.js';
+import { plainTextOf } from '../../content/plain-text.js';
 import { type Fields, textOf } from '../../model/document.js';
 import { lacks } from '../../model/releases.js';
 import { slugOf } from '../../model/slug.js';
@@ -26,6 +27,11 @@ export function sentFields(values: PageValues): Fields {
     sent[name] = values[name];
   }
   return sent;
+}
+
+/** Words in angle brackets count, unless they are markup. */
+export function slugOfTitle(fields: Fields): string {
+  return slugOf(plainTextOf(textOf(fields['title']).replace(/&[lg]t;/g, ' ')));
 }
 
 /** A field that the template lacks is stored and never shown, which is nearly always a slip of the name. */
@@ -70,7 +76,7 @@ export async function mergePageFields(
     throw new ToolError('VALIDATION', 'title cannot be blank or "0". Give the page a name.');
   }
   if (fields['slug'] !== stored['slug'])
-    fields['slug'] = slugOf(textOf(fields['slug']) || textOf(fields['title']));
+    fields['slug'] = fields['slug'] ? slugOf(textOf(fields['slug'])) : slugOfTitle(fields);
   if (fields['template'] !== stored['template'] || fields['theme'] !== stored['theme']) {
     const { template, theme } = await chooseTemplate(
       site,

@@ -2,7 +2,9 @@ import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
 import type { Version } from '../../backend/rendering.js';
-import { shownFields, withinLimit } from '../../content/field-values.js';
+import { fieldInParts, type FittedFields, withinLimit } from '../../content/field-parts.js';
+import { shownFields } from '../../content/field-values.js';
+import { plainTextOf } from '../../content/plain-text.js';
 import {
   type Fields,
   hidesPublished,
@@ -67,9 +69,10 @@ function hasState(page: PageSummary, state: ListArguments['state']): boolean {
 /** What is usual goes unsaid: published, public, not hidden, no tags. */
 function rowOf(page: PageSummary, columns: string[]): Fields {
   const shown: Fields = {
+    title: plainTextOf(page.title),
     state: page.state !== 'published' && page.state,
     private: page.private && (page.live ? 'in the draft only' : true),
-    tags: page.tags.length > 0 && page.tags,
+    tags: page.tags.length > 0 && page.tags.map(plainTextOf),
     date: page.date?.replace(/(?<=^\d{4}-\d\d-\d\d)T.*/, ''),
   };
   const row: Fields = {};
@@ -97,7 +100,8 @@ export async function listPages(args: ListArguments, site: AutomadSite): Promise
     (page) =>
       (isBelow(page.url, root) || (page.url === root && args.context === undefined)) &&
       depthOf(page.url) - depthOf(root) <= (args.depth ?? Infinity) &&
-      (tag === undefined || page.tags.some((other) => other.normalize().toLowerCase() === tag)) &&
+      (tag === undefined ||
+        page.tags.some((other) => plainTextOf(other).normalize().toLowerCase() === tag)) &&
       hasState(page, args.state),
   );
   const { total, items, next } = pageOf(
@@ -113,16 +117,15 @@ export interface GetArguments {
   format?: 'markdown' | 'blocks';
   field?: string;
   version?: Version;
+  offset?: number;
 }
 
-export interface PageContent {
+export interface PageContent extends FittedFields {
   url: PageUrl;
   title: string;
   template: string;
   state: PageState;
   revision: string;
-  fields: Fields;
-  too_long?: string;
 }
 
 function publishedFields(page: OpenDocument<PageUrl>): Fields {
@@ -140,7 +143,7 @@ function publishedFields(page: OpenDocument<PageUrl>): Fields {
 }
 
 export async function getPage(
-  { url, format = 'markdown', field, version }: GetArguments,
+  { url, format = 'markdown', field, version, offset }: GetArguments,
   site: AutomadSite,
 ): Promise<PageContent> {
   const page = await openPage(site, url);
@@ -153,12 +156,12 @@ export async function getPage(
   }
   return {
     url: page.ref,
-    title: textOf(fields['title']),
+    title: plainTextOf(textOf(fields['title'])),
     template: textOf(fields['template']),
     state: stateOf(page),
     revision: revisionOf(page),
     ...(field === undefined
-      ? withinLimit(shownFields(fields, format, context, omit))
-      : { fields: shownFields({ [field]: fields[field] }, format, context) }),
+      ? withinLimit(shownFields(fields, format, context, omit), offset)
+      : fieldInParts(field, shownFields({ [field]: fields[field] }, format, context)[field], offset)),
   };
 }

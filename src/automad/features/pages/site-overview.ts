@@ -3,6 +3,7 @@ import type { Call } from '../../../common/call.js';
 import { describeError, type ErrorCode } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
 import type { SiteFacts } from '../../backend/documents.js';
+import { plainTextOf } from '../../content/plain-text.js';
 import { textOf } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
@@ -90,7 +91,7 @@ export async function siteInfo(site: AutomadSite): Promise<SiteInfo> {
     return below > 0 ? `${url} (+${below})` : url;
   };
   return {
-    sitename: facts.sitename,
+    sitename: plainTextOf(facts.sitename),
     version: await site.backend.version(),
     source: site.settings.source.type,
     write_mode: site.settings.writeMode,
@@ -104,7 +105,7 @@ export async function siteInfo(site: AutomadSite): Promise<SiteInfo> {
     theme: facts.theme,
     other_themes: firstFew(facts.themes.map(({ key }) => key).filter((key) => key !== facts.theme)),
     ...(await describeTemplates(site, facts, pages)),
-    tags: firstFew(tagsByUse(pages)),
+    tags: firstFew(tagsByUse(pages).map(plainTextOf)),
     drafts: firstFew([
       ...facts.drafts,
       ...pages.filter((page) => page.state !== 'published').map((page) => page.url),
@@ -149,7 +150,7 @@ export async function siteHealth(site: AutomadSite, call: Call): Promise<Health>
       authenticated: true,
       latencyMs,
       version: await backend.version(),
-      sitename: facts.sitename,
+      sitename: plainTextOf(facts.sitename),
       status: failure ? 500 : undefined,
       error,
     };

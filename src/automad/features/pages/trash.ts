@@ -3,6 +3,7 @@ import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
 import type { TrashedPage } from '../../backend/documents.js';
+import { plainTextOf } from '../../content/plain-text.js';
 import { isOpen, type PageUrl, revisionOf } from '../../model/document.js';
 import { lastSegment, parentUrl, urlAt } from '../../model/page-urls.js';
 import { freeName } from '../../model/slug.js';
@@ -66,7 +67,7 @@ export async function listTrash(
   const origin = originsOf(site);
   const rows = (await site.backend.listTrash()).map((page): TrashRow => ({
     path: page.path,
-    title: page.title,
+    title: plainTextOf(page.title),
     lastModified: page.lastModified,
     was: origin(page)?.url,
   }));

@@ -5,12 +5,14 @@ import { freeName, slugOf } from '../../model/slug.js';
 import { claimPage, type OpenDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { type DocumentEdit, editDocument, type EditPlan, editPlan } from '../documents/edit-document.js';
-import { mergePageFields, type PageValues, sentFields } from './page-fields.js';
+import { mergePageFields, type PageValues, sentFields, slugOfTitle } from './page-fields.js';
 
 export interface UpdateArguments extends PageValues {
   url: string;
   publish?: boolean;
   expected_revision?: string;
+  /** The same, by the name that it has in the reply of get. */
+  revision?: string;
 }
 
 export interface PageUpdate {
@@ -32,8 +34,8 @@ async function slugAfter(
   const follows =
     !('slug' in sent) &&
     fields['title'] !== page.fields['title'] &&
-    old === slugOf(textOf(page.fields['title']));
-  const wanted = follows ? slugOf(textOf(fields['title'])) : textOf(fields['slug']);
+    [slugOfTitle(page.fields), slugOf(textOf(page.fields['title']))].includes(old);
+  const wanted = follows ? slugOfTitle(fields) : textOf(fields['slug']);
   if (wanted === old || wanted === lastSegment(page.ref)) return wanted;
   const parent = parentUrl(page.ref);
   const claimedHere = [...claimed].filter((url) => parentUrl(url) === parent).map(lastSegment);
@@ -56,7 +58,7 @@ export async function pageUpdate(
   claimed: Set<string> = new Set(),
 ): Promise<PageUpdate> {
   const sent = sentFields(args);
-  if (Object.keys(sent).length === 0)
+  if (Object.keys(sent).length === 0 && !args.publish && !args.revision)
     throw new ToolError('VALIDATION', 'Nothing to update. Send fields, title, tags or another value.');
   if (page.ref === '/' && 'slug' in sent)
     throw new ToolError('VALIDATION', 'The home page is always at /, so it takes no slug.');
@@ -78,7 +80,7 @@ export async function pageUpdate(
 }
 
 export async function planUpdate(args: UpdateArguments, site: AutomadSite): Promise<EditPlan> {
-  const page = await claimPage(site, args.url, args.expected_revision);
+  const page = await claimPage(site, args.url, args.expected_revision ?? args.revision);
   const { edit, notes, caution } = await pageUpdate(site, page, args);
   return editPlan(site, edit, { summary: `Update ${page.ref}`, caution, notes });
 }

@@ -1,10 +1,8 @@
 import type { Call } from '../../../common/call.js';
-import { ToolError } from '../../../common/errors.js';
 import { firstFew, pageOf } from '../../../common/paging.js';
 import type { Freshness } from '../../backend/documents.js';
-import { mapDocumentTexts, type PlacedText } from '../../content/document-texts.js';
+import type { PlacedText } from '../../content/document-texts.js';
 import type { ContentContext } from '../../content/escaping.js';
-import { Query, type QueryArguments } from '../../content/query.js';
 import { visibleText } from '../../content/visible-text.js';
 import {
   type Document,
@@ -17,6 +15,14 @@ import {
 } from '../../model/document.js';
 import { readDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import {
+  candidatePages,
+  mapPlace,
+  type Place,
+  type Search,
+  type SearchArguments,
+  searchOf,
+} from './search-scope.js';
 
 export const MOST_NAMED = 20;
 const USUAL_LIMIT = 20;
@@ -34,6 +40,8 @@ export interface Scanned {
   document: Document;
   hits: Hit[];
   count: number;
+  /** The matches in links, where only text was asked for. */
+  inLinks: number;
   /** Visitors still get a match, which the waiting draft no longer has. */
   onlyPublished: boolean;
 }
@@ -43,38 +51,24 @@ interface SeenText extends PlacedText {
 }
 
 /** The folder store hands out the same `fields` for as long as a file is unchanged. */
-const textCache = new WeakMap<Fields, SeenText[]>();
+const textCache = new WeakMap<Fields, Partial<Record<Place, SeenText[]>>>();
 
-function textsOf(fields: Fields, context: ContentContext): SeenText[] {
-  let texts = textCache.get(fields);
-  if (!texts) {
-    const found: SeenText[] = (texts = []);
-    mapDocumentTexts(fields, context, (text) => {
-      if (text.source) found.push({ ...text, visible: visibleText(text) });
-      return text.source;
-    });
-    textCache.set(fields, texts);
-  }
+function textsOf(fields: Fields, place: Place, context: ContentContext): SeenText[] {
+  const known = textCache.get(fields) ?? {};
+  textCache.set(fields, known);
+  if (known[place]) return known[place];
+  const texts: SeenText[] = (known[place] = []);
+  mapPlace(fields, place, context, (text) => {
+    if (text.source) texts.push({ ...text, visible: visibleText(text) });
+    return text.source;
+  });
   return texts;
-}
-
-export function queryOf(args: QueryArguments): Query {
-  if (args.query.trim() === '') throw new ToolError('VALIDATION', 'query is blank. Say what to look for.');
-  return new Query(args);
-}
-
-/** The pages that are worth reading, where a live site can tell. Undefined means all. */
-export async function candidatePages(
-  site: AutomadSite,
-  args: QueryArguments,
-): Promise<PageUrl[] | undefined> {
-  return args.is_regex ? undefined : site.backend.findPages(args.query);
 }
 
 /** Reads pages, and with `siteWide` the shared data and components too, and matches their texts. */
 export async function scan(
   site: AutomadSite,
-  query: Query,
+  { query, place }: Search,
   { urls, siteWide, recent }: { urls?: PageUrl[]; siteWide: boolean } & Freshness,
   call: Call,
 ): Promise<Scanned[]> {
@@ -88,10 +82,13 @@ export async function scan(
     ...refs.flatMap((ref, at) => (others[at] ? { ref, document: others[at] } : [])),
     ...pages.map((page) => ({ ref: page.url, document: page })),
   ];
-  const texts = documents.map(({ document }) => textsOf(document.fields, { version }));
+  const texts = documents.map(({ document }) => textsOf(document.fields, place, { version }));
+  const links = documents.map(({ document }) =>
+    place === 'text' ? textsOf(document.fields, 'links', { version }) : [],
+  );
   const behindDrafts = documents.map(({ document }) => {
     const published = document.draft && readable(document.published);
-    return published ? textsOf(published, { version }) : [];
+    return published ? textsOf(published, place, { version }) : [];
   });
   const match = (): Scanned[] =>
     documents.map(({ ref, document }, at) => {
@@ -103,7 +100,8 @@ export async function scan(
       const count = hits.reduce((sum, hit) => sum + hit.matches.length, 0);
       const onlyPublished =
         count === 0 && behindDrafts[at]!.some(({ visible }) => query.matches(visible).length > 0);
-      return { ref, document, hits, count, onlyPublished };
+      const inLinks = links[at]!.flatMap(({ visible }) => query.matches(visible)).length;
+      return { ref, document, hits, count, inLinks, onlyPublished };
     });
   return query.guarded(
     match,
@@ -121,6 +119,15 @@ export function onlyPublishedNote(scanned: Scanned[]): string | undefined {
   return `The published version of ${named(refs)} matches, but its waiting draft does not. Publish or discard the draft first.`;
 }
 
+export function leftInLinks(scanned: Scanned[]): { left_in_links?: number; note?: string } {
+  const holders = scanned.filter(({ inLinks }) => inLinks > 0);
+  if (holders.length === 0) return {};
+  return {
+    left_in_links: holders.reduce((sum, { inLinks }) => sum + inLinks, 0),
+    note: `Matching link targets and files are left out in ${named(holders.map(({ ref }) => ref))}. Pass in: "all" to take them in.`,
+  };
+}
+
 function excerpt({ text: { visible }, matches: [match] }: Hit): string {
   const start = Math.max(0, match!.index - CONTEXT_CHARACTERS);
   const end = match!.index + Math.min(match![0].length, LONGEST_MATCH_SHOWN) + CONTEXT_CHARACTERS;
@@ -132,7 +139,7 @@ interface SearchRow {
   url: DocumentRef;
   state?: PageState;
   count: number;
-  hits: { field: string; block_id?: string; context: string }[];
+  hits: { field: string; block_id?: string; context: string; unseen?: boolean }[];
 }
 
 export interface SearchReply {
@@ -142,6 +149,7 @@ export interface SearchReply {
   about_total?: number;
   results: SearchRow[];
   next?: number;
+  left_in_links?: number;
   note?: string;
 }
 
@@ -150,37 +158,41 @@ function rowOf({ ref, document, hits, count }: Scanned): SearchRow {
     url: ref,
     state: document.draft && stateOf(document),
     count,
-    hits: hits
-      .slice(0, HITS_SHOWN)
-      .map((hit) => ({ field: hit.text.field, block_id: hit.text.blockId, context: excerpt(hit) })),
+    hits: hits.slice(0, HITS_SHOWN).map((hit) => ({
+      field: hit.text.field,
+      block_id: hit.text.blockId,
+      context: excerpt(hit),
+      unseen: hit.text.unseen,
+    })),
   };
 }
 
 export async function findInSite(
-  args: QueryArguments & { offset?: number; limit?: number },
+  args: SearchArguments & { offset?: number; limit?: number },
   site: AutomadSite,
   call: Call,
 ): Promise<SearchReply> {
   const { offset = 0, limit = USUAL_LIMIT } = args;
-  const query = queryOf(args);
-  const candidates = await candidatePages(site, args);
+  const search = searchOf(args);
+  const candidates = await candidatePages(site, args, search.place);
   // Each page of a live site costs a request, so of many candidates only those for this reply are read.
   if (candidates && candidates.length > limit) {
     const urls = candidates.slice(offset, offset + limit);
-    const found = (await scan(site, query, { urls, siteWide: offset === 0, recent: true }, call)).filter(
-      ({ count }) => count > 0,
-    );
+    const scanned = await scan(site, search, { urls, siteWide: offset === 0, recent: true }, call);
+    const found = scanned.filter(({ count }) => count > 0);
     const next = offset + limit < candidates.length ? offset + limit : undefined;
-    return { about_total: candidates.length, results: found.map(rowOf), next };
+    return { about_total: candidates.length, results: found.map(rowOf), next, ...leftInLinks(scanned) };
   }
-  const scanned = await scan(site, query, { urls: candidates, siteWide: true, recent: true }, call);
+  const scanned = await scan(site, search, { urls: candidates, siteWide: true, recent: true }, call);
   const found = scanned.filter(({ count }) => count > 0);
   const { total, items, next } = pageOf(found, offset, limit);
+  const { left_in_links, note } = leftInLinks(scanned);
   return {
     total,
     matches: found.reduce((sum, { count }) => sum + count, 0),
     results: items.map(rowOf),
     next,
-    note: onlyPublishedNote(scanned),
+    left_in_links,
+    note: [onlyPublishedNote(scanned), note].filter(Boolean).join(' ') || undefined,
   };
 }

@@ -1,37 +1,26 @@
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
-import { mapDocumentTexts } from '../../content/document-texts.js';
 import type { ContentContext } from '../../content/escaping.js';
-import type { Query, QueryArguments } from '../../content/query.js';
-import { targetsIn } from '../../content/references/references.js';
-import { changeVisibleText, type StoredText } from '../../content/visible-text.js';
-import { asStored, type Fields, textOf } from '../../model/document.js';
+import { changeVisibleText, visibleText } from '../../content/visible-text.js';
+import { asStored, type Fields, type PageUrl, textOf } from '../../model/document.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { opened } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { visibilityOf } from '../../steps/visibility.js';
 import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
-import {
-  candidatePages,
-  MOST_NAMED,
-  named,
-  onlyPublishedNote,
-  queryOf,
-  scan,
-  type Scanned,
-} from './find-in-site.js';
+import { leftInLinks, MOST_NAMED, named, onlyPublishedNote, scan, type Scanned } from './find-in-site.js';
+import { candidatePages, mapPlace, type Search, type SearchArguments, searchOf } from './search-scope.js';
 
 function replacedFields(
   { ref, document, hits }: Scanned,
-  query: Query,
+  { query, place }: Search,
   replacement: string,
   context: ContentContext,
 ): Fields {
-  const keyOf = ({ role, escaping, source }: StoredText): string => `${role} ${escaping} ${source}`;
-  const matchesOf = new Map(hits.map(({ text, matches }) => [keyOf(text), matches]));
+  const matchesOf = new Map(hits.map(({ text, matches }) => [text.visible, matches]));
   const fields = asStored(
-    mapDocumentTexts(document.fields, context, (text) => {
-      const changes = matchesOf.get(keyOf(text))?.map((match) => query.change(match, replacement));
+    mapPlace(document.fields, place, context, (text) => {
+      const changes = matchesOf.get(visibleText(text))?.map((match) => query.change(match, replacement));
       return changes ? changeVisibleText(text, changes) : text.source;
     }),
   );
@@ -42,27 +31,33 @@ function replacedFields(
   return fields;
 }
 
-/** A changed address or name often lingers in a link or a tag, which the caller will want to know. */
-async function leftAloneNotes(site: AutomadSite, query: Query, scanned: Scanned[]): Promise<string[]> {
-  const pages = await site.backend.listPages();
-  const places = {
-    'link targets': scanned.map(({ ref, document }) => ({ ref, texts: targetsIn(document.fields, 'link') })),
-    tags: pages.map(({ url, tags }) => ({ ref: url, texts: tags })),
-  };
-  const notes = (): string[] =>
-    Object.entries(places).flatMap(([place, documents]) => {
-      const matching = documents.filter(({ texts }) =>
-        texts.some((text) => query.matches(text.normalize()).length > 0),
-      );
-      return matching.length > 0
-        ? `Matching ${place} stay as they are in ${named(matching.map(({ ref }) => ref))}.`
-        : [];
-    });
-  return query.guarded(notes, pages.length);
+/** A changed name often lingers in a tag, which the caller will want to know. */
+async function tagsNote(site: AutomadSite, { query, place }: Search): Promise<string | undefined> {
+  const pages = place === 'text' ? await site.backend.listPages() : [];
+  const tagged = query.guarded(
+    () => pages.filter(({ tags }) => tags.some((tag) => query.matches(tag.normalize()).length > 0)),
+    pages.length,
+  );
+  return tagged.length > 0
+    ? `Matching tags stay as they are in ${named(tagged.map(({ url }) => url))}.`
+    : undefined;
+}
+
+/** Those with the text, and those whose links hold it, so that what is left can be counted. */
+async function pagesToRead(
+  site: AutomadSite,
+  args: SearchArguments,
+  { place }: Search,
+): Promise<PageUrl[] | undefined> {
+  const withText = await candidatePages(site, args, place);
+  if (!withText || /\s/.test(args.query)) return withText;
+  const linking = await site.backend.referringPages([...new Set([args.query, args.query.toLowerCase()])]);
+  return linking && [...new Set([...withText, ...linking])];
 }
 
 export interface ReplacePreview {
   replaced: number;
+  left_in_links?: number;
   in?: string;
   /** Where visitors get the replacement, if that is not everywhere. */
   live_in?: string;
@@ -79,19 +74,22 @@ export interface ReplaceReply extends ReplacePreview {
 }
 
 export async function planReplace(
-  args: QueryArguments & { replace?: string; publish?: boolean },
+  args: SearchArguments & { publish?: boolean },
   site: AutomadSite,
   planning: Planning,
 ): Promise<AtomicPlan<DocumentStep, ReplaceReply, ReplacePreview>> {
   const { replace = '' } = args;
-  const query = queryOf(args);
+  const search = searchOf(args);
   const scanned = await scan(
     site,
-    query,
-    { urls: await candidatePages(site, args), siteWide: true },
+    search,
+    { urls: await pagesToRead(site, args, search), siteWide: true },
     planning,
   );
-  const notes = (await leftAloneNotes(site, query, scanned)).concat(onlyPublishedNote(scanned) ?? []);
+  const { left_in_links, note } = leftInLinks(scanned);
+  const notes = [note, await tagsNote(site, search), onlyPublishedNote(scanned)].filter(
+    (text) => text !== undefined,
+  );
   const context = { version: await site.backend.version() };
   // Left undefined, a waiting draft is never published, not even one of our own.
   const publish = args.publish === false ? false : undefined;
@@ -105,7 +103,7 @@ export async function planReplace(
     const edit = await editDocument(
       site,
       opened(site, ref, document),
-      replacedFields(found, query, replace, context),
+      replacedFields(found, search, replace, context),
       publish,
     );
     if (!edit.step) continue;
@@ -117,6 +115,7 @@ export async function planReplace(
   }
   const outcome: ReplacePreview = {
     replaced,
+    left_in_links,
     in: named(edits.map(({ document }) => document.ref)) || undefined,
     live_in: (unseen.size > 0 && named(live)) || undefined,
     drafts_in: named(edits.flatMap(({ step }) => (step?.after.draft ? step.ref : []))) || undefined,

@@ -3,13 +3,14 @@ import { hashOf } from '../../../common/hash.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf, REPLY_CHARACTERS } from '../../../common/paging.js';
 import { blocksOf } from '../../content/blocks.js';
+import { fieldInParts, isUnchangedPart } from '../../content/field-parts.js';
+import type { Format } from '../../content/field-values.js';
 import { fieldFromInput, fieldToMarkdown } from '../../content/markdown-field.js';
 import { referencesInField } from '../../content/references/references.js';
 import { componentsIn, type Fields, type PageState, stateOf, textOf } from '../../model/document.js';
 import { claimDocument, openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { editDocument, type EditPlan, editPlan, editPlanWith } from '../documents/edit-document.js';
-import type { Format } from './shared-data.js';
 
 interface ComponentArguments {
   name: string;
@@ -66,7 +67,8 @@ export interface ComponentRow {
   /** These two are as stored. */
   id: unknown;
   name: unknown;
-  content?: string | { blocks: unknown[] };
+  /** Markdown or `{blocks}`. */
+  content?: unknown;
   too_long?: string;
 }
 
@@ -83,13 +85,18 @@ export async function listComponents(
   const document = await openDocument(site, 'components');
   const context = { version: await site.backend.version() };
   const all = componentsIn(document.fields);
-  const rows = (name === undefined ? all : [requireComponent(all, name)]).map((component): ComponentRow => {
-    const content =
-      format === 'markdown' ? fieldToMarkdown(component, context) : { blocks: blocksOf(component) };
-    const shown =
-      name !== undefined || JSON.stringify(content).length <= REPLY_CHARACTERS
-        ? { content }
-        : { too_long: 'Pass name to get it whole.' };
+  const contentOf = (component: Fields): unknown =>
+    format === 'markdown' ? fieldToMarkdown(component, context) : { blocks: blocksOf(component) };
+  if (name !== undefined) {
+    const component = requireComponent(all, name);
+    const { fields, next } = fieldInParts('content', contentOf(component), offset);
+    const row = { id: component['id'], name: component['name'], ...fields };
+    return { state: stateOf(document), components: [row], next };
+  }
+  const rows = all.map((component): ComponentRow => {
+    const content = contentOf(component);
+    const fits = JSON.stringify(content).length <= REPLY_CHARACTERS;
+    const shown = fits ? { content } : { too_long: 'Pass name to get it in parts.' };
     return { id: component['id'], name: component['name'], ...shown };
   });
   const { items, next } = pageOf(rows, offset);
@@ -119,7 +126,9 @@ export async function planSetComponent(
   // Derived and not random, so that a confirmation plans the same id again.
   const id = textOf(old?.['id']) || hashOf([title, all.map((other) => other['id'])]).slice(0, 12);
   const context = { version: await site.backend.version() };
-  const converted = content === undefined ? undefined : fieldFromInput(title, content, old, context);
+  const keeps =
+    content === undefined || isUnchangedPart(title, content, old, () => fieldToMarkdown(old, context));
+  const converted = keeps ? undefined : fieldFromInput(title, content, old, context);
   const component = {
     ...(old ?? { collapsed: false }),
     id,

@@ -1,7 +1,8 @@
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import { firstFew } from '../../../common/paging.js';
-import { mergeFields, shownFields, withinLimit } from '../../content/field-values.js';
+import { fieldInParts, type FittedFields, withinLimit } from '../../content/field-parts.js';
+import { type Format, mergeFields, shownFields } from '../../content/field-values.js';
 import { type Fields, type PageState, readable, stateOf, textOf } from '../../model/document.js';
 import { claimDocument, type OpenDocument, openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
@@ -11,27 +12,24 @@ import { editDocument, type EditPlan, editPlan } from '../documents/edit-documen
 import { checkSelectValues } from '../documents/select-options.js';
 
 export type Part = 'shared' | 'components';
-export type Format = 'markdown' | 'blocks';
 
 /** Every page that lacks a value takes the shared one, so these would hide, rename or redirect pages. */
 const PAGE_ONLY = ['title', 'slug', 'url', 'template', 'private', 'hidden'];
 const NAMED_PAGES = 10;
 
-export interface SharedContent {
+export interface SharedContent extends FittedFields {
   state: PageState;
-  fields: Fields;
-  too_long?: string;
 }
 
 export async function getShared(
-  { format = 'markdown', field }: { format?: Format; field?: string },
+  { format = 'markdown', field, offset }: { format?: Format; field?: string; offset?: number },
   site: AutomadSite,
 ): Promise<SharedContent> {
   const document = await openDocument(site, 'shared');
   const state = stateOf(document);
   const fields = shownFields(document.fields, format, { version: await site.backend.version() });
-  if (field === undefined) return { state, ...withinLimit(fields) };
-  if (Object.hasOwn(fields, field)) return { state, fields: { [field]: fields[field] } };
+  if (field === undefined) return { state, ...withinLimit(fields, offset) };
+  if (Object.hasOwn(fields, field)) return { state, ...fieldInParts(field, fields[field], offset) };
   throw new ToolError(
     'NOT_FOUND',
     `The shared data has nothing in ${field}. Its fields: ${Object.keys(fields).join(', ')}.`,

@@ -15,9 +15,11 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
+import type { Call } from '../../../common/call.js';
 import { unlessMissing } from '../../../common/files.js';
 import { sha256 } from '../../../common/hash.js';
 import { FolderRenderer } from '../folder/rendering.js';
+import type { Version, View } from '../rendering.js';
 
 /** Automad knows a resized image, and PHP a compiled template, by the second of its last change. */
 const FIRST_STAMP = 1_000_000_000;
@@ -30,6 +32,10 @@ export interface MirrorEntry {
 }
 
 export type MirrorEntries = Map<string, MirrorEntry>;
+
+function temporaryFolder(): string {
+  return realpathSync(mkdtempSync(join(tmpdir(), 'sitewright-stage-')));
+}
 
 export function written(content: string | Buffer): MirrorEntry {
   return { signature: sha256(content), write: (file) => writeFileSync(file, content) };
@@ -65,18 +71,27 @@ export function copiesOf(folder: string, as: string, top: string = folder): [str
 
 /** A temporary folder that holds a site as an overlay shows it, for what only works on files: themes and PHP. */
 export class Mirror {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'sitewright-stage-')));
-  readonly renderer: FolderRenderer;
+  readonly root = temporaryFolder();
+  renderer: FolderRenderer;
   private readonly areas = new Map<string, Map<string, string>>();
   private stamp = FIRST_STAMP;
+  /** Where each link has led. PHP remembers that for minutes. */
+  private readonly links = new Map<string, string>();
+  private isMisremembered = false;
 
   /** `linkedInto` are the folders that its links lead to. */
-  constructor(linkedInto: string[]) {
+  constructor(private readonly linkedInto: string[]) {
     this.renderer = new FolderRenderer(this.root, linkedInto);
   }
 
-  holds(area: string, path: string, signature: string): boolean {
-    return this.areas.get(area)?.get(path) === signature;
+  async open(version: Version, call: Call): Promise<View> {
+    if (this.isMisremembered) {
+      const old = this.renderer;
+      this.renderer = new FolderRenderer(this.root, this.linkedInto);
+      this.isMisremembered = false;
+      await old.close();
+    }
+    return this.renderer.open(version, call);
   }
 
   /** Makes the files of one area be these, and writes only those that differ from last time. */
@@ -95,7 +110,9 @@ export class Mirror {
       // A write through a link would change the site itself.
       if (!`${realpathSync(dirname(file))}${sep}`.startsWith(this.root + sep)) continue;
       entry.write(file);
-      if (!entry.isLink) utimesSync(file, ++this.stamp, this.stamp);
+      this.isMisremembered ||= (this.links.get(path) ?? entry.signature) !== entry.signature;
+      if (entry.isLink) this.links.set(path, entry.signature);
+      else utimesSync(file, ++this.stamp, this.stamp);
       present.set(path, entry.signature);
     }
   }
@@ -118,6 +135,7 @@ export class Mirror {
 export class Mirrors {
   private readonly all: Mirror[] = [];
   private readonly idle: Mirror[] = [];
+  private downloads?: { folder: string; entries: Map<string, Promise<MirrorEntry>> };
 
   constructor(
     /** The folder with the Automad that renders, if there is one. */
@@ -134,9 +152,29 @@ export class Mirrors {
 
   giveBack(mirror: Mirror): void {
     this.idle.push(mirror);
+    // A live site does not tell whether a file is still the same, so the next call asks again.
+    if (this.idle.length === this.all.length) this.dropDownloads();
+  }
+
+  /** A file of a live site. Mirrors that are lent at the same time share one download. */
+  download(key: string, read: () => Promise<Buffer | undefined>): Promise<MirrorEntry> {
+    const { folder, entries } = (this.downloads ??= { folder: temporaryFolder(), entries: new Map() });
+    const fetch = async (): Promise<MirrorEntry> => {
+      const file = join(folder, sha256(key));
+      writeFileSync(file, (await read()) ?? '');
+      return copied(file);
+    };
+    if (!entries.has(key)) entries.set(key, fetch());
+    return entries.get(key)!;
+  }
+
+  private dropDownloads(): void {
+    if (this.downloads) rmSync(this.downloads.folder, { recursive: true, force: true, maxRetries: 3 });
+    this.downloads = undefined;
   }
 
   async close(): Promise<void> {
+    this.dropDownloads();
     await Promise.all(this.all.map((mirror) => mirror.close()));
   }
 }

@@ -2,20 +2,20 @@ import { chmodSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
-import { unlessMissing } from '../../../common/files.js';
-import { hashOf } from '../../../common/hash.js';
 import {
   type Document,
   type DocumentRef,
   type Fields,
   hidesPublished,
   isPage,
+  type PageUrl,
   textOf,
 } from '../../model/document.js';
 import { kindOfField } from '../../model/field-kinds.js';
-import { extensionOf, mediaFolder, SHARED_FOLDER } from '../../model/media-files.js';
+import { mediaFolder, SHARED_FOLDER } from '../../model/media-files.js';
+import { isWithin } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { isBelow, lastSegment, PAGE_FILES, parentUrl } from '../../model/page-urls.js';
+import { isBelow, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { SETTINGS } from '../config.js';
 import { EMPTY_CONFIG_FILE, withConfigValues } from '../folder/config-file.js';
 import { dataFileFor } from '../folder/data-file.js';
@@ -23,13 +23,12 @@ import { readConfig } from '../folder/installation.js';
 import { canRender } from '../folder/rendering.js';
 import type { Renderer, Version, View } from '../rendering.js';
 import { copiesOf, linked, type Mirror, type MirrorEntries, type Mirrors, written } from './mirror.js';
+import { MirroredFiles } from './mirrored-files.js';
 import type { Overlay } from './overlay.js';
 import type { OverlayThemes } from './themes.js';
+import type { OverlayPage } from './tree.js';
 
 const OWN_AREAS = ['pages', 'shared', 'packages', 'config'];
-/** No picture shows these, so their bytes are not downloaded. */
-const NOT_DRAWN = /^(avi|dmg|flv|iso|m4a|mov|mp3|mp4|mpeg|ogg|pdf|psd|rar|tar|wav|webm|zip)$/;
-const PAGES_AT_ONCE = 8;
 const NO_AUTOMAD =
   'A stage is not on the site, so only an Automad on this machine can draw it. Start Sitewright on a folder that holds one, or set AUTOMAD_THEMES_PATH to the packages folder of a local install. It needs PHP on the PATH.';
 
@@ -91,8 +90,11 @@ export class MirroredSite implements Renderer {
     this.themesFolder();
     const pages = await this.overlay.listPages();
     this.mirror.sync('documents', await this.documents(pages, call));
-    this.mirror.sync('files', await this.files(pages, call));
-    return this.mirror.renderer.open(version, call);
+    const files = new MirroredFiles(this.mirrors, this.mirror, this.overlay, call);
+    await files.add(pages);
+    const open = (): Promise<View> => this.mirror.open(version, call);
+    if (this.mirrors.isSite) return open();
+    return files.fetchingView(open, await this.site.rendering().open('published', call));
   }
 
   async serves(path: string, call: Call): Promise<boolean> {
@@ -100,6 +102,9 @@ export class MirroredSite implements Renderer {
       this.themesFolder();
       return this.mirror.renderer.serves(path);
     }
+    const hasLeft = ({ siteUrl, url }: OverlayPage): boolean =>
+      siteUrl !== undefined && url !== siteUrl && isWithin(path as PageUrl, siteUrl);
+    if ([...this.overlay.tree.touched].some(hasLeft)) return false;
     const folder = path.slice(0, path.lastIndexOf('/') + 1);
     const page = (await this.overlay.listPages()).find((row) => mediaFolder(row) === folder);
     if (!page && folder !== SHARED_FOLDER)
@@ -124,7 +129,9 @@ export class MirroredSite implements Renderer {
       SETTINGS[name]!.key,
       Array.isArray(value) ? value.join(', ') : value,
     ]);
-    const values = [...Object.entries(readConfig(install)), ...ofSite].filter(
+    // Links that name the site's own host must stay the site's own.
+    const host = ['AM_SERVER', new URL(await this.base()).origin];
+    const values = [...Object.entries(readConfig(install)), ...ofSite, host].filter(
       ([key]) => !/^AM_(MAIL|AI|DEBUG)_|KEY|SECRET|SALT/.test(String(key)),
     );
     return withConfigValues('config.php', EMPTY_CONFIG_FILE, Object.fromEntries(values), undefined);
@@ -163,55 +170,10 @@ export class MirroredSite implements Renderer {
     const shown = Object.entries(rendered ?? {}).map(([name, value]) => [
       name,
       kindOfField(name) === 'blocks'
-        ? { blocks: [{ id: 'rendered', type: 'raw', data: { code: textOf(value) } }] }
+        ? { blocks: [{ id: 'rendered', type: 'raw', data: { code: textOf(value) }, tunes: [] }] }
         : value,
     ]);
     if (ref === 'components') return { components: [] };
     return { ...Object.fromEntries(shown), ...look, ...(isPage(ref) && !rendered && { private: true }) };
-  }
-
-  private async files(pages: PageSummary[], call: Call): Promise<MirrorEntries> {
-    const entries: MirrorEntries = new Map();
-    const owners = [undefined, ...pages];
-    for (let start = 0; start < owners.length; start += PAGES_AT_ONCE) {
-      call.signal.throwIfAborted();
-      await Promise.all(
-        owners.slice(start, start + PAGES_AT_ONCE).map((page) => this.addFilesOf(page, entries)),
-      );
-      if (!this.mirrors.isSite) call.progress(start + 1, owners.length, 'Fetching files');
-    }
-    return entries;
-  }
-
-  private async addFilesOf(page: PageSummary | undefined, entries: MirrorEntries): Promise<void> {
-    const { tree, media } = this.overlay;
-    const owner = page && tree.at(page.url);
-    const folder = mediaFolder(page).slice(1);
-    const changes = media.changes.get(owner);
-    const isLocal = this.mirrors.isSite && (!owner || owner.siteUrl !== undefined);
-    if (isLocal) {
-      const row = owner && (await tree.rowOf(owner));
-      const source = join(this.mirrors.install!, mediaFolder(row));
-      for (const entry of (owner && !row
-        ? []
-        : unlessMissing(() => readdirSync(source, { withFileTypes: true }))) ?? []) {
-        const isOwn = owner
-          ? !entry.isFile() || PAGE_FILES.includes(entry.name)
-          : ['data', 'components'].includes(entry.name);
-        if (!isOwn && !changes?.has(entry.name.replace(/\.caption$/, '')))
-          entries.set(folder + entry.name, linked(join(source, entry.name)));
-      }
-      if (!changes) return;
-    }
-    for (const file of await media.list(page?.url)) {
-      if (isLocal && !changes?.has(file.name)) continue;
-      const path = folder + file.name;
-      if (file.caption) entries.set(`${path}.caption`, written(file.caption));
-      // A file of the site is taken to be the one that was downloaded while its size is the same.
-      const signature = changes?.get(file.name)?.bytes ? undefined : hashOf([owner?.origin, file]);
-      const isAtHand = signature !== undefined && this.mirror.holds('files', path, signature);
-      const bytes = isAtHand || NOT_DRAWN.test(extensionOf(file.name)) ? undefined : await media.read(file);
-      entries.set(path, { ...written(bytes ?? ''), ...(signature && { signature }) });
-    }
   }
 }

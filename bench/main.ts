@@ -6,6 +6,7 @@ import { type Install, newestInstall, whyNoRealAutomad } from '../test/support/r
 import { benchAutomadActions } from './automad-actions.js';
 import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions } from './krate-actions.js';
+import { benchMarkdown } from './markdown.js';
 import { benchRenderedCheck } from './rendered-check.js';
 import { benchScale } from './scale.js';
 import { benchSideBySide } from './side-by-side.js';
@@ -38,6 +39,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   tokens: onRealAutomad(benchTokens),
   automad: onRealAutomad(benchAutomadActions),
   check: onRealAutomad(benchRenderedCheck),
+  markdown: onRealAutomad(benchMarkdown),
   krate: benchKrateActions,
   scale: benchScale,
   interfaces: benchInterfaces,

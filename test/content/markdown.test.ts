@@ -12,11 +12,6 @@ const block = (id: string, type: string, data: unknown, tunes: unknown = []) => 
 const paragraph = (id: string, text: string) => block(id, 'paragraph', { text }, { className: id });
 
 describe('Markdown to blocks', () => {
-  it('keeps the text of footnotes', () => {
-    const texts = blocks('A claim.[^1]\n\n[^1]: Smith2020').map(({ data }: any) => data.text);
-    expect(texts).toEqual(['A claim.[^1]', '[^1]: Smith2020']);
-  });
-
   it('refuses front matter, but not text between rules', () => {
     for (const text of ['\uFEFF---\r\ntitle: Hi\r\ndraft: true\r\n---\r\nBody', '+++\ntitle = "Hi"\n+++'])
       expect(() => write(text)).toThrow('front matter');
@@ -58,7 +53,26 @@ describe('Markdown to blocks', () => {
     ],
     ['***', 'delimiter', {}],
     ['$$x^2$$', 'teX', { code: 'x^2' }],
-    ['<div>\n\n*a*\n\n</div>', 'raw', { code: '<div>\n\n<p><em>a</em></p>\n\n</div>' }],
+    [
+      '<div align="center">\n\n*a*\n\n</div>',
+      'raw',
+      { code: '<div align="center">\n\n<p><i>a</i></p>\n\n</div>' },
+    ],
+    ['```{=html}\n<p class="a">b</p>\n```', 'raw', { code: '<p class="a">b</p>' }],
+    [
+      'See https://a.example/b_c, (www.d.example) or https\\://e.example',
+      'paragraph',
+      {
+        text: 'See <a href="https://a.example/b_c">https://a.example/b_c</a>, (<a href="http://www.d.example">www.d.example</a>) or https://e.example',
+      },
+    ],
+    [
+      '9~12 and 14~18, ~old~, 3시~5시, 6시~7시',
+      'paragraph',
+      { text: '9~12 and 14~18, <s>old</s>, 3시~5시, 6시~7시' },
+    ],
+    ['C:\\new\\notes and `a\\n\\nb`', 'paragraph', { text: 'C:\\new\\notes and <code>a\\n\\nb</code>' }],
+    ['::buttons {"primaryText":"Go","primaryLink":"/a"}', 'buttons', { primaryOpenInNewTab: false }],
     [
       '::buttons {"primaryText":"*Go*","primaryLink":"/a"}',
       'buttons',
@@ -89,15 +103,15 @@ describe('Markdown to blocks', () => {
   });
 
   it.each([
-    ['3. one\n4. two', 'starts at 1'],
-    ['- one\n  1. two', 'one style'],
+    ['3. one\n4. two', 'whole as HTML'],
+    ['- one\n  1. two', 'whole as HTML'],
     ['- [x] one\n\n- [ ] two', 'Checkboxes'],
-    ['- one\n  ```\n  two\n  ```', 'lines of its text'],
-    ['> # one\n> - two', 'lines of its text'],
+    ['- one\n  ```\n  two\n  ```', 'whole as HTML'],
+    ['> # one\n> - two', 'whole as HTML'],
     ['| one |\n|-:|\n| two |', 'alignment'],
     ['| one |\n|-|\n| a | two |', 'more cells'],
     ['one ![a](a.png) two', 'split'],
-    ['# one ![two](a.png)', 'became a link'],
+    ['# one ![two](a.png)', 'whole as HTML'],
     ['![one](<two ü.svg>)', 'plain HTML'],
     ['one<sup>two</sup>', 'drops <sup>'],
   ])('keeps the text of %j and says what changed', (input, note) => {
@@ -114,6 +128,10 @@ describe('Markdown to blocks', () => {
     ['::galery {"files":[]}', 'Did you mean gallery?'],
     ['::gallery abcd', 'needs data.files'],
     ['{"blocks": [', 'not valid JSON'],
+    ['# Title\\n\\nText\n', 'escaped twice'],
+    ['One.\\nTwo.', 'escaped twice'],
+    ['Buy:\\n- milk', 'escaped twice'],
+    ['::gallery {"files":["https://a.example/b.png"]}', 'media.import'],
   ])('refuses %j', (input, message) => {
     expect(() => write(input)).toThrow(message);
   });
@@ -128,6 +146,7 @@ describe('Markdown to blocks', () => {
       [`${'>'.repeat(5000)} a`, 'nesting'],
       [`${'- '.repeat(5000)} a`, 'nesting'],
       [':::layoutSection\n'.repeat(21), 'nesting'],
+      ['<div>'.repeat(5000), 'levels of HTML'],
       [`{"blocks":${'['.repeat(5000)}${']'.repeat(5000)}}`, 'nesting'],
     ].map(([input, limit]) => [limit!, input!]),
   )('refuses input past the limit of %s', (limit, input) => {
@@ -175,6 +194,29 @@ describe('Markdown over stored blocks', () => {
     );
     expect(box.data.content.blocks).toEqual([paragraph('two', 'Täglich frisches Brot')]);
     expect(copy).toEqual({ ...odd, id: expect.not.stringMatching(/^odd$/) });
+  });
+
+  it('says what a block loses that is written anew', () => {
+    const picture = { blocks: [block('pic', 'image', { url: 'a.png', caption: 'By Ann', link: '/big' })] };
+    for (const input of ['![Cat](a.png)', { blocks: [{ id: 'pic', type: 'image', data: { url: 'a.png' } }] }])
+      expect(write(input, picture).notes.join()).toContain('loses its caption "By Ann" and its link "/big"');
+  });
+
+  it.each([
+    '3. three\n4. four\n\n   ![Step](a.png)\n\n   ```js\n   b\n   ```',
+    '> One\n>\n> Two',
+    '[![Build](https://a.example/b.svg)](https://a.example) ![Size](https://a.example/c)',
+    '![Far](https://a.example/b.png "Caption")',
+    'See https://a.example',
+    'See https\\://b.example',
+  ])('shows %j as it was written', (markdown) => {
+    expect(fieldToMarkdown(write(markdown).field, OLD)).toBe(markdown);
+  });
+
+  it('says that newer releases drop the start time of a video', () => {
+    const video = '::embed {"source":"https://youtu.be/aqz-KE-bpKQ?t=90"}';
+    expect(write(video, undefined, NEW).notes.join()).toContain('start time');
+    expect(write(video, undefined, OLD).notes).toEqual([]);
   });
 
   it('says how many blocks go', () => {

@@ -2,7 +2,8 @@ import { ToolError } from '../../common/errors.js';
 import { hashOf } from '../../common/hash.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { isRecord } from '../../common/records.js';
-import { contentOf } from '../model/document.js';
+import { contentOf, textOf } from '../model/document.js';
+import { lacks } from '../model/releases.js';
 import { isMap, mapStrings, roleOf, rulesOf, stringsOf } from './block-types.js';
 import {
   type Block,
@@ -18,10 +19,12 @@ import {
 } from './blocks.js';
 import { completedEmbed } from './embeds.js';
 import { type ContentContext, escapingOf, keepEscaped } from './escaping.js';
+import { flowHtml } from './flow-html.js';
+import { atomsOf } from './inline-html.js';
 import { matchBlocks } from './match-blocks.js';
 import { mergeBlock } from './merge.js';
-import type { ParsedBlock } from './parsed-blocks.js';
-import { blockProblems } from './validate.js';
+import { type ParsedBlock, REMOTE_IMAGE_NOTE } from './parsed-blocks.js';
+import { blockProblems, isRemote } from './validate.js';
 import { showBlocks } from './write-markdown.js';
 
 const MOST_PROBLEMS = 5;
@@ -45,6 +48,12 @@ function withDefaults(type: string, given: Record<string, unknown>): Record<stri
   }
   if (type === 'nestedList') data['items'] = withItemLists(data['items']);
   return data;
+}
+
+/** Automad opens a new tab for a button that does not say otherwise, and a stored one goes on doing so. */
+function newTabsOf({ type, data }: Block): Record<string, unknown> {
+  const keys = type === 'buttons' ? ['primaryOpenInNewTab', 'secondaryOpenInNewTab'] : [];
+  return Object.fromEntries(keys.map((key) => [key, data?.[key] ?? true]));
 }
 
 /** Builds checked blocks to take the place of some stored ones, keeping all that did not change. */
@@ -90,6 +99,7 @@ export class BlockBuilder {
       if (block !== entry?.block) {
         for (const note of parsed.notes) this.notes.add(note);
         block = this.checked(block, entry?.block, handle ?? type);
+        if (entry && !handle) this.noteEmptied(entry, block);
       }
       const isCopy = entry && this.kept.has(entry);
       if (entry) for (const kept of parsed.children ? [entry] : flatten([entry])) this.kept.add(kept);
@@ -131,13 +141,14 @@ export class BlockBuilder {
         id !== undefined && (before !== undefined || (!entry && /^[\w-]+$/.test(id))) && !this.ids.has(id);
       this.ids.add(id);
       const data = isMap(given['data'] ?? {})
-        ? withDefaults(type, this.escaped(given, before))
+        ? withDefaults(type, { ...(before && newTabsOf(before)), ...this.escaped(given, before) })
         : given['data'];
       let block = this.checked(
         { ...given, id, data, tunes: given['tunes'] ?? before?.tunes ?? {} },
         before,
         path,
       );
+      if (before) this.noteEmptied(entry!, block);
       const children = childrenOf(block)?.map((child, at) => build(child, `${path}.${at + 1}`));
       if (children) block = withChildren(block, children);
       return isFree ? block : this.withNewId(block);
@@ -148,6 +159,39 @@ export class BlockBuilder {
   /** The stored blocks that were not kept. */
   removed(): BlockEntry[] {
     return flatten(this.replaced).filter((entry) => !this.kept.has(entry));
+  }
+
+  /** A block that is written anew, such as an image, has only what was written. */
+  private noteEmptied({ block: before, handle }: BlockEntry, block: unknown): void {
+    const type = typeOf(block);
+    const lost = Object.entries(dataOf(before)).flatMap(([key, old]) =>
+      roleOf(type, key) && typeof old === 'string' && old && !dataOf(block)[key]
+        ? `${key} ${JSON.stringify(old.slice(0, 60).toWellFormed())}`
+        : [],
+    );
+    if (lost.length > 0)
+      this.notes.add(
+        `${type} ${handle} loses its ${lost.join(' and its ')}. To change single keys, use edit with set.`,
+      );
+  }
+
+  /** A remote image becomes plain HTML, as it does in Markdown. */
+  private withoutDownload(block: unknown, before: unknown): unknown {
+    const [url = '', alt = '', caption, link] = ['url', 'alt', 'caption', 'link'].map((key) =>
+      textOf(dataOf(block)[key]),
+    );
+    if (typeOf(block) !== 'image' || before || !isRemote(url)) return block;
+    this.notes.add(REMOTE_IMAGE_NOTE);
+    const image = { type: 'image' as const, raw: '', href: url, text: alt, title: null, tokens: [] };
+    const words = atomsOf(caption ?? '', 'once').map(({ kind, source }) => ({
+      type: kind === 'tag' ? 'html' : 'text',
+      raw: source,
+    }));
+    return {
+      ...(block as Block),
+      type: 'raw',
+      data: { code: flowHtml([{ kind: 'figure', image, link, caption: words }]) },
+    };
   }
 
   private withNewId(block: unknown): unknown {
@@ -170,9 +214,19 @@ export class BlockBuilder {
   }
 
   /** Faults that the stored block already had do not stop an edit to it. */
-  private checked(given: unknown, before: unknown, label: string): unknown {
+  private checked(sent: unknown, before: unknown, label: string): unknown {
+    const given = this.withoutDownload(sent, before);
     const type = typeOf(given);
     const block = type === 'embed' ? withData(given, completedEmbed(dataOf(given), dataOf(before))) : given;
+    const { embed } = dataOf(block);
+    if (
+      embed !== dataOf(before)['embed'] &&
+      /youtube.*[?&](start|end)=/.test(textOf(embed)) &&
+      !lacks(this.context.version, 'embedsFromSource')
+    )
+      this.notes.add(
+        "From beta.60, Automad drops a YouTube video's start time and end time. To keep them, write an <iframe>.",
+      );
     const known = new Set(
       before === undefined ? [] : blockProblems(before, this.context).map(({ message }) => message),
     );

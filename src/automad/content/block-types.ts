@@ -25,7 +25,7 @@ export type Role =
 export interface KeyRule {
   accepts(value: unknown): boolean;
   expects: string;
-  /** The editor's default. */
+  /** The editor's default, except that its buttons open a new tab. */
   fallback?: unknown;
   required?: boolean;
   role?: Role;
@@ -156,11 +156,11 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     primaryText: required(html),
     primaryLink: content('link'),
     primaryStyle: map,
-    primaryOpenInNewTab: flag(true),
+    primaryOpenInNewTab: flag(false),
     secondaryText: html,
     secondaryLink: content('link'),
     secondaryStyle: map,
-    secondaryOpenInNewTab: flag(true),
+    secondaryOpenInNewTab: flag(false),
     justify: oneOf('start center end'),
     gap: text('1rem'),
   },

@@ -5,6 +5,7 @@ import { asStored, type Fields, isOn, tagsOf, textOf } from '../model/document.j
 import { holdsBlocks, kindOfField } from '../model/field-kinds.js';
 import { isUnchangedPart } from './field-parts.js';
 import { MOST_FIELD_CHARACTERS, MOST_TITLE_CHARACTERS, refuseOver } from './limits.js';
+import { refuseSpeltBreaks } from './markdown-code.js';
 import { type ContentContext, fieldFromInput, fieldToMarkdown } from './markdown-field.js';
 import { elementTags, shownPlain, storedPlain } from './plain-text.js';
 
@@ -60,6 +61,7 @@ function plainValue(name: string, given: unknown, stored: string): string | bool
       `${name} takes text or {"html": "…"}. Only fields whose names start with "+" hold blocks, and only "checkbox" fields true or false.`,
     );
   }
+  if (kind === 'markdown' && !isExact) refuseSpeltBreaks(name, String(value), () => JSON.stringify(stored));
   if (kind === 'date') return isoDate(name, String(value));
   return isExact ? String(value) : storedPlain(name, String(value), stored);
 }

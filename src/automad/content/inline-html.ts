@@ -9,7 +9,7 @@ export interface Atom {
 }
 
 const OPAQUE = String.raw`<!--[^]*?(?:-->|$)|<(?<opaque>script|style)\b[^]*?(?:</\k<opaque>>|$)`;
-const TAG = String.raw`</?[a-z][^\s<>"']*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>`;
+export const TAG = String.raw`</?[a-z][^\s<>"']*(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?>`;
 const MARKUP = `${OPAQUE}|${TAG}`;
 const SEPARATOR = new RegExp(String.raw`(?<tag>${MARKUP})|(?:\s|&nbsp;)+`, 'gi');
 const VOID_TAGS = new Set('area base br col embed hr img input link meta source track wbr'.split(' '));

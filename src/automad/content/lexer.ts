@@ -1,22 +1,56 @@
 import { Lexer, type Token, Tokenizer, type Tokens } from 'marked';
+import { textToken } from './flow.js';
+import { Footnotes } from './footnotes.js';
+import { HtmlExtents } from './html-extent.js';
 import { MOST_TABLE_CELLS, MOST_TEXT_CHARACTERS, MOST_TEXT_MARKS, refuseDeep, refuseOver } from './limits.js';
 
+const URL_START = String.raw`(?:https?|ftp)://|www\.|mailto:|xmpp:`;
+const BARE_URL = new RegExp(`^(?:${URL_START})`, 'i');
+/** Up to the next mark or bare URL. */
+const TEXT = new RegExp(
+  `^(?:\`+|~+| +|[^])(?:(?!(?<![a-z\\d./@-])(?:${URL_START}))[^\\\\<![\`*~_ ]|(?<=[a-z\\d])_+| (?! ))*`,
+  'i',
+);
+const WORD = /[\p{L}\p{N}]/u;
+
 class FieldTokenizer extends Tokenizer {
+  readonly footnotes = new Footnotes();
+  /** False while the inside of an HTML block is read. */
+  extendsHtml = true;
+  private readonly extents = new HtmlExtents((source) => super.html(source)?.raw.trimEnd().length ?? 0);
   private cells = 0;
 
-  /** A bare URL stays text, as it is in the dashboard. */
-  override url(): undefined {
-    return undefined;
+  override html(source: string): Tokens.HTML | undefined {
+    if (!this.extendsHtml) return super.html(source);
+    const raw = source.slice(0, /^ {0,3}</.test(source) ? this.extents.lengthAt(source) : 0);
+    return raw ? { type: 'html', block: true, pre: false, raw, text: raw } : undefined;
   }
 
-  /** A footnote looks like a link definition, which would swallow its text. */
+  /** A bare mail address is left to Automad, which links and masks it. */
+  override url(source: string): Tokens.Link | undefined {
+    return BARE_URL.test(source) ? super.url(source) : undefined;
+  }
+
+  /** One tilde inside a word makes a range, as in 9~12. */
+  override del(source: string, masked: string, before: string = ''): Tokens.Del | undefined {
+    const token = super.del(source, masked, before);
+    const isRange = token && !source.startsWith('~~') && WORD.test(before + source.charAt(token.raw.length));
+    return isRange ? undefined : token;
+  }
+
   override def(source: string): Tokens.Def | undefined {
-    return /^ {0,3}\[\^/.test(source) ? undefined : super.def(source);
+    const raw = this.footnotes.define(source);
+    return raw ? { type: 'def', raw, tag: '^ ', href: '', title: '' } : super.def(source);
+  }
+
+  override link(source: string): Tokens.Link | Tokens.Image | undefined {
+    if (source.startsWith('![^')) return textToken('!') as Tokens.Link;
+    return this.footnotes.markAt(source) ?? super.link(source);
   }
 
   /** The stock rule looks ahead for addresses at each character, which takes quadratic time. */
   override inlineText(source: string): Tokens.Text | undefined {
-    const raw = /^(?:`+|~+| +|[^])(?:[^\\<![`*~_ ]|(?<=[a-z\d])_+| (?! ))*/i.exec(source)![0];
+    const raw = TEXT.exec(source)![0];
     return { type: 'text', raw, text: raw };
   }
 
@@ -34,8 +68,19 @@ class FieldTokenizer extends Tokenizer {
 export class MarkdownLexer extends Lexer {
   private depth = -1;
 
-  constructor() {
-    super({ gfm: true, tokenizer: new FieldTokenizer() });
+  readonly footnotes: Footnotes;
+
+  constructor(private readonly rules: FieldTokenizer = new FieldTokenizer()) {
+    super({ gfm: true, tokenizer: rules });
+    this.footnotes = rules.footnotes;
+  }
+
+  /** Tokens as CommonMark has them, where a blank line ends an HTML block. */
+  chunksOfHtml(html: string): Token[] {
+    this.rules.extendsHtml = false;
+    const tokens = this.blockTokens(html, []);
+    this.rules.extendsHtml = true;
+    return tokens;
   }
 
   private nested<T>(work: () => T): T {
@@ -56,6 +101,8 @@ export class MarkdownLexer extends Lexer {
     refuseOver(MOST_TEXT_CHARACTERS, source.length, 'characters in one paragraph', repair);
     const marks = source.match(/[*_~`[<]/g)?.length ?? 0;
     refuseOver(MOST_TEXT_MARKS, marks, 'of the marks * _ ~ ` [ < in one paragraph', repair);
+    // A stray <a> or <code> in an earlier paragraph has no say in this one.
+    if (this.depth < 0) Object.assign(this.state, { inLink: false, inRawBlock: false });
     return this.nested(() => super.inlineTokens(source, tokens));
   }
 }

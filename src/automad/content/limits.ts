@@ -6,6 +6,8 @@ export const MOST_BLOCKS = 10_000;
 export const MOST_TABLE_CELLS = 50_000;
 /** Sections in sections, lists in lists, quotes in quotes, or marks in marks. */
 export const DEEPEST_NESTING = 20;
+/** Elements in elements. Pages have many wrappers that make no block. */
+export const DEEPEST_HTML = 200;
 /** For one paragraph, heading, list item or cell. Markdown's inline rules take time that grows with both. */
 export const MOST_TEXT_CHARACTERS = 50_000;
 export const MOST_TEXT_MARKS = 1_000;

@@ -1,3 +1,4 @@
+import { ToolError } from '../../common/errors.js';
 import { atomsOf, standsAlone } from './inline-html.js';
 
 const FENCE = /^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}(?![^`]*`)|~{3,})/;
@@ -57,4 +58,16 @@ export function withoutCode(markdown: string): string {
     .split(/(\n[ \t\r]*\n)/)
     .map(withoutCodeSpans)
     .join('');
+}
+
+/** Text that was escaped for JSON once too often has no line breaks, and would all be one paragraph or heading. */
+export function refuseSpeltBreaks(name: string, markdown: string, stored: () => string): void {
+  const line = markdown.trim();
+  if (line.includes('\n') || !line.includes('\\n') || /^(::|\$\$|<(script|pre))/.test(line)) return;
+  const isSpelt = /(?<!\\)(?:\\n(?:\\r)?\\n|\\n(?:[-*>#]+|\d+\.) |\\n[|<A-Z]|^#+ [^\\]*\\n[^a-z])/;
+  if (!isSpelt.test(withoutCodeSpans(line)) || stored().includes('\\\\n')) return;
+  throw new ToolError(
+    'VALIDATION',
+    `${name} has the two characters \\n where its line breaks should be: it was escaped twice. Send real line breaks. To show a backslash, write \\\\.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { ToolError } from '../../common/errors.js';
+import { firstFew } from '../../common/paging.js';
 import { isRecord } from '../../common/records.js';
 import { BlockBuilder } from './block-builder.js';
 import {
@@ -13,7 +14,9 @@ import {
 } from './blocks.js';
 import type { ContentContext } from './escaping.js';
 import { MOST_BLOCKS, MOST_FIELD_CHARACTERS, refuseDeepJson, refuseOver } from './limits.js';
+import { refuseSpeltBreaks } from './markdown-code.js';
 import { parseMarkdown } from './parse-markdown.js';
+import { BlockParser } from './parsed-blocks.js';
 import { remainingFaultNotes } from './validate.js';
 import { joinMarkdown, showBlocks } from './write-markdown.js';
 
@@ -76,7 +79,10 @@ export function blocksFromInput(
   let blocks: unknown[];
   if (typeof value === 'string') {
     refuseOver(MOST_FIELD_CHARACTERS, value.length, 'characters of Markdown', SPLIT);
-    const parsedBlocks = parseMarkdown(value, context);
+    refuseSpeltBreaks(name, value, () => JSON.stringify(replaced));
+    const parser = new BlockParser(context);
+    const parsedBlocks = parseMarkdown(value, parser);
+    for (const note of parser.leftOverNotes()) builder.notes.add(note);
     refuseMany(flatten(parsedBlocks).length);
     blocks = builder.fromParsed(parsedBlocks);
   } else {
@@ -85,8 +91,19 @@ export function blocksFromInput(
     blocks = builder.fromBlocks(given);
   }
   const removed = builder.removed();
-  const notes = [...builder.notes].slice(0, MOST_NOTES);
+  const notes = firstFew([...builder.notes], MOST_NOTES) ?? [];
   return { blocks, notes: removed.length > 0 ? [removalNote(name, removed, all.length), ...notes] : notes };
+}
+
+/** New blocks for a text that is all HTML, such as an imported post. `notes` names what was lost. */
+export function fieldFromHtml(name: string, html: string, context: ContentContext): ConvertedField {
+  refuseOver(MOST_FIELD_CHARACTERS, html.length, 'characters of HTML', SPLIT);
+  const parser = new BlockParser(context);
+  const parsedBlocks = parser.fromHtml(html);
+  refuseOver(MOST_BLOCKS, flatten(parsedBlocks).length, 'blocks in a field', SPLIT);
+  const builder = new BlockBuilder(name, [], new Set(), context);
+  const field = { blocks: builder.fromParsed(parsedBlocks) } as BlockField;
+  return { field, notes: [...builder.notes, ...parser.leftOverNotes()] };
 }
 
 /** What a caller sent for a block field, as validated blocks. What is unchanged from `stored` is kept as it is. */

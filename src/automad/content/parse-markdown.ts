@@ -1,13 +1,13 @@
 import type { Token } from 'marked';
 import { ToolError } from '../../common/errors.js';
 import { isSection } from './blocks.js';
-import type { ContentContext } from './escaping.js';
-import { MarkdownLexer } from './lexer.js';
+import type { MarkdownLexer } from './lexer.js';
 import { refuseDeep } from './limits.js';
 import { type Marker, parseMarker, SECTION_END } from './markers.js';
-import { BlockParser, type ParsedBlock } from './parsed-blocks.js';
+import type { BlockParser, ParsedBlock } from './parsed-blocks.js';
 
 const FENCE_START = /^( {0,3}(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})/;
+const CODE_START = /^ {0,3}(?:<[^<>]+>\s*)*?<(script|style|pre|textarea)[\s>]/;
 
 type Piece = Token[] | Marker | typeof SECTION_END;
 
@@ -32,6 +32,7 @@ function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
   };
   const allLines = markdown.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
   refuseFrontMatter(allLines);
+  const closed = new Set(markdown.match(/(?<=<\/)\w+(?=>)/g));
   for (const line of allLines) {
     const marker = !fenceEnd && (line.trimEnd() === SECTION_END ? SECTION_END : parseMarker(line));
     if (marker) {
@@ -46,18 +47,19 @@ function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
     }
     const [, indent = '', fence] = FENCE_START.exec(line) ?? [];
     if (fence) fenceEnd = new RegExp(`^ {0,${indent.length + 3}}${fence[0]}{${fence.length},}[ \t]*$`);
+    // A line of CSS such as "::selection {" is no marker.
+    const code = CODE_START.exec(line)?.[1];
+    if (code && !line.includes(`</${code}>`) && closed.has(code)) fenceEnd = new RegExp(`</${code}>`);
   }
   flush();
   return pieces;
 }
 
 /** The blocks that a Markdown text describes, before they are matched with stored ones. */
-export function parseMarkdown(markdown: string, context: ContentContext): ParsedBlock[] {
-  const lexer = new MarkdownLexer();
-  const parser = new BlockParser(lexer, context);
+export function parseMarkdown(markdown: string, parser: BlockParser): ParsedBlock[] {
   const top: ParsedBlock[] = [];
   const open: ParsedBlock[] = [];
-  for (const piece of piecesOf(markdown, lexer)) {
+  for (const piece of piecesOf(markdown, parser.lexer)) {
     const siblings = open.at(-1)?.children ?? top;
     if (piece === SECTION_END) {
       if (!open.pop()) throw new ToolError('VALIDATION', 'A ":::" line closes no section. Remove it.');
@@ -80,5 +82,5 @@ export function parseMarkdown(markdown: string, context: ContentContext): Parsed
   const unclosed = open.at(-1);
   if (unclosed)
     throw new ToolError('VALIDATION', `":::${unclosed.type}" is not closed. End it with a ":::" line.`);
-  return top;
+  return [...top, ...parser.footnotes()];
 }

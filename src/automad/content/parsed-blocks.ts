@@ -1,14 +1,17 @@
 import { decodeHTMLStrict } from 'entities/decode';
-import { type MarkedToken, Parser, type Token, type Tokens } from 'marked';
+import type { Token } from 'marked';
 import { roleOf } from './block-types.js';
-import { type ContentContext, escapeAttribute, escapeText, escapingOf } from './escaping.js';
-import { atomsOf, pairTags } from './inline-html.js';
-import type { MarkdownLexer } from './lexer.js';
+import { type ContentContext, escapeAttribute, escapingOf } from './escaping.js';
+import { type Cell, figureIn, type Flow, holdsObjects, type Inline, isBlank, type List } from './flow.js';
+import { flowHtml } from './flow-html.js';
+import { htmlToFlow } from './html-flow.js';
+import { MarkdownLexer } from './lexer.js';
+import { MarkdownReader } from './markdown-flow.js';
 import { type Marker, markerTextToHtml } from './markers.js';
 import { inlineToHtml, LINE_BREAK, linkTarget } from './parse-inline.js';
-import { isResizable } from './validate.js';
+import { fitsImageBlock, isRemote } from './validate.js';
 
-/** A block as far as Markdown describes it. */
+/** A block as far as Markdown or HTML describes it. */
 export interface ParsedBlock {
   type: string;
   data: Record<string, unknown>;
@@ -26,263 +29,206 @@ interface ListItem {
   items: ListItem[];
 }
 
-const QUOTE_CAPTION = /\n— (.+)$/;
-const ALERT = /^\[!(note|tip|important|warning|caution)\]\s*/i;
+type Figure = Extract<Flow, { kind: 'figure' }>;
 
-/** The image that an inline token is, bare or as the whole of a link. */
-function imageIn(token: Token): Tokens.Image | undefined {
-  const inner = token.type === 'link' && token.tokens?.length === 1 ? token.tokens[0]! : token;
-  return inner.type === 'image' ? (inner as Tokens.Image) : undefined;
-}
+export const REMOTE_IMAGE_NOTE =
+  'An image from another host is shown as plain HTML, because Automad would download it and can fail. media.import makes a copy here.';
 
-/** In a tight list the checkbox is a token; in a loose one it is the start of the text. */
-function withoutCheckbox({ tokens, task }: Tokens.ListItem): Token[] {
-  const [first, ...rest] = tokens as MarkedToken[];
-  if (!task || !first) return tokens;
-  return 'text' in first ? [{ ...first, text: first.text.replace(/^\[[ xX]\] +/, '') }, ...rest] : rest;
-}
-
-/** For each HTML token, the last token that its elements reach. */
-function htmlSpans(tokens: Token[]): Map<number, number> {
-  const tags = tokens.flatMap((token, at) =>
-    token.type === 'html'
-      ? atomsOf(token.raw, 'once').flatMap((atom) => (atom.kind === 'tag' ? [{ at, tag: atom.source }] : []))
-      : [],
+/** The texts of flows that are all plain paragraphs. */
+function linesOf(flows: Flow[]): Inline[] | undefined {
+  const lines = flows.flatMap((flow) =>
+    flow.kind === 'paragraph' && !holdsObjects(flow.text) ? [flow.text] : [],
   );
-  const spans = new Map<number, number>();
-  for (const [one, other] of pairTags(tags.map(({ tag }) => tag))) {
-    const { at } = tags[one]!;
-    spans.set(at, Math.max(spans.get(at) ?? at, tags[other]!.at));
-  }
-  return spans;
+  return lines.length === flows.length ? lines : undefined;
 }
 
-/** Turns Markdown tokens and markers into parsed blocks. */
+/** A list block counts from 1, has one style, and keeps no line break through a dashboard save. */
+function fitsListBlock({ start, ordered, items }: List, style: boolean = ordered): boolean {
+  const fitsItem = (item: Flow[]): boolean => {
+    const last = item.at(-1);
+    const own = last?.kind === 'list' ? item.slice(0, -1) : item;
+    return own.length <= 1 && !!linesOf(own) && (last?.kind !== 'list' || fitsListBlock(last, style));
+  };
+  return start === 1 && ordered === style && items.every(fitsItem);
+}
+
+/** Makes blocks of markers, Markdown and HTML. What no block can hold becomes a raw block of clean HTML. */
 export class BlockParser {
-  private notes = new Set<string>();
+  private readonly notes = new Set<string>();
+  private readonly reader: MarkdownReader;
 
   constructor(
-    private readonly lexer: MarkdownLexer,
     private readonly context: ContentContext,
-  ) {}
+    readonly lexer: MarkdownLexer = new MarkdownLexer(),
+  ) {
+    this.reader = new MarkdownReader(lexer, this.notes);
+  }
 
   fromMarker({ type, handle, data }: Omit<Marker, 'opens'>): ParsedBlock {
+    const convert = (markdown: string): string => this.inline(this.lexer.inlineTokens(markdown), type);
     const converted = Object.entries(data).map(([key, value]) => [
       key,
-      roleOf(type, key) === 'html' ? markerTextToHtml(value, (text) => this.inline(text, type)) : value,
+      roleOf(type, key) === 'html' ? markerTextToHtml(value, convert) : value,
     ]);
     return { ...this.parsed(type, Object.fromEntries(converted)), handle };
   }
 
   fromTokens(tokens: Token[]): ParsedBlock[] {
-    const spans = htmlSpans(tokens);
-    const parsedBlocks: ParsedBlock[][] = [];
-    for (let at = 0; at < tokens.length; at++) {
-      // Each raw block is wrapped on the page, so an element must not be spread over several.
-      const start = at;
-      for (let next = start; next <= at; next++) at = Math.max(at, spans.get(next) ?? at);
-      parsedBlocks.push(
-        at > start ? [this.element(tokens.slice(start, at + 1))] : this.block(tokens[at] as MarkedToken),
-      );
-    }
-    return parsedBlocks.flat();
+    return tokens.flatMap((token) => this.fromFlows(this.reader.read([token])));
+  }
+
+  /** For a text that is all HTML, in which nothing is read as Markdown. */
+  fromHtml(html: string): ParsedBlock[] {
+    return this.fromFlows(htmlToFlow(html.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), this.notes));
+  }
+
+  footnotes(): ParsedBlock[] {
+    return this.fromFlows(this.reader.footnotes());
+  }
+
+  /** The notes that came after the last block. */
+  leftOverNotes(): string[] {
+    return [...this.notes];
+  }
+
+  private fromFlows(flows: Flow[]): ParsedBlock[] {
+    return flows.flatMap((flow) => {
+      const blocks = [this.block(flow) ?? this.asHtml(flow)].flat();
+      if (flow.id && blocks[0] && (blocks[0].type !== 'raw' || flow.kind === 'html'))
+        blocks[0].tunes = { id: flow.id };
+      return blocks;
+    });
   }
 
   private parsed(type: string, data: Record<string, unknown>): ParsedBlock {
-    const { notes } = this;
-    this.notes = new Set();
+    const notes = new Set(this.notes);
+    this.notes.clear();
     return { type, data, notes };
   }
 
-  private inline(markdown: string | Token[], type: string): string {
-    const tokens = typeof markdown === 'string' ? this.lexer.inlineTokens(markdown) : markdown;
-    return inlineToHtml(tokens, escapingOf(type, this.context), this.notes).trim();
+  private inline(text: Inline, type: string): string {
+    return inlineToHtml(text, escapingOf(type, this.context), this.notes).trim();
   }
 
-  private block(token: MarkedToken): ParsedBlock[] {
-    switch (token.type) {
-      case 'heading':
-        return [this.parsed('header', { text: this.inline(token.text, 'header'), level: token.depth })];
-      case 'paragraph':
-      case 'text':
-        return this.paragraph(token.text);
-      case 'list':
-        return [this.list(token)];
-      case 'table':
-        return [this.table(token)];
-      case 'blockquote':
-        return [this.quote(token)];
-      case 'code':
-        return [
-          this.parsed('code', {
-            code: token.text,
-            language: /^[\w+#.-]+/.exec(token.lang ?? '')?.[0] ?? 'none',
-          }),
-        ];
-      case 'hr':
-        return [this.parsed('delimiter', {})];
-      case 'html':
-        return [this.parsed('raw', { code: token.raw.trim() })];
-      default:
-        return [];
-    }
-  }
-
-  /** Automad reads no Markdown inside an HTML element, so that part is rendered here. */
-  private element(tokens: Token[]): ParsedBlock {
-    const parts = tokens.map((token) => {
-      if (token.type === 'html' || token.type === 'space') return token.raw;
-      return Parser.parse(this.lexer.lex(token.raw).splice(0)).trim();
-    });
-    return this.parsed('raw', { code: parts.join('').trim() });
-  }
-
-  private paragraph(markdown: string): ParsedBlock[] {
-    const formula = /^\$\$((?:(?!\$\$)[^])+)\$\$$/.exec(markdown.trim())?.[1];
-    if (formula) return [this.parsed('teX', { code: formula.trim() })];
-    const parsedBlocks: ParsedBlock[] = [];
-    let run: Token[] = [];
-    const endRun = (): void => {
-      const isBlank = run.every((token) => token.type === 'br' || token.raw.trim() === '');
-      if (!isBlank) parsedBlocks.push(this.parsed('paragraph', { text: this.inline(run, 'paragraph') }));
-      run = [];
-    };
-    for (const token of this.lexer.inlineTokens(markdown)) {
-      const image = imageIn(token);
-      if (image) {
-        endRun();
-        parsedBlocks.push(this.image(image, token === image ? '' : linkTarget((token as Tokens.Link).href)));
-      } else run.push(token);
-    }
-    endRun();
-    if (parsedBlocks.length > 1 && parsedBlocks.some((parsed) => parsed.type === 'paragraph')) {
-      parsedBlocks[0]!.notes.add('A paragraph was split around an image, which is a block of its own.');
-    }
-    return parsedBlocks;
-  }
-
-  private image(image: Tokens.Image, link: string): ParsedBlock {
-    const url = linkTarget(image.href);
-    const alt = escapeAttribute(decodeHTMLStrict(image.text), 'once');
-    const caption = this.inline(image.title ?? '', 'image');
-    // An image block takes a local name as it is written, whereas a browser decodes it.
-    const isEncoded = !url.includes('://') && /%[\da-f]{2}/i.test(url);
-    if (isResizable(url, this.context) && !isEncoded)
-      return this.parsed('image', { url, alt, caption, link });
-    this.notes.add(
-      `${url.slice(0, 80)} is shown as plain HTML, because an image block would fail on its name or type.`,
-    );
-    const picture = `<img src="${url}" alt="${alt}">`;
-    const linked = link ? `<a href="${link}">${picture}</a>` : picture;
-    const below = caption && `<figcaption>${caption}</figcaption>`;
-    return this.parsed('raw', { code: `<figure>${linked}${below}</figure>` });
-  }
-
-  private list(list: Tokens.List): ParsedBlock {
-    const items = this.listItems(list, list.ordered);
-    return this.parsed('nestedList', { style: list.ordered ? 'ordered' : 'unordered', items });
-  }
-
-  private listItems(list: Tokens.List, ordered: boolean): ListItem[] {
-    if (list.ordered !== ordered)
-      this.notes.add('A list has one style at all depths: that of its top level.');
-    if (list.ordered && list.start !== 1) this.notes.add(`A list that started at ${list.start} starts at 1.`);
-    return list.items.map((item) => {
-      const tokens = withoutCheckbox(item);
-      const firstList = tokens.findIndex((token) => token.type === 'list');
-      const own = firstList < 0 ? tokens : tokens.slice(0, firstList);
-      const items = tokens.slice(own.length).flatMap((token) => {
-        if (token.type === 'list') return this.listItems(token as Tokens.List, ordered);
-        const content = this.asText([token], 'nestedList');
-        if (content) this.notes.add('Text after a nested list became an item of that list.');
-        return content ? [{ content, items: [] }] : [];
-      });
-      return { content: this.checkbox(item) + this.asText(own, 'nestedList'), items };
-    });
-  }
-
-  private checkbox({ task, checked }: Tokens.ListItem): string {
-    if (!task) return '';
-    this.notes.add('Checkboxes became the characters ☐ and ☑.');
-    return checked ? '☑ ' : '☐ ';
-  }
-
-  private table({ header, rows, align, raw }: Tokens.Table): ParsedBlock {
-    if (align.some((side) => side === 'center' || side === 'right'))
-      this.notes.add('Tables have no column alignment.');
-    const withHeadings = header.some((cell) => cell.text !== '');
-    const content = (withHeadings ? [header, ...rows] : rows).map((row) => row.map((cell) => cell.text));
-    // Markdown drops the cells for which the head has no column.
-    raw
-      .trim()
-      .split('\n')
-      .slice(2)
-      .forEach((line, at) => {
-        const cells = line
-          .trim()
-          .replace(/^\||(?<!\\)\|$/g, '')
-          .split(/(?<!\\)\|/);
-        const row = content[at + Number(withHeadings)];
-        if (!row || cells.slice(header.length).join('').trim() === '') return;
-        row[header.length - 1] = cells.slice(header.length - 1).join('|');
-        this.notes.add('A table row had more cells than the head; they were joined in its last cell.');
-      });
-    return this.parsed('table', {
-      withHeadings,
-      content: content.map((row) => row.map((cell) => this.inline(cell, 'table'))),
-    });
-  }
-
-  private quote({ text }: Tokens.Blockquote): ParsedBlock {
-    const body = (markdown: string, type: string): string =>
-      this.asText(this.lexer.blockTokens(markdown, []), type);
-    const alert = ALERT.exec(text)?.[1];
-    if (alert) {
-      const title = alert.charAt(0).toUpperCase() + alert.slice(1).toLowerCase();
-      return this.parsed('callout', { title, text: body(text.replace(ALERT, ''), 'callout') });
-    }
-    const caption = this.inline(QUOTE_CAPTION.exec(text.trimEnd())?.[1] ?? '', 'quote');
-    return this.parsed('quote', { text: body(text.trimEnd().replace(QUOTE_CAPTION, ''), 'quote'), caption });
-  }
-
-  /** Blocks inside a list item or a quote, which hold only text. */
-  private asText(tokens: Token[], type: string): string {
-    const lines = (tokens as MarkedToken[]).flatMap((token) => this.linesOf(token, type)).filter(Boolean);
-    const content = tokens.filter((token) => !['space', 'def'].includes(token.type));
-    if (lines.length > 1 || content.some((token) => token.type !== 'text' && token.type !== 'paragraph')) {
+  private asHtml(flow: Flow): ParsedBlock {
+    if (flow.kind !== 'figure')
+      this.notes.add(`A ${flow.kind} that its block cannot hold is kept whole as HTML.`);
+    else if (isRemote(flow.image.href)) this.notes.add(REMOTE_IMAGE_NOTE);
+    else
       this.notes.add(
-        `Blocks inside a ${type === 'nestedList' ? 'list item' : type} became lines of its text.`,
+        `${flow.image.href.slice(0, 80)} is shown as plain HTML, because an image block would fail on its name or type.`,
       );
-    }
-    return lines.join(LINE_BREAK);
+    return this.parsed('raw', { code: flowHtml([flow]) });
   }
 
-  private linesOf(token: MarkedToken, type: string): string[] {
-    switch (token.type) {
-      case 'text':
+  /** Undefined where no block can hold it. */
+  private block(flow: Flow): ParsedBlock | ParsedBlock[] | undefined {
+    switch (flow.kind) {
       case 'paragraph':
-      case 'html':
-        return [this.inline(token.text, type)];
+        return this.paragraph(flow.text);
       case 'heading':
-        return [`<strong>${this.inline(token.text, type)}</strong>`];
-      case 'code':
-        return token.text
-          .split('\n')
-          .map((line) => `<code>${escapeText(line, escapingOf(type, this.context))}</code>`);
-      case 'blockquote':
-        return [this.asText(token.tokens, type)];
+        return holdsObjects(flow.text)
+          ? undefined
+          : this.parsed('header', { text: this.inline(flow.text, 'header'), level: flow.level });
       case 'list':
-        return token.items.map(
-          (item, at) =>
-            `${token.ordered ? `${Number(token.start) + at}.` : '•'} ${this.checkbox(item)}${this.asText(withoutCheckbox(item), type)}`,
-        );
+        return fitsListBlock(flow)
+          ? this.parsed('nestedList', {
+              style: flow.ordered ? 'ordered' : 'unordered',
+              items: this.items(flow),
+            })
+          : undefined;
       case 'table':
-        return token.raw
-          .split('\n')
-          .filter((_, at) => at !== 1)
-          .map((row) => this.inline(row, type));
+        return this.table(flow.rows);
+      case 'quote': {
+        const lines = linesOf(flow.content);
+        if (!lines || lines.length > 1) return undefined;
+        return this.parsed('quote', {
+          text: this.inline(lines[0] ?? [], 'quote'),
+          caption: this.inline(flow.caption, 'quote'),
+        });
+      }
+      case 'alert': {
+        // The editor keeps any HTML in a callout.
+        const lines = linesOf(flow.content)?.map((line) => this.inline(line, 'callout'));
+        return this.parsed('callout', {
+          title: flow.title,
+          text: lines?.join(`${LINE_BREAK}<br>`) ?? flowHtml(flow.content),
+        });
+      }
+      case 'details': {
+        const title = this.inline(flow.title, 'collapsibleSection');
+        return {
+          ...this.parsed('collapsibleSection', { title, collapsed: !flow.open }),
+          children: this.fromFlows(flow.content),
+        };
+      }
+      case 'figure':
+        return this.isImageBlock(flow) ? this.image(flow) : undefined;
+      case 'code':
+        return this.parsed('code', { code: flow.code, language: flow.language });
+      case 'formula':
+        return this.parsed('teX', { code: flow.code });
+      case 'rule':
+        return this.parsed('delimiter', {});
       default:
-        return [];
+        return this.parsed('raw', { code: flow.code });
     }
+  }
+
+  /** Splits a paragraph around the images of the site. Others, such as a row of badges, stay in their line. */
+  private paragraph(text: Inline): ParsedBlock[] | undefined {
+    const runs: (Inline | Figure)[] = [[]];
+    for (const token of text) {
+      const figure = figureIn(token);
+      if (figure && this.isImageBlock(figure))
+        runs.push({ ...figure, caption: this.lexer.inlineTokens(figure.image.title ?? '') }, []);
+      else if (holdsObjects([token])) return undefined;
+      else (runs.at(-1) as Inline).push(token);
+    }
+    const parts = runs.filter((run) => !Array.isArray(run) || !isBlank(run));
+    if (parts.length > 1 && parts.some(Array.isArray))
+      this.notes.add('A paragraph was split around an image, which is a block of its own.');
+    return parts.map((run) =>
+      Array.isArray(run)
+        ? this.parsed('paragraph', { text: this.inline(run, 'paragraph') })
+        : this.image(run),
+    );
+  }
+
+  private isImageBlock({ image }: Figure): boolean {
+    return fitsImageBlock(linkTarget(image.href), this.context);
+  }
+
+  private image({ image, caption, link = '' }: Figure): ParsedBlock {
+    return this.parsed('image', {
+      url: linkTarget(image.href),
+      alt: escapeAttribute(decodeHTMLStrict(image.text), 'once'),
+      caption: this.inline(caption, 'image'),
+      link: linkTarget(link),
+    });
+  }
+
+  private items({ items }: List): ListItem[] {
+    return items.map((item) => ({
+      content: item[0]?.kind === 'paragraph' ? this.inline(item[0].text, 'nestedList') : '',
+      items: item.flatMap((flow) => (flow.kind === 'list' ? this.items(flow) : [])),
+    }));
+  }
+
+  private table(rows: Cell[][]): ParsedBlock | undefined {
+    if (rows.flat().some(({ content, colspan, rowspan }) => colspan || rowspan || !linesOf(content)))
+      return undefined;
+    const withHeadings = rows[0]?.every(({ isHead, content }) => isHead || content.length === 0) ?? false;
+    const width = rows.reduce((most, { length }) => Math.max(most, length), 0);
+    const text = (cell: Cell | undefined, isInHead: boolean): string => {
+      const html = linesOf(cell?.content ?? [])!
+        .map((line) => this.inline(line, 'table'))
+        .join(LINE_BREAK);
+      return html && cell?.isHead && !isInHead ? `<strong>${html}</strong>` : html;
+    };
+    const content = rows.map((row, at) =>
+      Array.from({ length: width }, (_, column) => text(row[column], withHeadings && at === 0)),
+    );
+    return this.parsed('table', { withHeadings, content });
   }
 }

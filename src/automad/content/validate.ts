@@ -10,7 +10,7 @@ export interface Problem {
   message: string;
   /** True when Automad answers with an error or its search fails; otherwise the block only looks wrong. */
   fatal: boolean;
-  /** A slip in what a caller sends, but how the dashboard itself stores an empty value. */
+  /** Refused in what a caller sends, though the dashboard itself stores the like. */
   onlyInInput?: boolean;
 }
 
@@ -36,6 +36,18 @@ function isEmpty(value: unknown): boolean {
   return value === undefined || value === null || value === '';
 }
 
+export function isRemote(url: string): boolean {
+  return url.includes('://') || url.startsWith('//');
+}
+
+/**
+ * Whether an image block is sure to show it. Automad downloads a remote image as it renders, and fails on what it
+ * may get. It takes a local name as written, whereas a browser decodes it, and masks an "@" as if in a mail address.
+ */
+export function fitsImageBlock(url: string, context: ContentContext): boolean {
+  return !isRemote(url) && !/%[\da-f]{2}|@/i.test(url) && isResizable(url, context);
+}
+
 /** Automad resizes the files of image blocks, and fails on other types. Older releases also fail on names beyond plain ASCII. */
 export function isResizable(url: string, { version }: ContentContext): boolean {
   if (url.includes('://')) return !/\.(svg|avif)([?#]|$)/i.test(url);
@@ -45,8 +57,11 @@ export function isResizable(url: string, { version }: ContentContext): boolean {
 }
 
 function imageProblem(type: string, url: string, context: ContentContext): Problem | undefined {
-  if (isResizable(url, context)) return undefined;
   const cannot = `${type} cannot show "${url.slice(0, 80)}"`;
+  if (isResizable(url, context)) {
+    const message = `${cannot} safely: Automad downloads a remote image, and can fail on it. Copy it with media.import, or write it in Markdown as ![alt](url).`;
+    return isRemote(url) ? { message, fatal: false, onlyInInput: true } : undefined;
+  }
   const takesAnyName = has(context.version, 'literalImageNames');
   if (takesAnyName && /\?\d+x\d+$/.test(url))
     return {

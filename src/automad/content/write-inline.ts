@@ -18,9 +18,21 @@ const STYLES = [
   { marks: false, escapes: true },
 ];
 
-export function fenceFor(code: string, shortest: number): string {
+function fenceFor(code: string, shortest: number): string {
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return '`'.repeat(Math.max(shortest, longest + 1));
+}
+
+export function codeFence(code: string, language: string): string {
+  const fence = fenceFor(code, 3);
+  return `${fence}${language.replace(/^none$/, '')}\n${code}\n${fence}`;
+}
+
+/** Keeps text from being read as a heading, list, quote, marker or formula. */
+export function escapeLineStart(markdown: string): string {
+  return markdown
+    .replace(/^(\d+)([.)](?: |$))/, '$1\\$2')
+    .replace(/^(?:#+(?: |$)|>|[-+*](?: |$)|--|::|\$\$|\[[ xX]\] |\[[^[\]]+\]:)/, '\\$&');
 }
 
 /** The part of a link or image in round brackets. */
@@ -33,13 +45,17 @@ function spell(atoms: Atom[], escaping: Escaping, { marks, escapes }: (typeof ST
   const partners = pairTags(atoms.map((atom) => (marks && atom.kind === 'tag' ? atom.source : undefined)));
   const parts = atoms.map(({ kind, source, key }) => {
     if (kind === 'tag') return source;
-    return escapes ? key.replace(/[\\*_~`[\]<]|&(?=#?\w+;)/g, '\\$&') : key;
+    return escapes
+      ? key.replace(/[\\*_~`[\]<]|&(?=#?\w+;)|:(?=\/\/)|(?<=www)\.|(?<=mailto|xmpp):/gi, '\\$&')
+      : key;
   });
   for (const [start, end] of partners) {
     if (start > end) continue;
     const tag = atoms[start]!.source;
     const [link, href = '', title = ''] = PLAIN_LINK.exec(tag) ?? [];
     if (MARKS.has(tag)) parts[start] = parts[end] = MARKS.get(tag)!;
+    else if (link && !escapes && end === start + 2 && parts[start + 1] === href && /^https?:/.test(href))
+      parts[start] = parts[end] = '';
     else if (link) {
       parts[start] = '[';
       parts[end] = `]${destination(unescapeText(href, escaping), unescapeText(title, escaping))}`;

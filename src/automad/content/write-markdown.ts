@@ -2,12 +2,14 @@ import { textOf } from '../model/document.js';
 import { rulesOf } from './block-types.js';
 import { type BlockEntry, dataOf, typeOf } from './blocks.js';
 import { type ContentContext, escapingOf, unescapeText } from './escaping.js';
+import { flowMarkdown } from './flow-markdown.js';
+import { htmlToFlow } from './html-flow.js';
 import { isBalanced } from './inline-html.js';
 import { SECTION_END, writeMarker } from './markers.js';
 import { mergeBlock } from './merge.js';
 import { parseMarkdown } from './parse-markdown.js';
-import type { ParsedBlock } from './parsed-blocks.js';
-import { destination, fenceFor, htmlToInline, readsBack } from './write-inline.js';
+import { BlockParser, type ParsedBlock } from './parsed-blocks.js';
+import { codeFence, destination, escapeLineStart, htmlToInline, readsBack } from './write-inline.js';
 
 /** A stored block as the agent reads it. */
 export interface ShownBlock extends BlockEntry {
@@ -23,11 +25,14 @@ interface ListItem {
   items?: ListItem[] | null;
 }
 
-/** Keeps text from being read as a heading, list, quote, marker or formula. */
-export function escapeLineStart(markdown: string): string {
-  return markdown
-    .replace(/^(\d+)([.)](?: |$))/, '$1\\$2')
-    .replace(/^(?:#+(?: |$)|>|[-+*](?: |$)|--|::|\$\$|\[[ xX]\] |\[[^[\]]+\]:)/, '\\$&');
+/** From the most readable. Only a form that reads back is used. */
+function rawForms(code: string): string[] {
+  let guess = '';
+  // What we made of Markdown that no block could hold starts like this.
+  if (/^<(p|h\d|[ou]l|blockquote|figure|table)[ >]/.test(code))
+    readsBack(() => !!(guess = flowMarkdown(htmlToFlow(code, new Set()))));
+  // An element that is left open would swallow the blocks up to its end tag.
+  return [guess, code].filter(isBalanced).concat(codeFence(code, '{=html}'));
 }
 
 /** `alternate` picks the other bullet, which keeps two lists in a row apart. */
@@ -62,17 +67,12 @@ function plainForm(block: unknown, alternate: boolean, context: ContentContext):
     }
     case 'quote':
       return `> ${escapeLineStart(inline(text('text')))}${text('caption') && `\n> — ${inline(text('caption'))}`}`;
-    case 'code': {
-      const fence = fenceFor(text('code'), 3);
-      return `${fence}${text('language').replace(/^none$/, '')}\n${text('code')}\n${fence}`;
-    }
+    case 'code':
+      return codeFence(text('code'), text('language'));
     case 'image': {
       const image = `![${unescapeText(text('alt'), 'once')}]${destination(text('url'), inline(text('caption')))}`;
       return text('link') ? `[${image}]${destination(text('link'))}` : image;
     }
-    case 'raw':
-      // An element that is left open would swallow the blocks up to its end tag.
-      return isBalanced(text('code')) ? text('code') : undefined;
     case 'teX':
       return `$$${text('code')}$$`;
     case 'delimiter':
@@ -86,12 +86,17 @@ function plainForm(block: unknown, alternate: boolean, context: ContentContext):
  * A block is shown as plain Markdown only when reading that back is proven to give the same block and to
  * leave the next one alone. Otherwise it gets a marker, so nothing depends on the writer being perfect.
  */
-function show(entry: BlockEntry, alternate: boolean, context: ContentContext): ShownBlock {
+function show(entry: BlockEntry, before: string, context: ContentContext): ShownBlock {
   const { block, handle } = entry;
-  const markdown = plainForm(block, alternate, context);
+  // Two lists in a row would run into one, unless their bullets differ.
+  const [, bullet] = /^(-|\d+\.) /.exec(before) ?? [];
+  const forms =
+    typeOf(block) === 'raw'
+      ? rawForms(textOf(dataOf(block)['code'])).filter((form) => !bullet || !/^(-|\d+\.) /.test(form))
+      : [plainForm(block, !!bullet, context)];
   let parsedBlocks: ParsedBlock[] = [];
-  const isFaithful = (): boolean => {
-    parsedBlocks = parseMarkdown(`${markdown}\n\n---\n::delimiter`, context);
+  const isFaithful = (markdown: string): boolean => {
+    parsedBlocks = parseMarkdown(`${markdown}\n\n---\n::delimiter`, new BlockParser(context));
     const [parsed] = parsedBlocks;
     return (
       parsedBlocks.length === 3 &&
@@ -101,17 +106,16 @@ function show(entry: BlockEntry, alternate: boolean, context: ContentContext): S
       mergeBlock(block, parsed, context) === block
     );
   };
-  if (markdown && readsBack(isFaithful)) return { block, handle, markdown, parsed: parsedBlocks[0] };
+  const markdown = forms.find((form) => form && readsBack(() => isFaithful(form)));
+  if (markdown) return { block, handle, markdown, parsed: parsedBlocks[0] };
   const children = entry.children && showBlocks(entry.children, context);
   return { block, handle, markdown: writeMarker(entry, context), children };
 }
 
 export function showBlocks(entries: BlockEntry[], context: ContentContext): ShownBlock[] {
-  let listsInARow = 0;
-  return entries.map((entry) => {
-    listsInARow = typeOf(entry.block) === 'nestedList' ? listsInARow + 1 : 0;
-    return show(entry, listsInARow % 2 === 0, context);
-  });
+  const shown: ShownBlock[] = [];
+  for (const entry of entries) shown.push(show(entry, shown.at(-1)?.markdown ?? '', context));
+  return shown;
 }
 
 export function joinMarkdown(blocks: ShownBlock[]): string {

@@ -7,8 +7,8 @@ import { MarkdownLexer } from '../lexer.js';
 import { inlineToHtml } from '../parse-inline.js';
 import { Query } from '../query.js';
 import { changeVisibleText, visibleText } from '../visible-text.js';
-import { readsBack } from '../write-inline.js';
-import { escapeLineStart, joinMarkdown, showBlocks } from '../write-markdown.js';
+import { escapeLineStart, readsBack } from '../write-inline.js';
+import { joinMarkdown, showBlocks } from '../write-markdown.js';
 import { type BlockScope, type EditedBlocks, entriesOf, replaceBlocks, withScope } from './edit-blocks.js';
 
 export interface PlainScope {
@@ -115,6 +115,8 @@ export function editText(scopes: Scope[], edit: Edit, place: string, context: Co
     // Other fields would show the marks themselves, so they count only when nothing else matches.
     if (hasMarks(edit.replace)) edits = matching(inShown.filter((_, at) => rendersMarkdown(scopes[at]!)));
     if (edits.length === 0) edits = matching(inShown);
+    // A URL that is no link is shown with a backslash.
+    if (edits.length === 0 && /^(https?:|www\.)\S+$/.test(edit.replace)) edits = visible;
   }
   const where =
     edits.length > 1

@@ -6,7 +6,6 @@ import { BlockBuilder } from '../block-builder.js';
 import { roleOf, rulesOf } from '../block-types.js';
 import { dataOf, typeOf } from '../blocks.js';
 import { type ContentContext, escapeAttribute } from '../escaping.js';
-import { MarkdownLexer } from '../lexer.js';
 import { MOST_FIELD_CHARACTERS, refuseDeepJson, refuseOver } from '../limits.js';
 import { markerType } from '../markers.js';
 import { overlaid } from '../merge.js';
@@ -68,7 +67,7 @@ export function setKeys(scope: Located, keys: Fields, context: ContentContext): 
     if (role === 'attribute' && typeof value === 'string') data[key] = escapeAttribute(value, 'once');
     else if (role !== 'html') data[key] = overlaid(dataOf(block)[key], value);
   }
-  const parsed = new BlockParser(new MarkdownLexer(), context).fromMarker({ type, handle, data });
+  const parsed = new BlockParser(context).fromMarker({ type, handle, data });
   const builder = new BlockBuilder(scope.field, [scope.entry], new Set(), context);
   return { blocks: withScope(scope, builder.fromParsed([{ ...parsed, tunes }])), notes: [...builder.notes] };
 }

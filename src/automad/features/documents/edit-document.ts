@@ -22,6 +22,7 @@ import type { OpenDocument } from '../../steps/open-document.js';
 import { renameOf } from '../../steps/relocate.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { redirectedAway, type Visibility, visibilityOf } from '../../steps/visibility.js';
+import { withWorkingReferences } from './new-content.js';
 import { sideEffectsOf } from './side-effects.js';
 
 const FOREIGN_DRAFT =
@@ -37,6 +38,8 @@ export interface DocumentEdit {
   move?: PageMove;
   /** Why the result is a draft, when the caller did not ask for one. */
   draftReason?: string;
+  /** What was done about its new links and files, or is still wrong with them. */
+  notes?: string[];
 }
 
 /** Publishing moves a page to its slug. */
@@ -98,15 +101,21 @@ function stepBetween(
 export async function editDocument(
   site: AutomadSite,
   document: OpenDocument,
-  fields: Fields,
+  wanted: Fields,
   publish?: boolean,
 ): Promise<DocumentEdit> {
-  if (!document.foreignDraft && (publish ?? !document.draft)) return publishingEdit(site, document, fields);
+  const isDraft = document.foreignDraft || !(publish ?? !document.draft);
+  const { fields, notes } = await withWorkingReferences(site, document.fields, wanted, {
+    at: document.ref,
+    lenient: isDraft,
+  });
+  if (!isDraft) return { ...(await publishingEdit(site, document, fields)), notes };
   const draft = sameContent(fields, readable(document.published)) ? undefined : fields;
   const draftReason = document.foreignDraft ? FOREIGN_DRAFT : publish === false ? undefined : OWN_DRAFT;
   return {
     document,
     draftReason,
+    notes,
     step: stepBetween(site, document, { draft, published: document.published }),
   };
 }
@@ -178,7 +187,7 @@ export async function editPlanWith<Extra extends object>(
   // Where a page is written, the back end looks anew at what hides it.
   if (!(site.writing && edit.step) && isPage(edit.document.ref))
     await site.backend.summary(edit.document.ref);
-  const notes = [...(options.notes ?? []), ...(await sideEffectsOf(site, edit.step))];
+  const notes = [...(options.notes ?? []), ...(edit.notes ?? []), ...(await sideEffectsOf(site, edit.step))];
   const { ref } = edit.document;
   const shared = {
     ...extra,

@@ -61,7 +61,10 @@ async function planItems(site: AutomadSite, items: UpdateArguments[], planning: 
         );
       seen.add(read.value.ref);
       const { edit, notes } = await pageUpdate(site, read.value, item, claimed);
-      const update = { edit, notes: [...notes, ...(await sideEffectsOf(site, edit.step))] };
+      const update = {
+        edit,
+        notes: [...notes, ...(edit.notes ?? []), ...(await sideEffectsOf(site, edit.step))],
+      };
       planned.push({ url: read.value.ref, update });
     } catch (error) {
       if (['AUTH', 'UNSUPPORTED'].includes(describeError(error).code)) throw error;

@@ -7,6 +7,7 @@ import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
 import { type Visibility, visibilityOf } from '../../steps/visibility.js';
+import { withWorkingReferences } from '../documents/new-content.js';
 import { mergePageFields, type PageValues, sentFields, slugOfTitle } from './page-fields.js';
 import { usualTemplate } from './templates.js';
 
@@ -57,7 +58,8 @@ export async function planCreate(
   if (given === undefined)
     throw new ToolError('VALIDATION', 'target_url is required: the parent page, such as / or /blog.');
   const parent = pageUrl(given);
-  if (!(await site.backend.summary(parent, { recent: true }))) throw await noSuchPage(site, parent);
+  const above = await site.backend.summary(parent, { recent: true });
+  if (!above) throw await noSuchPage(site, parent);
   const sent = sentFields(args);
   if (!('title' in sent)) throw new ToolError('VALIDATION', 'title is required.');
 
@@ -75,10 +77,14 @@ export async function planCreate(
   }
   if (parent === '/' && (await site.backend.facts({ recent: true })).i18n)
     notes.push('Language routing is on, so a top-level page is a language. Other pages belong below one.');
-  const page = { ...fields, slug: name };
+  const linked = await withWorkingReferences(site, {}, fields, {
+    at: { url: childUrl(parent, name), path: `${above.path}${name}/` },
+    lenient: args.publish === false,
+  });
+  const page = { ...linked.fields, slug: name };
   const versions = args.publish === false ? { draft: page } : { published: page };
   const step: CreateStep = { kind: 'page-create', place: { parent, name }, versions, draftBy: site.caller };
-  return creationPlan(site, `Create ${createdUrl(step)}`, step, notes);
+  return creationPlan(site, `Create ${createdUrl(step)}`, step, [...notes, ...linked.notes]);
 }
 
 /** The copy is a draft, so that visitors never meet the same page twice by accident. */

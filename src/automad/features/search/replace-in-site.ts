@@ -1,8 +1,11 @@
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
+import { firstFew } from '../../../common/paging.js';
+import { walkBlocks } from '../../content/blocks.js';
 import type { ContentContext } from '../../content/escaping.js';
+import { blockProblems } from '../../content/validate.js';
 import { changeVisibleText, visibleText } from '../../content/visible-text.js';
-import { asStored, type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { asStored, componentsIn, type Fields, type PageUrl, textOf } from '../../model/document.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { opened } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
@@ -27,6 +30,18 @@ function replacedFields(
   // PHP takes "0" for an empty title.
   if (fields['title'] !== document.fields['title'] && ['', '0'].includes(textOf(fields['title']))) {
     throw new ToolError('VALIDATION', `This would leave ${ref} without a title. Narrow the query.`);
+  }
+  for (const [name, value] of Object.entries(place === 'text' ? {} : fields)) {
+    const faultsOf = (field: unknown): string[] =>
+      (name === 'components' ? componentsIn({ components: field }) : [field])
+        .flatMap(walkBlocks)
+        .flatMap(({ block }) => blockProblems(block, context).map(({ message }) => message));
+    const [old, next] = [faultsOf(document.fields[name]), faultsOf(value)];
+    if (next.length > old.length)
+      throw new ToolError(
+        'VALIDATION',
+        `This would break ${name} of ${ref}: ${next.find((fault) => !old.includes(fault))}`,
+      );
   }
   return fields;
 }
@@ -108,6 +123,7 @@ export async function planReplace(
     );
     if (!edit.step) continue;
     edits.push(edit);
+    for (const remark of edit.notes ?? []) if (!notes.includes(remark)) notes.push(remark);
     replaced += count;
     const { why } = await visibilityOf(site, ref, edit.step.after, edit.draftReason);
     if (!why) live.push(ref);
@@ -123,7 +139,7 @@ export async function planReplace(
       unseen.size > 0
         ? [...unseen].slice(0, MOST_NAMED).map(([why, refs]) => `${named(refs)}: ${why}`)
         : undefined,
-    notes: notes.length > 0 ? notes : undefined,
+    notes: firstFew(notes, MOST_NAMED),
   };
   return {
     summary: `Replace ${JSON.stringify(args.query.slice(0, 60))} with ${JSON.stringify(replace.slice(0, 60))}`,

@@ -211,7 +211,9 @@ export class HtmlSource {
     if (CONTAINERS.has(name) && BOX_STYLE.test(attribs['style'] ?? '')) return true;
     if (isElement(element.parent as ChildNode)) return false;
     const isNotice =
-      name === 'div' && !!attribs['class'] && !holds(element, (inner) => !PHRASES.has(inner.name));
+      /^(div|figure)$/.test(name) &&
+      !!attribs['class'] &&
+      !holds(element, (inner) => !PHRASES.has(inner.name));
     return (
       isNotice ||
       !!attribs['style'] ||

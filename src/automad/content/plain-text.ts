@@ -63,6 +63,7 @@ export function shownPlain(name: string, stored: string): string | { html: strin
 export function storedPlain(name: string, text: string, stored: string): string {
   if (text === stored || text === shownPlain(name, stored)) return stored;
   if (kindOfField(name) === 'markdown') return escapeStrayTags(text);
+  if (kindOfField(name) === 'link') return text.replace(/["<>]/g, encodeURIComponent);
   if (!holdsText(name)) return text;
   const known = new Set(elementTags(stored).map(tagName));
   const tags = elementTags(text);

@@ -57,7 +57,9 @@ function literalPattern(text: string, whole: boolean): string {
   if (PHONE.test(text)) source = text.match(/[+\d]/g)!.map(escapeRegExp).join('[ ()./-]{0,2}');
   if (text.startsWith('(')) source = `\\(?${source}`;
   const start = text.startsWith('@') ? '' : `(?<![${WORD}${text.includes('@') ? '.+' : ''}-])`;
-  return start + source + (text.endsWith('/') ? '' : `(?![${WORD}-]|\\.[${WORD}])`);
+  return (
+    start + source + (text.endsWith('/') ? '' : `(?![${WORD}${text.includes('/') ? '-' : ''}]|\\.[${WORD}])`)
+  );
 }
 
 /** What to look for in visible text. */

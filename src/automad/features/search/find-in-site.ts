@@ -183,7 +183,9 @@ export async function findInSite(
     const next = offset + limit < candidates.length ? offset + limit : undefined;
     return { about_total: candidates.length, results: found.map(rowOf), next, ...leftInLinks(scanned) };
   }
-  const scanned = await scan(site, search, { urls: candidates, siteWide: true, recent: true }, call);
+  // That costs requests, so it is done only before saying that nothing was found.
+  const urls = candidates?.length === 0 ? await withLinkingPages(site, args, candidates) : candidates;
+  const scanned = await scan(site, search, { urls, siteWide: true, recent: true }, call);
   const found = scanned.filter(({ count }) => count > 0);
   const { total, items, next } = pageOf(found, offset, limit);
   const { left_in_links, note } = leftInLinks(scanned);

@@ -5,14 +5,21 @@ import { walkBlocks } from '../../content/blocks.js';
 import type { ContentContext } from '../../content/escaping.js';
 import { blockProblems } from '../../content/validate.js';
 import { changeVisibleText, visibleText } from '../../content/visible-text.js';
-import { asStored, componentsIn, type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { asStored, componentsIn, type Fields, textOf } from '../../model/document.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { opened } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { visibilityOf } from '../../steps/visibility.js';
 import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
 import { leftInLinks, MOST_NAMED, named, onlyPublishedNote, scan, type Scanned } from './find-in-site.js';
-import { candidatePages, mapPlace, type Search, type SearchArguments, searchOf } from './search-scope.js';
+import {
+  candidatePages,
+  mapPlace,
+  type Search,
+  type SearchArguments,
+  searchOf,
+  withLinkingPages,
+} from './search-scope.js';
 
 function replacedFields(
   { ref, document, hits }: Scanned,
@@ -58,18 +65,6 @@ async function tagsNote(site: AutomadSite, { query, place }: Search): Promise<st
     : undefined;
 }
 
-/** Those with the text, and those whose links hold it, so that what is left can be counted. */
-async function pagesToRead(
-  site: AutomadSite,
-  args: SearchArguments,
-  { place }: Search,
-): Promise<PageUrl[] | undefined> {
-  const withText = await candidatePages(site, args, place);
-  if (!withText || /\s/.test(args.query)) return withText;
-  const linking = await site.backend.referringPages([...new Set([args.query, args.query.toLowerCase()])]);
-  return linking && [...new Set([...withText, ...linking])];
-}
-
 export interface ReplacePreview {
   replaced: number;
   left_in_links?: number;
@@ -98,7 +93,10 @@ export async function planReplace(
   const scanned = await scan(
     site,
     search,
-    { urls: await pagesToRead(site, args, search), siteWide: true },
+    {
+      urls: await withLinkingPages(site, args, await candidatePages(site, args, search.place)),
+      siteWide: true,
+    },
     planning,
   );
   const { left_in_links, note } = leftInLinks(scanned);

@@ -46,3 +46,14 @@ export async function candidatePages(
   if (args.is_regex || place !== 'text' || longest.trim() === '') return undefined;
   return backend.findPages(longest);
 }
+
+/** Adds the pages that may have the query only where Automad's search does not look, such as in a button's link. */
+export async function withLinkingPages(
+  { backend }: AutomadSite,
+  { query }: SearchArguments,
+  urls: PageUrl[] | undefined,
+): Promise<PageUrl[] | undefined> {
+  if (!urls || /\s/.test(query)) return urls;
+  const linking = await backend.referringPages([...new Set([query, query.toLowerCase()])]);
+  return linking && [...new Set([...urls, ...linking])];
+}

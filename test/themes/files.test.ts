@@ -262,7 +262,7 @@ describe('images and fonts of a theme', async () => {
 
   it('are found by their names as people type them', async () => {
     t.put(inFolder('the\u0300me', { ...TINY_THEME, 'cafe\u0301/a\u202Fb.css': 'a{}' }));
-    const file = { theme: 'the\u0300me', path: 'café/a b.css' };
+    const file = { theme: 'thème', path: 'café/a b.css' };
     await t.agent.confirm('theme.write', { ...file, content: 'b{}' });
     expect(t.text('the\u0300me/cafe\u0301/a\u202Fb.css')).toBe('b{}');
     expect((await t.agent.call('theme.read', file)).content).toBe('b{}');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ToolError } from '../../common/errors.js';
 import { unlessMissing } from '../../common/files.js';
 import { didYouMean } from '../../common/near-matches.js';
+import { storedName } from '../../workspace/near-files.js';
 
 const DEEPEST_THEME = 6;
 
@@ -47,8 +48,10 @@ export function findThemes(themesFolder: string, key: string = ''): FoundTheme[]
 
 /** The key that is `given`, or the only one that ends in it. */
 export function matchThemeKey(keys: string[], given: string): string | undefined {
-  if (keys.includes(given)) return given;
-  const [only, ...others] = keys.filter((key) => key.endsWith(`/${given}`));
+  const whole = storedName(given, keys);
+  if (whole) return whole;
+  const depth = given.split('/').length;
+  const [only, ...others] = keys.filter((key) => storedName(given, [key.split('/').slice(-depth).join('/')]));
   return others.length === 0 ? only : undefined;
 }
 

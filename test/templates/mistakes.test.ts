@@ -16,8 +16,20 @@ const DOCUMENTS = {
   'no-head': '<main>@{ +main }</main>',
   'byte-order-mark': `\uFEFF${htmlPage('@{ +main }')}`,
 };
+const RECURSE = '<@ foreach in pagelist @>@{ title }<@ tree @><@ end @>';
+/** They look like mistakes, and work. */
+const SOUND = [
+  `<@ snippet tree @>${RECURSE}<@ end @><@ newPagelist { type: 'children' } @><@ tree @>`,
+  `<@ snippet tree @><@ pagelist { type: 'children' } @>${RECURSE}<@ end @><@ tree @>`,
+  `<@ snippet kids @><@ newPagelist { type: 'children' } @><@ end @><@ snippet tree @><@ kids @>${RECURSE}<@ end @><@ tree @>`,
+  '<script src="/packages/@{ theme }/js/vendor/a.js"></script><a href="/packages/@{ theme }/js/">js</a>',
+  "<@ if @{ ?p | match('/^[0-9]+$/') } @><@ set { :p: @{ ?p } } @><@ end @><@ newPagelist { limit: 1, page: @{ :p } } @>",
+].map((template, index) => ({ template, key: `s${index}` }));
 const packages = Object.assign(
   {},
+  ...SOUND.map(({ key, template }) =>
+    themeFiles(key, { 'page.php': htmlPage(template), 'js/vendor/a.js': '' }),
+  ),
   ...cases.map(({ key, template, files }) =>
     themeFiles(key, { 'page.php': htmlPage(`[[${template}]]`), ...files }),
   ),
@@ -41,6 +53,10 @@ describe('validate', () => {
     expect(findings).toHaveLength(files && code === 'UNCLOSED_BLOCK' ? 2 : 1);
   });
 
+  it.each(SOUND)('finds nothing in $template', async ({ key }) => {
+    expect((await agent.call('theme.validate', { theme: key })).findings).toEqual([]);
+  });
+
   it.each([
     ['plain-head', []],
     ['head-attribute', ['MISSING_HEAD']],
@@ -57,7 +73,7 @@ describe.skipIf(!newestInstall)('real Automad', () => {
   beforeAll(async () => {
     const main = { blocks: [{ id: 'a', type: 'paragraph', data: { text: 'Text' }, tunes: {} }] };
     const pages = [
-      ...cases.map(({ key }) => [`/${key}`, { theme: key }]),
+      ...[...cases, ...SOUND].map(({ key }) => [`/${key}`, { theme: key }]),
       ...Object.keys(DOCUMENTS).map((key) => [`/${key}`, { theme: key, '+main': main }]),
     ];
     site = await serveSite(newestInstall!, packages, Object.fromEntries(pages));
@@ -75,6 +91,10 @@ describe.skipIf(!newestInstall)('real Automad', () => {
       else expect(output).toMatch(/<@|@\{/);
     },
   );
+
+  it.each(SOUND)('renders $template', async ({ key }) => {
+    expect((await site.visit(`/${key}?p=abc`)).status).toBe(200);
+  });
 
   it.each(Object.keys(DOCUMENTS))("adds the blocks' assets only after a plain head: %s", async (key) => {
     const { status, html } = await site.visit(`/${key}`);

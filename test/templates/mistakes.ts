@@ -136,6 +136,12 @@ export const MISTAKES: Mistake[] = [
   { template: `<@ newPagelist { limit: 'abc' } @>${LOOP}`, code: 'INVALID_OPTION_VALUE', effect: 500 },
   { template: `<@ newPagelist { limit: null } @>${LOOP}`, code: 'INVALID_OPTION_VALUE', effect: 500 },
   warning(`<@ newPagelist { limit: 2, page: @{ ?p } } @>${LOOP}`, 'UNSAFE_VALUE', 500, { query: '?p=abc' }),
+  warning(
+    `<@ set { :a: @{ ?p | def(1) } } @><@ set { :b: @{ :a } } @><@ newPagelist { limit: 2, page: @{ :b } } @>${LOOP}`,
+    'UNSAFE_VALUE',
+    500,
+    { query: '?p=abc' },
+  ),
   warning("<@ set { :a: 'old' } @><@ set { :a: '' } @>@{ :a }", 'INEFFECTIVE_SET', prints('old'), {
     fix: 'false',
   }),

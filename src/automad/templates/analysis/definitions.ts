@@ -1,4 +1,4 @@
-import { type Block, literalOf, type Node, variablesOf } from '../syntax/nodes.js';
+import { type Block, literalOf, type Node, type Value, variablesOf } from '../syntax/nodes.js';
 import type { SourceFile, Sources } from './sources.js';
 
 const FUNC = /(?:(?<![\w$>:])func|\bCustomFunction::add)\s*\(\s*(?:name:\s*)?(?:(['"])([\w/-]+)\1\s*,)?/gi;
@@ -27,8 +27,8 @@ export interface Snippet {
 export class Definitions {
   readonly snippets = new Map<string, Snippet[]>();
   readonly functions = new Map<string, SourceFile[]>();
-  /** The keys of every `set`. */
-  readonly assigned = new Set<string>();
+  /** What every `set` gives to each key. */
+  readonly assigned = new Map<string, { node: Node; value: Value }[]>();
   /** Every variable name that a tag reads. */
   readonly read = new Set<string>();
   /** Quoted names in PHP code, which may set or read such a variable, or load such a file. */
@@ -54,7 +54,7 @@ export class Definitions {
     if (node.kind === 'include' && sources.lookUp(file.resolve(node.path)) === 'unreadable')
       this.complete = false;
     if (node.kind === 'call' && node.name.toLowerCase() === 'set') {
-      for (const { key } of node.options) this.assigned.add(literalOf(key) ?? '');
+      for (const { key, value } of node.options) addTo(this.assigned, literalOf(key) ?? '', { node, value });
     }
   }
 

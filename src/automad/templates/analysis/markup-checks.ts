@@ -92,7 +92,7 @@ function* checkAssets(file: SourceFile, theme: Theme): Generator<Problem> {
     if (!inTheme && (/\.(?:css|m?js)$/i.test(path) || paths.has(path))) {
       const message = `${excerpt(given)} is looked for in the page's folder, not in the theme.`;
       yield problem('RELATIVE_ASSET', index, message, `Write /packages/@{ theme }/${excerpt(path)}.`);
-    } else if (inTheme && !paths.has(path) && !/^(?:\.\.|vendor|node_modules)\//.test(path)) {
+    } else if (inTheme && !/^(?:\.\.|vendor|node_modules)\//.test(path) && !theme.has(path)) {
       const { scripts } = theme.packageJson.root;
       const fix =
         isRecord(scripts) && 'build' in scripts

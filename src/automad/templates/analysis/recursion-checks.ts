@@ -1,4 +1,4 @@
-import { type Block, blocksAround, type Call, literalOf, type Node } from '../syntax/nodes.js';
+import { type Block, blocksAround, type Call, literalOf, type Node, variablesOf } from '../syntax/nodes.js';
 import { asWarning, excerpt, problem } from '../syntax/problems.js';
 import { findCycles } from './cycles.js';
 import { addTo, isSnippet, type Snippet } from './definitions.js';
@@ -52,20 +52,46 @@ interface CallEdge {
   to: Snippet;
   call: Call;
   /** The blocks between the snippet and the call. */
-  within: Block[];
+  within: (Node & Block)[];
 }
 
 function isPagelistLoop({ keyword, subject }: Block): boolean {
   return keyword === 'foreach' && subject === 'pagelist';
 }
 
+function isPagelistCall(node: Node): node is Node & Call {
+  return node.kind === 'call' && /^(?:new)?pagelist$/i.test(node.name);
+}
+
 /** Whether a tag may point the page list at the page being visited by the loop. */
 function movesPagelist(node: Node): boolean {
-  if (node.kind !== 'call') return node.kind === 'include';
-  const name = node.name.toLowerCase();
-  const context = node.options.find(({ key }) => key.text === 'context');
-  if (!context) return name === 'newpagelist';
-  return /^(?:new)?pagelist$/.test(name) && !literalOf(context.value)?.startsWith('/');
+  if (!isPagelistCall(node)) return node.kind === 'include';
+  const [type, context] = ['type', 'context'].map(
+    (name) => node.options.find(({ key }) => key.text === name)?.value,
+  );
+  return context ? !literalOf(context)?.startsWith('/') : type !== undefined;
+}
+
+/** A list of children that is set up before the first call follows the loop by itself. */
+function startsMoving(snippet: Snippet, theme: Theme): boolean {
+  const anywhere = (): boolean =>
+    theme.ownFiles.some(({ template }) =>
+      template.nodes.some((node) => isPagelistCall(node) && movesPagelist(node)),
+    );
+  const { nodes } = snippet.file.template;
+  const first = nodes.findIndex(
+    (node) =>
+      node.kind === 'call' &&
+      node.name === snippet.block.subject &&
+      !blocksAround(node).includes(snippet.block),
+  );
+  const list = nodes.slice(0, Math.max(0, first)).findLast(isPagelistCall);
+  return list ? movesPagelist(list) : anywhere();
+}
+
+/** A test of anything but the list's own length, such as a depth, may end the recursion. */
+function mayEnd(block: Node & Block): boolean {
+  return block.keyword === 'if' && variablesOf(block).some(({ name }) => !name.startsWith(':pagelist'));
 }
 
 function* checkSnippetCycles(theme: Theme): Generator<Located> {
@@ -98,7 +124,10 @@ function* checkSnippetCycles(theme: Theme): Generator<Located> {
     yield [from.file.path, problem('ENDLESS_RECURSION', call.start, message, fix)];
   }
   const loops = ({ within }: CallEdge): boolean => within.some(isPagelistLoop);
-  for (const { from, call } of lastEdges((edge) => !moving.has(edge.from), loops)) {
+  const stays = ({ from, within }: CallEdge): boolean =>
+    !moving.has(from) && !within.some(mayEnd) && !calls.get(from)!.some(({ to }) => moving.has(to));
+  for (const { from, to, call } of lastEdges(stays, loops)) {
+    if (startsMoving(from, theme) || startsMoving(to, theme)) continue;
     const message = `${excerpt(call.name)} recurses over a page list that it never moves; with a fixed context, that never ends.`;
     const fix = "Start the snippet with <@ newPagelist { type: 'children' } @>.";
     yield [from.file.path, asWarning(problem('ENDLESS_RECURSION', call.start, message, fix))];

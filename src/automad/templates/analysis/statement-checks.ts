@@ -7,7 +7,9 @@ import {
   literalOf,
   type Node,
   type Option,
+  type Value,
   type Variable,
+  variablesOf,
 } from '../syntax/nodes.js';
 import { NUMERIC } from '../syntax/options.js';
 import { asWarning, excerpt, type Problem, problem } from '../syntax/problems.js';
@@ -18,6 +20,8 @@ import type { Theme } from './theme.js';
 
 /** Above about this many bytes, the engine's pattern for a block that may have an else gives up. */
 const LARGEST_BLOCK = 500_000;
+const KEEPS_TEXT = /^(?:def|escape|sanitize|slug|stripTags|strtolower|strtoupper|ucwords)$/i;
+const MOST_ASSIGNMENTS = 50;
 const PAGELIST_TYPES = ['children', 'siblings', 'related', 'breadcrumbs'];
 
 function* checkInclude({ path, start }: Include, file: SourceFile, theme: Theme): Generator<Problem> {
@@ -81,11 +85,41 @@ function* checkOptionNames(options: Option[], known: readonly string[], theme: T
   }
 }
 
-function isRawQuery({ name, pipes }: Variable): boolean {
-  return name.startsWith('?') && pipes.every((pipe) => pipe.name.toLowerCase() === 'def');
+/** Whether a condition around the tag tests the variable against a pattern. */
+function isVetted(name: string, node: Node): boolean {
+  return blocksAround(node).some(
+    (block) =>
+      block.keyword === 'if' &&
+      variablesOf(block).some(
+        (tested) => tested.name === name && tested.pipes.some((pipe) => pipe.name.toLowerCase() === 'match'),
+      ),
+  );
 }
 
-function* checkPagelistOption({ key, value }: Option, theme: Theme): Generator<Problem> {
+/** The query parameter whose text can reach a value as it is: directly, as a default, or through `set`. */
+function rawQueryIn(
+  value: Value,
+  node: Node,
+  theme: Theme,
+  seen: Set<string> = new Set(),
+): string | undefined {
+  for (const { name, pipes } of value.variables) {
+    if (!pipes.every((pipe) => KEEPS_TEXT.test(pipe.name)) || isVetted(name, node)) continue;
+    if (name.startsWith('?')) return name;
+    const assigned =
+      seen.has(name) || seen.add(name).size > MOST_ASSIGNMENTS
+        ? []
+        : (theme.definitions.assigned.get(name) ?? []);
+    const defaults = pipes.flatMap((pipe) => pipe.values.map((given) => ({ node, value: given })));
+    for (const origin of [...assigned, ...defaults]) {
+      const query = rawQueryIn(origin.value, origin.node, theme, seen);
+      if (query) return query;
+    }
+  }
+  return undefined;
+}
+
+function* checkPagelistOption({ key, value }: Option, call: Node, theme: Theme): Generator<Problem> {
   const text = literalOf(value);
   if (key.text === 'type' && text && !PAGELIST_TYPES.includes(text) && !/^(?:all|false)$/.test(text)) {
     const fix =
@@ -97,9 +131,9 @@ function* checkPagelistOption({ key, value }: Option, theme: Theme): Generator<P
     const message = `${key.text}: ${excerpt(text)} is not a number, so the page answers 500.`;
     yield problem('INVALID_OPTION_VALUE', value.start, message, 'Give a number, or false for none.');
   }
-  const query = value.variables.find(isRawQuery);
+  const query = rawQueryIn(value, call, theme);
   if (query) {
-    const message = `A visitor who sends text as ${excerpt(query.name)} gets a 500.`;
+    const message = `A visitor who sends text as ${excerpt(query)} gets a 500.`;
     yield problem('UNSAFE_VALUE', value.start, message, 'End the variable with | +0 to make it a number.');
   }
 }
@@ -146,7 +180,7 @@ function* checkCall(call: Node & Call, file: SourceFile, theme: Theme): Generato
     if (tool.options) yield* checkOptionNames(call.options, tool.options, theme);
     for (const option of call.options) {
       if (tool.name === 'set') yield* checkAssignment(option);
-      if (/pagelist$/i.test(tool.name)) yield* checkPagelistOption(option, theme);
+      if (/pagelist$/i.test(tool.name)) yield* checkPagelistOption(option, call, theme);
     }
     if (tool.name === 'redirect' && firstPassDecision(call, theme) === 'enters') {
       const message = "This redirects whatever set has stored: set does nothing in Automad's first pass.";

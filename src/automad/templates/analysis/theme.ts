@@ -40,7 +40,11 @@ export class Theme {
   readonly fields: Map<string, string[]>;
   private suggestions: number = 0;
 
-  constructor(themes: Workspace, given: string, planned?: PlannedFile) {
+  constructor(
+    private readonly themes: Workspace,
+    given: string,
+    planned?: PlannedFile,
+  ) {
     this.key = resolveThemeKey(themes.root, given);
     this.folder = themes.locate(this.key, 'read').real;
     this.sources = new Sources(themes, planned);
@@ -80,6 +84,12 @@ export class Theme {
 
   file(relativePath: string): SourceFile | undefined {
     return this.sources.file(`${this.key}/${relativePath}`);
+  }
+
+  /** Unlike `paths`, this sees folders, libraries and hidden files. What may not be read is taken to be there. */
+  has(relativePath: string): boolean {
+    const path = `${this.key}/${relativePath}`;
+    return this.paths.has(relativePath) || !this.themes.permits(path, 'read') || !!this.themes.kindOf(path);
   }
 
   /** "Did you mean …? ", to put before a fix, or nothing. */

@@ -64,7 +64,7 @@ function* checkName({ name, start, pipes }: Variable, theme: Theme): Generator<P
     const hasFallback = pipes[0]?.name === 'def';
     yield sure && complete && !hasFallback ? { ...found, severity: 'error' } : found;
   } else if (name.startsWith(':')) {
-    const near = theme.suggest(name, () => [...RUNTIME_VARIABLES, ...assigned]);
+    const near = theme.suggest(name, () => [...RUNTIME_VARIABLES, ...assigned.keys()]);
     const fix = `${near}Give it a value with set, or drop the colon for a page field.`;
     yield problem('UNKNOWN_VARIABLE', start, `Neither Automad nor the theme sets ${tag}.`, fix);
   }

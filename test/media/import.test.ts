@@ -36,6 +36,15 @@ async function serve(handler: RequestListener) {
 const get = (url: string, rules: Partial<DownloadRules> = {}) =>
   downloadPublic(url, UNATTENDED.signal, { ...RULES, ...rules });
 
+it("sends the password of the site's gate to the site alone", async () => {
+  const other = await serve(({ headers }, response) => response.end(headers.authorization ?? 'none'));
+  const own = await serve(({ headers }, response) =>
+    response.writeHead(headers.authorization ? 302 : 401, { location: other.url }).end(),
+  );
+  const site = { url: `${own.url}/site`, authorization: 'Basic YTpi' };
+  expect(String((await downloadPublic(own.url, UNATTENDED.signal, RULES, site)).bytes)).toBe('none');
+});
+
 describe('the address check', () => {
   it.each(
     `0.0.0.0 127.0.0.1 127.255.0.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.0.1 100.64.0.1 192.0.0.8 198.18.0.1 224.0.0.1

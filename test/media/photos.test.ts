@@ -2,7 +2,7 @@ import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { scratchFolder } from '../support/scratch.js';
 import { allTargets } from '../support/sites.js';
-import { corner, locatedPhoto, phonePhoto, SECRET } from './photos.js';
+import { animation, corner, locatedPhoto, phonePhoto, SECRET } from './photos.js';
 import { imageBlock, png, source, useMediaSite } from './support.js';
 
 const SCREENSHOT = 'Screenshot 2026-05-01 at 9.41.07\u202FAM.png';
@@ -49,6 +49,15 @@ describe.each(allTargets)('photos on $name', (target) => {
     const { url } = t.site.stored('/about').published['+main'].blocks[0].data;
     expect(t.names('pages/about')).toEqual([url]);
     expect(t.file(`pages/about/${url}`)!.includes(SECRET)).toBe(false);
+  });
+
+  it('gives markup that works for an animation and for a thin rule', async () => {
+    const files = { 'moving.webp': await animation().webp().toBuffer(), 'rule.png': png(0, 250, 2) };
+    for (const [name, bytes] of Object.entries(files)) {
+      const { markdown } = await t.agent.call('media.upload', { source: source(name, bytes) });
+      await t.agent.call('pages.edit', { url: '/about', append: markdown });
+      expect((await t.site.visit('/about')).html).toContain(`<img src="/shared/${name}`);
+    }
   });
 
   it('finds files by their names as people type them', async () => {

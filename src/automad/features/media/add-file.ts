@@ -27,6 +27,9 @@ export interface AddReply extends AddPreview {
 
 type AddPlan = AtomicPlan<MediaStep, AddReply, AddPreview>;
 
+/** The preview is 20 pixels wide. */
+const THINNEST = 40;
+
 interface Destination {
   url?: string;
   overwrite?: boolean;
@@ -56,9 +59,9 @@ async function planAdd(
   const { preparePhoto } = await import('../../../photos/prepare.js');
   const prepared = await preparePhoto(name, file.bytes, { keepOriginal });
   const stored: AddPreview = { ...storedReply(folder, name), ...photoFacts(prepared) };
-  // An image block shows a resized copy, which is a still, and which Automad cannot make of an animated WebP.
-  if (prepared.animated)
-    stored.markdown = `<figure class="animated"><img src="${stored.path}" alt="alt text" width="${stored.width}" height="${stored.height}"></figure>`;
+  // An image block shows a still, fails on an animated WebP, and fails when its preview is less than a pixel high.
+  if (prepared.animated || (stored.width ?? 0) > (stored.height ?? 0) * THINNEST)
+    stored.markdown = `<figure class="original"><img src="${stored.path}" alt="alt text" width="${stored.width}" height="${stored.height}"></figure>`;
 
   const occupant = occupantOf(folder, name) ?? folder.files.find((other) => other.name === sameName);
   if (occupant && occupant.name !== name) {
@@ -101,8 +104,13 @@ export async function planImport(
   rules?: DownloadRules,
 ): Promise<AddPlan> {
   const folder = await openFolder(site, destination.url);
+  const { source } = site.settings;
   const { downloadPublic } = await import('./public-download.js');
-  const { bytes, contentType, url: finalUrl } = await downloadPublic(import_url, planning.signal, rules);
+  const {
+    bytes,
+    contentType,
+    url: finalUrl,
+  } = await downloadPublic(import_url, planning.signal, rules, source.type === 'live' ? source : undefined);
   if (/^text\/html/i.test(contentType ?? ''))
     throw new ToolError('VALIDATION', 'import_url leads to a web page. Use the address of the file itself.');
   const names = [new URL(import_url.trim()), finalUrl].map(({ pathname }) => lastName(unescape(pathname)));

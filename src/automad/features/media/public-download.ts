@@ -10,6 +10,7 @@ import {
   MOST_REDIRECTS,
 } from '../../../common/http.js';
 import { sizeText } from '../../model/media-files.js';
+import type { LiveSource } from '../../model/settings.js';
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
@@ -85,6 +86,7 @@ export async function downloadPublic(
   address: string,
   cancel: AbortSignal,
   rules: DownloadRules = IMPORT_RULES,
+  site?: Pick<LiveSource, 'url' | 'authorization'>,
 ): Promise<PublicFile> {
   const { largestBytes, idleMs, totalMs } = rules;
   const options = {
@@ -94,10 +96,13 @@ export async function downloadPublic(
     lookup: checkedLookup(rules),
     signal: cancel,
   };
+  // The password of the site's own gate goes to no other origin, also not after a redirect.
+  const headersFor = ({ origin }: URL): Record<string, string> =>
+    site?.authorization && origin === new URL(site.url).origin ? { authorization: site.authorization } : {};
   const response = await followRedirects(
     checkedUrl(address.trim(), undefined, rules),
     (url) =>
-      download(url, options).catch((error: unknown) => {
+      download(url, { ...options, headers: headersFor(url) }).catch((error: unknown) => {
         if (!isTooLarge(error)) throw error;
         throw new ToolError(
           'VALIDATION',

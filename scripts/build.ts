@@ -1,4 +1,4 @@
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { catalogOf } from '../src/actions/catalog.js';
@@ -34,5 +34,8 @@ writeFileSync(packagePath('dist/cli.js'), "#!/usr/bin/env node\nimport './chunks
 chmodSync(packagePath('dist/cli.js'), 0o755);
 writeFileSync(packagePath('dist/automad.json'), JSON.stringify(catalogOf(automadToolkit)));
 writeFileSync(packagePath('dist/krate.json'), JSON.stringify(catalogOf(krateToolkit)));
-const bundled = [...Object.keys(metafile.inputs), ...(await buildViews())];
+// It runs in the browser, and its licence (MPL 2.0) wants the file kept with its notice.
+const AXE = 'node_modules/axe-core/axe.min.js';
+copyFileSync(packagePath(AXE), packagePath('dist/axe.min.js'));
+const bundled = [...Object.keys(metafile.inputs), AXE, ...(await buildViews())];
 writeFileSync(packagePath('dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(bundled));

@@ -1,8 +1,7 @@
-import { didYouMean } from '../common/near-matches.js';
+import { contrastOf, inlineColours, LEAST_CONTRAST, readableOn, styleWithColour } from './contrast.js';
 import type { Element, Outline } from './outline.js';
-import { type Fault, quoted } from './rules.js';
+import { type Fault, quoted, type Repair, nearFinder, todo } from './rules.js';
 
-const LEAST_CONTRAST = 4.5;
 const LANDMARKS = new Set(['main', 'nav', 'header', 'footer', 'aside']);
 const LANDMARK_ROLE = /\b(main|navigation|banner|contentinfo|complementary)\b/;
 const CONTROLS = new Set(['input', 'select', 'textarea']);
@@ -18,6 +17,9 @@ const ROLES = new Set(
   time timer toolbar tooltip tree treegrid treeitem`.split(/\s+/),
 );
 const ROLE_OF_A_MODULE = /^(doc|graphics)-[a-z]+$/;
+const DESCRIBE: Repair = { attributes: { alt: todo('what the image shows') } };
+const NAME: Repair = { attributes: { 'aria-label': todo('what it is for') } };
+const CONTENT = '@{ +main }';
 
 /** An element as a person would look for it. */
 export function described({ name, attributes }: Element): string {
@@ -31,24 +33,9 @@ export function undescribedImage(file: string): Fault {
     rule: 'a11y/img-alt',
     severity: 'warning',
     message: `The image ${quoted(file.slice(file.lastIndexOf('/') + 1).replace(/\?.*/, ''))} has no alt text.`,
-    hint: 'Describe it: ![alt text](file).',
+    hint: 'Describe it in alt, by pages.edit with set.',
+    repair: DESCRIBE,
   };
-}
-
-function luminance(hex: string): number {
-  const digits = hex.length === 3 ? hex.replace(/./g, '$&$&') : hex;
-  return [0.2126, 0.7152, 0.0722].reduce((sum, weight, index) => {
-    const value = parseInt(digits.slice(index * 2, index * 2 + 2), 16) / 255;
-    return sum + weight * (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
-  }, 0);
-}
-
-function contrastOf(style: string): number | undefined {
-  const text = /(?:^|;)\s*color\s*:\s*#([\da-f]{6}|[\da-f]{3})\b/i.exec(style)?.[1];
-  const ground = /(?:^|;)\s*background(?:-color)?\s*:\s*#([\da-f]{6}|[\da-f]{3})\b/i.exec(style)?.[1];
-  if (!text || !ground) return undefined;
-  const both = [luminance(text) + 0.05, luminance(ground) + 0.05];
-  return Math.max(...both) / Math.min(...both);
 }
 
 function hasAriaName({ attributes }: Element): boolean {
@@ -58,34 +45,55 @@ function hasAriaName({ attributes }: Element): boolean {
 function faultOf(element: Element, labelled: Set<string | undefined>): Fault | undefined {
   const { name, attributes } = element;
   if (name === 'img' && attributes['alt'] === undefined)
-    return { rule: 'a11y/img-alt', message: `${described(element)} has no alt.` };
+    return { rule: 'a11y/img-alt', message: `${described(element)} has no alt.`, repair: DESCRIBE };
   if (name === 'am-img-loader' && !attributes['alt']?.trim())
     return undescribedImage(attributes['src'] ?? attributes['image'] ?? '');
   const isOperable = name === 'button' || (name === 'a' && 'href' in attributes);
   if (isOperable && !element.text && !hasAriaName(element) && attributes['aria-hidden'] !== 'true')
-    return { rule: 'a11y/accessible-name', message: `${described(element)} has no name to read out.` };
+    return {
+      rule: 'a11y/accessible-name',
+      message: `${described(element)} has no name to read out.`,
+      repair: NAME,
+    };
   if (!CONTROLS.has(name) || NEEDS_NO_LABEL.test(attributes['type'] ?? '')) return undefined;
-  if (element.inLabel || hasAriaName(element) || labelled.has(attributes['id'] ?? '')) return undefined;
-  return { rule: 'a11y/form-label', message: `${described(element)} has no label.` };
+  if (element.needsNoLabel || hasAriaName(element) || labelled.has(attributes['id'] ?? '')) return undefined;
+  return { rule: 'a11y/form-label', message: `${described(element)} has no label.`, repair: NAME };
 }
 
-function* attributeFaults(element: Element, ids: Set<string>): Generator<Fault> {
-  const { id, tabindex, role, style } = element.attributes;
-  if (id && ids.has(id))
-    yield { rule: 'a11y/duplicate-id', message: `The id ${quoted(id)} repeats.`, text: id };
-  if (id) ids.add(id);
+function* attributeFaults(element: Element, ids: Map<string, number>): Generator<Fault> {
+  const { id, tabindex, role } = element.attributes;
+  const times = id ? (ids.get(id) ?? 0) + 1 : 0;
+  if (id) ids.set(id, times);
+  if (id && times > 1)
+    yield {
+      rule: 'a11y/duplicate-id',
+      message: `The id ${quoted(id)} repeats.`,
+      text: id,
+      repair: { attributes: { id: `${id}-${times}` } },
+    };
   if (Number(tabindex) > 0)
-    yield { rule: 'a11y/tabindex', message: `${described(element)} has tabindex ${Number(tabindex)}.` };
+    yield {
+      rule: 'a11y/tabindex',
+      message: `${described(element)} has tabindex ${Number(tabindex)}.`,
+      repair: { attributes: { tabindex: '0' } },
+    };
   // Several roles are fallbacks, of which a browser takes the first that it knows.
   const roles = role?.toLowerCase().match(/\S+/g);
   if (roles?.every((one) => !ROLES.has(one) && !ROLE_OF_A_MODULE.test(one))) {
-    const hint = didYouMean(roles[0], ROLES).trim() || undefined;
-    yield { rule: 'a11y/aria-role', message: `${quoted(role!)} is not a role.`, hint };
+    const { hint, nearest = todo('a WAI-ARIA role') } = nearFinder()(roles[0], ROLES);
+    yield {
+      rule: 'a11y/aria-role',
+      message: `${quoted(role!)} is not a role.`,
+      hint,
+      repair: { attributes: { role: nearest } },
+    };
   }
-  const contrast = style ? contrastOf(style) : undefined;
-  if (contrast && contrast < LEAST_CONTRAST) {
+  const colours = inlineColours(element);
+  const contrast = colours ? contrastOf(...colours) : Infinity;
+  if (colours && contrast < LEAST_CONTRAST) {
     const message = `${described(element)} has a contrast of ${Math.floor(contrast * 10) / 10}:1, under 4.5:1.`;
-    yield { rule: 'a11y/color-contrast', message };
+    const style = styleWithColour(element, readableOn(colours[0], [colours[1]]));
+    yield { rule: 'a11y/color-contrast', message, repair: { attributes: { style } } };
   }
 }
 
@@ -96,20 +104,31 @@ function* headingFaults(elements: Element[]): Generator<Fault> {
   for (const element of elements) {
     if (element.text === undefined || element.name[0] !== 'h') continue;
     const level = Number(element.name[1]);
-    if (level === 1 && hasTop) yield { rule, message: `${quoted(element.text)} is a second h1.`, element };
+    if (level === 1 && hasTop)
+      yield { rule, message: `${quoted(element.text)} is a second h1.`, element, repair: { tag: 'h2' } };
     if (last > 0 && level > last + 1)
-      yield { rule, message: `The h${level} ${quoted(element.text)} follows an h${last}.`, element };
+      yield {
+        rule,
+        message: `The h${level} ${quoted(element.text)} follows an h${last}.`,
+        element,
+        repair: { tag: `h${last + 1}` },
+      };
     hasTop ||= level === 1;
     last = level;
   }
-  if (!hasTop) yield { rule, message: 'The page has no h1.' };
+  if (!hasTop)
+    yield {
+      rule,
+      message: 'The page has no h1.',
+      repair: { find: CONTENT, replace: `<h1>@{ title }</h1>${CONTENT}` },
+    };
 }
 
 export function* accessibilityFaults({ elements }: Outline): Generator<Fault> {
   const labelled = new Set(
     elements.filter(({ name }) => name === 'label').map(({ attributes }) => attributes['for'] || undefined),
   );
-  const ids = new Set<string>();
+  const ids = new Map<string, number>();
   for (const element of elements) {
     const fault = faultOf(element, labelled);
     if (fault) yield { ...fault, element };
@@ -119,5 +138,9 @@ export function* accessibilityFaults({ elements }: Outline): Generator<Fault> {
   const isLandmark = ({ name, attributes }: Element): boolean =>
     LANDMARKS.has(name) || LANDMARK_ROLE.test(attributes['role'] ?? '');
   if (!elements.some(isLandmark))
-    yield { rule: 'a11y/landmark', message: 'The page has no main, nav, header, footer or aside.' };
+    yield {
+      rule: 'a11y/landmark',
+      message: 'The page has no main, nav, header, footer or aside.',
+      repair: { find: CONTENT, replace: `<main>${CONTENT}</main>` },
+    };
 }

@@ -28,7 +28,7 @@ function findBrowser(setting: string | undefined): string {
     'UNSUPPORTED',
     setting
       ? `SITEWRIGHT_BROWSER names ${setting}, which is no program. Set it to the path of Chrome or Chromium.`
-      : 'Screenshots need Chrome or Chromium. Install one, or set SITEWRIGHT_BROWSER to its path.',
+      : 'This needs Chrome or Chromium. Install one, or set SITEWRIGHT_BROWSER to its path.',
   );
 }
 
@@ -39,7 +39,7 @@ async function loadLibrary(): Promise<BrowserType> {
     if (errnoOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
     throw new ToolError(
       'UNSUPPORTED',
-      'Screenshots need the optional package playwright-core. Install Sitewright again without --omit=optional.',
+      'This needs the optional package playwright-core. Install Sitewright again without --omit=optional.',
     );
   }
 }

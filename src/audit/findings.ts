@@ -1,10 +1,12 @@
 import { pageOf } from '../common/paging.js';
-import { type Fault, type RuleId, RULES, type Severity } from './rules.js';
+import { type Fault, type FixCall, type RuleId, RULES, type Severity } from './rules.js';
 
 /** A file is fixed once, but pages that share a title are fixed one by one. */
 const PAGES_NAMED = { ofAFile: 3, otherwise: 20 };
 /** So many findings of each rule come before any rule's further ones, so that one rule cannot fill a reply. */
 const FIRST_OF_A_RULE = 5;
+/** More never fit, so no more fixes are worked out. */
+const MOST_IN_A_REPLY = 200;
 const RULE_ORDER = Object.keys(RULES);
 
 /** Where to fix a fault, in the words of the site's own tools. */
@@ -26,10 +28,19 @@ export interface Finding extends Place {
   severity: Severity;
   message: string;
   hint: string;
+  /** The calls that repair it, in their order. */
+  fix?: FixCall[];
   /** How many pages show it, when more than one. */
   count?: number;
   /** The first of those pages, unless the fault is fixed on the one page that shows it. */
   pages?: string[];
+}
+
+export interface Entry {
+  finding: Finding;
+  fault: Fault;
+  /** All that show it, unless it is fixed on one. */
+  pages: Set<string>;
 }
 
 export interface Policy {
@@ -49,13 +60,30 @@ export interface Report {
   byRule?: Record<string, number>;
 }
 
+function withPages({ finding, pages }: Entry): Finding {
+  const others = [...pages].filter((page) => pages.size > 1 || page !== finding.url);
+  return {
+    ...finding,
+    count: pages.size > 1 ? pages.size : undefined,
+    pages:
+      others.length > 0
+        ? others.slice(0, finding.file ? PAGES_NAMED.ofAFile : PAGES_NAMED.otherwise)
+        : undefined,
+  };
+}
+
 /** Gathers faults into findings: one for each place to fix, however many pages show it. */
 export class Findings {
-  private readonly found = new Map<string, { finding: Finding; pages: Set<string> }>();
+  private readonly found = new Map<string, Entry>();
 
   constructor(private readonly policy: Policy = { failOn: 'error' }) {}
 
-  add({ rule, message, hint, severity }: Fault, place: Place, shownOn?: string): void {
+  get entries(): Entry[] {
+    return [...this.found.values()];
+  }
+
+  add(fault: Fault, place: Place, shownOn?: string): void {
+    const { rule, message, hint, severity } = fault;
     const level = this.policy.levelOf?.(rule) ?? severity ?? RULES[rule][0];
     if (level === 'off') return;
     const { url, document, component, field, block_id, theme, file, line, col } = place;
@@ -66,37 +94,39 @@ export class Findings {
     );
     const entry = this.found.get(key) ?? {
       finding: { rule, severity: level, ...place, message, hint: hint ?? RULES[rule][1] },
+      fault,
       pages: new Set(),
     };
     this.found.set(key, entry);
-    if (shownOn !== undefined && owner === undefined) entry.pages.add(shownOn);
+    if (shownOn !== undefined && shownOn !== owner) entry.pages.add(shownOn);
   }
 
-  report({ offset, limit }: { offset?: number; limit?: number }): Report {
+  report(
+    { offset = 0, limit }: { offset?: number; limit?: number },
+    fixOf?: (entry: Entry) => Finding['fix'],
+  ): Report {
     const byRule: Record<string, number> = {};
-    const ranked = [...this.found.values()]
+    const ranked = this.entries
       .sort((a, b) => b.pages.size - a.pages.size)
-      .map(({ finding, pages }) => ({
-        finding: {
-          ...finding,
-          count: pages.size > 1 ? pages.size : undefined,
-          pages:
-            pages.size > (finding.url ? 1 : 0)
-              ? [...pages].slice(0, finding.file ? PAGES_NAMED.ofAFile : PAGES_NAMED.otherwise)
-              : undefined,
-        },
-        isFurther: (byRule[finding.rule] = (byRule[finding.rule] ?? 0) + 1) > FIRST_OF_A_RULE,
+      .map((entry) => ({
+        ...entry,
+        isFurther: (byRule[entry.finding.rule] = (byRule[entry.finding.rule] ?? 0) + 1) > FIRST_OF_A_RULE,
       }))
       .sort(
         (a, b) =>
           a.finding.severity.localeCompare(b.finding.severity) ||
           Number(a.isFurther) - Number(b.isFurther) ||
           RULE_ORDER.indexOf(a.finding.rule) - RULE_ORDER.indexOf(b.finding.rule),
-      )
-      .map(({ finding }) => finding);
-    const errors = ranked.filter(({ severity }) => severity === 'error').length;
+      );
+    const errors = ranked.filter(({ finding }) => finding.severity === 'error').length;
     const { failOn } = this.policy;
-    const { items, next } = pageOf(ranked, offset, limit);
+    const inReach = ranked.slice(offset, offset + (limit ?? MOST_IN_A_REPLY));
+    const { items } = pageOf(
+      inReach.map((entry) => ({ ...withPages(entry), fix: fixOf?.(entry) })),
+      0,
+      limit,
+    );
+    const next = offset + items.length < ranked.length ? offset + items.length : undefined;
     return {
       errors,
       warnings: ranked.length - errors,

@@ -14,7 +14,8 @@ export interface Element {
   attributes: Record<string, string>;
   /** The start of what a screen reader says for a link, button, heading or title. */
   text?: string;
-  inLabel: boolean;
+  /** True inside a label, and for what nobody sees or hears. */
+  needsNoLabel?: boolean;
 }
 
 /** What the rules need of a page. */
@@ -33,10 +34,20 @@ export interface Outline {
 interface Scope {
   /** The innermost element whose text is being read. */
   reading?: Element;
-  inLabel: boolean;
+  needsNoLabel: boolean;
+  inMailBlock: boolean;
   inSvg: boolean;
   inert: boolean;
   verbatim: boolean;
+}
+
+function isHidden(attributes: Element['attributes']): boolean {
+  const { hidden, style, 'aria-hidden': ariaHidden } = attributes;
+  return (
+    hidden !== undefined ||
+    ariaHidden === 'true' ||
+    (!!style && /display\s*:\s*none|visibility\s*:\s*hidden/i.test(style))
+  );
 }
 
 function addText(element: Element | undefined, text: string | undefined): void {
@@ -49,7 +60,7 @@ export function outlineOf(html: string): Outline | undefined {
   if (html.length > LONGEST_PAGE) return undefined;
   const outline: Outline = { elements: [], meta: new Map(), anchors: new Set() };
   const outer: Scope[] = [];
-  let scope: Scope = { inLabel: false, inSvg: false, inert: false, verbatim: false };
+  let scope: Scope = { needsNoLabel: false, inMailBlock: false, inSvg: false, inert: false, verbatim: false };
   const mayLeak = TEMPLATE_TAG.test(html);
   const lookForTag = (text: string): void => {
     const at = text.search(TEMPLATE_TAG);
@@ -59,9 +70,16 @@ export function outlineOf(html: string): Outline | undefined {
   const parser = new Parser({
     onopentag(name, attributes) {
       if (outer.push(scope) > DEEPEST_NESTING) return parser.pause();
-      const element: Element = { name, attributes, inLabel: scope.inLabel };
+      // A stylesheet hides the field with which Automad's mail block traps robots.
+      const isTrap = scope.inMailBlock && attributes['name'] === 'nickname';
+      const needsNoLabel = scope.needsNoLabel || name === 'label' || isTrap || isHidden(attributes);
+      const element: Element = { name, attributes, needsNoLabel };
       if (READ_FOR_TEXT.test(name)) element.text = '';
-      addText(scope.reading, attributes['alt'] ?? attributes['aria-label']);
+      // An image block without alt text is a fault of its own, whose repair also names its link.
+      addText(
+        scope.reading,
+        name === 'am-img-loader' ? 'image' : (attributes['alt'] ?? attributes['aria-label']),
+      );
       if (!scope.inert) {
         outline.elements.push(element);
         if (attributes['id']) outline.anchors.add(attributes['id']);
@@ -73,7 +91,8 @@ export function outlineOf(html: string): Outline | undefined {
       }
       scope = {
         reading: element.text === undefined ? scope.reading : element,
-        inLabel: scope.inLabel || name === 'label',
+        needsNoLabel,
+        inMailBlock: scope.inMailBlock || name === 'am-mail',
         inSvg: scope.inSvg || name === 'svg',
         inert: scope.inert || name === 'template',
         verbatim: scope.verbatim || VERBATIM.has(name),

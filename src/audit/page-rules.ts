@@ -1,6 +1,6 @@
 import { accessibilityFaults, described } from './accessibility.js';
 import type { Outline } from './outline.js';
-import type { Fault } from './rules.js';
+import { type Fault, type Repair, todo } from './rules.js';
 
 const LONGEST = { title: 60, description: 160 };
 
@@ -21,6 +21,10 @@ export function headTextFault(about: About, text: string): Fault | undefined {
   return { rule, about, text, message: `The ${about} is over ${LONGEST[about]} characters long.` };
 }
 
+function inHead(tag: string): Repair {
+  return { find: '</head>', replace: `${tag}</head>` };
+}
+
 function* headFaults(outline: Outline): Generator<Fault> {
   const { elements, meta } = outline;
   for (const [about, text] of headTexts(outline)) {
@@ -31,18 +35,36 @@ function* headFaults(outline: Outline): Generator<Fault> {
     ({ name, attributes }) =>
       name === 'link' && /\bcanonical\b/i.test(attributes['rel'] ?? '') && attributes['href'],
   );
-  if (!hasCanonical) yield { rule: 'seo/canonical', message: 'The page has no canonical link.' };
+  if (!hasCanonical)
+    yield {
+      rule: 'seo/canonical',
+      message: 'The page has no canonical link.',
+      repair: inHead(`<link rel="canonical" href="${todo('the full URL')}">`),
+    };
   const root = elements.find(({ name }) => name === 'html');
   if (!root?.attributes['lang']?.trim())
-    yield { rule: 'seo/lang', message: 'The page names no language.', element: root };
+    yield {
+      rule: 'seo/lang',
+      message: 'The page names no language.',
+      element: root,
+      repair: { attributes: { lang: todo('the language, such as en') } },
+    };
   for (const property of ['og:title', 'og:type', 'og:url']) {
     if (!meta.get(property)?.attributes['content'])
-      yield { rule: 'seo/og', message: `The page has no ${property}.` };
+      yield {
+        rule: 'seo/og',
+        message: `The page has no ${property}.`,
+        repair: inHead(`<meta property="${property}" content="${todo(property)}">`),
+      };
   }
   const element = meta.get('og:image');
   if (!/^https?:\/\//i.test(element?.attributes['content'] ?? '')) {
     const message = element ? 'og:image is not a full URL.' : 'The page has no og:image.';
-    yield { rule: 'seo/og-image', message, element };
+    const content = todo('the full URL of an image');
+    const repair = element
+      ? { attributes: { content } }
+      : inHead(`<meta property="og:image" content="${content}">`);
+    yield { rule: 'seo/og-image', message, element, repair };
   }
 }
 
@@ -54,6 +76,11 @@ export function* pageFaults(outline: Outline): Generator<Fault> {
     const { name, attributes } = element;
     if (name !== 'img' && name !== 'am-img-loader') continue;
     if ((attributes['width'] && attributes['height']) || 'data-krate-no-dims' in attributes) continue;
-    yield { rule: 'perf/image-dims', message: `${described(element)} lacks width or height.`, element };
+    yield {
+      rule: 'perf/image-dims',
+      message: `${described(element)} lacks width or height.`,
+      element,
+      repair: { attributes: { width: todo('width in pixels'), height: todo('height in pixels') } },
+    };
   }
 }

@@ -1,20 +1,19 @@
-import type { Page, Route } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import type { Call } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
-import { launchBrowser } from './browser.js';
+import { loadPage, withBrowser } from './page-load.js';
 
-const DEVICES = {
+export const DEVICES = {
   desktop: { viewport: { width: 1280, height: 800 } },
   mobile: { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true },
 };
 /** Models shrink a taller image until its text is unreadable. */
 const TALLEST_IMAGE = 1600;
 const JPEG_QUALITY = 80;
-const PATIENCE_MS = 30_000;
 const MOST_LISTED = 5;
 
 /** Waits, for 5 s at most, for what scripts add, lazy images and fonts. Automad's images fade in for 300 ms. */
-const SETTLE = `(async () => {
+export const SETTLE = `(async () => {
   const pause = (ms) => new Promise((done) => setTimeout(done, ms));
   const settle = async () => {
     await pause(100);
@@ -68,25 +67,9 @@ function listed(items: Set<string>): string[] | undefined {
 }
 
 async function capture(page: Page, subject: Subject, width: number, offset: number): Promise<Screenshot> {
-  const [blocked, missing, scriptErrors] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  const own = new URL(subject.url);
-  const answer = async (route: Route): Promise<void> => {
-    const request = route.request();
-    const url = new URL(request.url());
-    if (url.href === own.href)
-      return route.fulfill({ body: subject.html, contentType: 'text/html; charset=utf-8' });
-    if (url.origin !== own.origin) blocked.add(url.host);
-    const isWanted =
-      url.origin === own.origin && request.method() === 'GET' && request.resourceType() !== 'media';
-    // "aborted" keeps the page in place when a script tries to leave it.
-    if (!isWanted) return route.abort('aborted');
-    const served = await subject.serve(url);
-    if (!served && url.pathname !== '/favicon.ico') missing.add(url.pathname);
-    return route.fulfill(served ?? { status: 404 });
-  };
-  await page.context().route('**/*', (route) => answer(route).catch(() => route.abort().catch(() => {})));
+  const scriptErrors = new Set<string>();
   page.on('pageerror', ({ message }) => scriptErrors.add(message));
-  await page.goto(own.href);
+  const { blocked, missing } = await loadPage(page, subject);
   const size = await page.evaluate<{ width: number; height: number }>(SETTLE);
   const height = Math.min(TALLEST_IMAGE, size.height - offset);
   if (height <= 0)
@@ -113,29 +96,13 @@ async function capture(page: Page, subject: Subject, width: number, offset: numb
 }
 
 /** Draws a page in a browser of its own, which ends with the call. */
-export async function takeScreenshot(
+export function takeScreenshot(
   subject: Subject,
   { device = 'desktop', scheme = 'light', offset = 0, browserPath }: ScreenshotOptions,
   call: Call,
 ): Promise<Screenshot> {
-  const browser = await launchBrowser(browserPath);
-  const timeout = AbortSignal.timeout(PATIENCE_MS);
-  const close = (): void => void browser.close().catch(() => {});
-  for (const signal of [call.signal, timeout]) signal.addEventListener('abort', close);
-  try {
-    call.signal.throwIfAborted();
+  return withBrowser(browserPath, call, async (browser) => {
     const page = await browser.newPage({ ...DEVICES[device], colorScheme: scheme, serviceWorkers: 'block' });
-    page.setDefaultTimeout(0);
-    return await capture(page, subject, DEVICES[device].viewport.width, offset);
-  } catch (error) {
-    call.signal.throwIfAborted();
-    if (!timeout.aborted) throw error;
-    throw new ToolError(
-      'NETWORK',
-      `The page did not finish loading in ${PATIENCE_MS / 1000} s. Look for a script that never ends.`,
-    );
-  } finally {
-    call.signal.removeEventListener('abort', close);
-    await browser.close();
-  }
+    return capture(page, subject, DEVICES[device].viewport.width, offset);
+  });
 }

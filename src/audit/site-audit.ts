@@ -2,7 +2,7 @@ import type { Findings, Place } from './findings.js';
 import { DEEPEST_NESTING, type Element, LONGEST_PAGE, type Outline, outlineOf } from './outline.js';
 import { headTexts, pageFaults } from './page-rules.js';
 import { decoded } from './paths.js';
-import { type Fault, quoted, suggester } from './rules.js';
+import { type Fault, quoted, nearFinder, todo } from './rules.js';
 
 const LOADING_LINK = /\b(stylesheet|icon|preload|modulepreload|manifest)\b/i;
 /** Tracing a fault reads the page's sources, so a page with thousands would take quadratic time. */
@@ -31,6 +31,12 @@ interface Target {
   fault?: Fault;
 }
 
+/** A fault of a target, as it is to be repaired where the target is written in this way. */
+export function writtenAs(from: string, fault: Fault): Fault {
+  const target = fault.repair?.target;
+  return target ? { ...fault, repair: { target: { ...target, from } } } : fault;
+}
+
 function referenceOf({ name, attributes }: Element): [url: string | undefined, use: Use] {
   if (name === 'a' || name === 'area') return [attributes['href'], 'link'];
   if (name === 'link')
@@ -47,7 +53,7 @@ export class SiteAudit {
   private readonly fragmentLinks: { page: string; element: Element; path: string; fragment: string }[] = [];
   private readonly firstWithText = new Map<string, string>();
   private readonly faultCounts = new Map<string, number>();
-  private readonly suggest = suggester();
+  private readonly suggest = nearFinder();
 
   constructor(
     private readonly site: AuditedSite,
@@ -70,7 +76,7 @@ export class SiteAudit {
       if (!url) continue;
       // Menus repeat on every page, so a URL from the root is judged once.
       const { path, fragment, fault } = this.targets.get(use + url) ?? (await this.resolve(url, use, page));
-      if (fault) this.report({ ...fault, element }, page);
+      if (fault) this.report({ ...writtenAs(url, fault), element }, page);
       if (fault || use === 'file' || !path || NEEDS_NO_ANCHOR.test(fragment)) continue;
       if (!this.anchors.get(path)?.has(fragment)) this.fragmentLinks.push({ page, element, path, fragment });
     }
@@ -94,11 +100,9 @@ export class SiteAudit {
       const anchors = this.anchors.get(path);
       if (!anchors || anchors.has(fragment)) continue;
       const message = `${path === page ? 'The page' : path} has no id ${quoted(fragment)} to link to.`;
-
-      this.report(
-        { rule: 'a11y/broken-anchor', message, hint: this.suggest(fragment, anchors), element },
-        page,
-      );
+      const { hint, nearest = todo('an id of that page') } = this.suggest(fragment, anchors);
+      const repair = { target: { from: element.attributes['href'] ?? '', to: `#${nearest}` } };
+      this.report({ rule: 'a11y/broken-anchor', message, hint, element, repair }, page);
     }
   }
 

@@ -8,7 +8,7 @@ const COMPARED_TEXT = 40;
 /** What one attribute or text that is the same in source and output adds to a match. */
 const LITERAL = 3;
 /** The ">" of "@>", "?>" and "=>" ends a statement or starts a function, and no tag. */
-const TAG_END = /(?<![@?=])>/;
+export const TAG_END = /(?<![@?=])>/;
 const ATTRIBUTE = /\s([a-z][\w:-]*)=(?:"([^"]*)"|'([^']*)'|\{)/gi;
 const COMPUTED = /[{<]/;
 const JSX_NAMES: Record<string, string> = { classname: 'class', htmlfor: 'for' };
@@ -98,19 +98,28 @@ function* textHits(text: string, { element, text: wanted }: Fault): Generator<Hi
   if (named >= 0) yield { offset: named, score: LITERAL - 0.5 };
 }
 
+/** The best match in one text. Among equal ones it is the first, but of an id that repeats the last. */
+export function hitIn(text: string, fault: Fault): Hit | undefined {
+  const hits = [...(fault.element ? tagHits(text, fault.element) : []), ...textHits(text, fault)];
+  if (fault.rule === 'a11y/duplicate-id') hits.reverse();
+  return hits.reduce<Hit | undefined>(
+    (best, hit) => (!best || hit.score > best.score ? hit : best),
+    undefined,
+  );
+}
+
+export function placeAt({ text, place }: Source, offset: number): Place {
+  if (!place.file) return place;
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  return { ...place, line: lines.length, col: lines.at(-1)!.length + 1 };
+}
+
 /** Where a fault of the output most likely comes from. Among equal matches, the earliest source wins. */
 export function findInSources(sources: Iterable<Source>, fault: Fault): Match | undefined {
   let best: (Hit & { source: Source }) | undefined;
   for (const source of sources) {
-    const hits = [
-      ...(fault.element ? tagHits(source.text, fault.element) : []),
-      ...textHits(source.text, fault),
-    ];
-    for (const hit of hits) if (!best || hit.score > best.score) best = { ...hit, source };
+    const hit = hitIn(source.text, fault);
+    if (hit && (!best || hit.score > best.score)) best = { ...hit, source };
   }
-  if (!best) return undefined;
-  const { source, offset, score } = best;
-  if (!source.place.file) return { place: source.place, score };
-  const lines = source.text.slice(0, offset).split(/\r\n?|\n/);
-  return { place: { ...source.place, line: lines.length, col: lines.at(-1)!.length + 1 }, score };
+  return best && { place: placeAt(best.source, best.offset), score: best.score };
 }

@@ -1,11 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { copyExampleSite } from '../../scripts/example-site.js';
+import { has } from '../../src/automad/model/releases.js';
 import { startAgent } from '../support/agent.js';
 import { addManyPages, publishedFile } from '../support/fixture-site.js';
 import { copyInstall, installsOrMissing, newestInstall, serveAutomad } from '../support/real-automad.js';
 import { scratchFolder } from '../support/scratch.js';
 import { block, faultySite, page, PHOTO, PLANTED, soundSite, template, text } from './faulty-site.js';
+
+const ALL = { limit: 100, browser: false };
 
 async function agentOn(dir: string, options = {}) {
   const agent = await startAgent({ dir, ...options });
@@ -172,7 +176,7 @@ describe('without Automad', () => {
 
 describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (install) => {
   test('finds every planted fault of a folder, once, where it is fixed', async () => {
-    const report = await (await agentOn(copyInstall(install, faultySite()))).call('site.check');
+    const report = await (await agentOn(copyInstall(install, faultySite()))).call('site.check', ALL);
     expectExactly(report.findings, Object.entries(PLANTED));
     expect(report.skipped).toBeUndefined();
   });
@@ -181,7 +185,42 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (
     const documentRoot = scratchFolder();
     const root = copyInstall(install, faultySite(), join(documentRoot, 'sub'));
     const agent = await liveAgentOn(root, { documentRoot }, { AUTOMAD_THEMES_PATH: join(root, 'packages') });
-    expectExactly((await agent.call('site.check')).findings, Object.entries(PLANTED));
+    expectExactly((await agent.call('site.check', ALL)).findings, Object.entries(PLANTED));
+  });
+
+  test('names the block that takes down its page and the list above it, on a folder as on the site', async () => {
+    const list = template(
+      "<@ newPagelist { type: 'children' } @><@ foreach in pagelist @>@{ +main }<@ end @>",
+    );
+    const content = soundSite({
+      'packages/test/plain/list.php': list,
+      ...page('blog', [], { template: 'list' }),
+      ...page('blog/post', [block('b', 'image', { url: 'https://images.invalid/badge', alt: 'A' })], {
+        slug: 'post',
+      }),
+      // What Automad keeps of a download that is an SVG.
+      [`cache/downloads/badge.${execFileSync('php', ['-r', "echo hash('crc32', 'https://images.invalid/badge');"]).toString()}`]:
+        '<svg></svg>',
+    });
+    const root = copyInstall(install, content);
+    const agents = [
+      await agentOn(root),
+      await liveAgentOn(root, {}, { AUTOMAD_THEMES_PATH: join(root, 'packages') }),
+    ];
+    const [folder, live] = [
+      await agents[0]!.call('site.check', ALL),
+      await agents[1]!.call('site.check', ALL),
+    ];
+    expect(live.findings).toEqual(folder.findings);
+    const place = { url: '/blog/post', block_id: 'b' };
+    expect(live.findings).toContainEqual(expect.objectContaining({ ...place, rule: 'site/remote-image' }));
+    if (has(install.version, 'literalImageNames')) return;
+    expect(live.findings[0]).toMatchObject({ ...place, severity: 'error', pages: ['/blog'] });
+    for (const agent of agents)
+      expect((await agent.fail('pages.get', { url: '/blog', format: 'html' })).details).toMatchObject(place);
+    const [{ action, ...args }] = live.findings[0].fix;
+    await agents[1]!.confirm(action, args);
+    expect((await agents[1]!.call('site.check', ALL)).errors).toBe(0);
   });
 
   test('finds nothing in the example site', async () => {

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { MAIL_TEXTS } from '../../src/automad/content/block-types.js';
 import { packagePath } from '../../src/common/package.js';
+import { locatedPhoto, picture } from '../media/photos.js';
 import { pageFile, publishedFile } from '../support/fixture-site.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -8,6 +10,10 @@ export const PHOTO = readFileSync(packagePath('examples/automad-site/pages/shelf
 export const block = (id: string, type: string, data: object) => ({ id, type, data, tunes: [] });
 export const text = (id: string, html: string) => block(id, 'paragraph', { text: html });
 const raw = (code: string) => block('b', 'raw', { code });
+const figure = (url: string, alt = 'A') => ({
+  ...block('b', 'image', { url, alt, caption: 'By <i>Kim</i>', link: '/', openInNewTab: false }),
+  tunes: { className: 'framed' },
+});
 
 /** A page that is sound, but for `blocks` and `fields`. */
 export function page(slug: string, blocks: object[] = [], fields: object = {}) {
@@ -35,6 +41,11 @@ export function soundSite(files: Record<string, string | Buffer> = {}) {
   });
 }
 
+const WIDE = await picture(2600, 200).jpeg().toBuffer();
+const MAIL = block('mail', 'mail', {
+  to: 'a@example.com',
+  ...Object.fromEntries(MAIL_TEXTS.map((key) => [key, ''])),
+});
 const theme = 'test/plain';
 const inBlock = (rule: string, slug: string) => ({ rule, url: `/${slug}`, field: '+main', block_id: 'b' });
 const inTemplate = (rule: string, name: string) => ({ rule, theme, file: `${name}.php`, line: 5 });
@@ -103,7 +114,7 @@ export const PLANTED: Record<string, Planted> = {
     stored: true,
   },
   'an image block without alt text': {
-    files: { ...page('mute', [block('b', 'image', { url: 'a.jpg', alt: '' })]), 'pages/mute/a.jpg': PHOTO },
+    files: { ...page('mute', [figure('a.jpg', '')]), 'pages/mute/a.jpg': PHOTO },
     finding: inBlock('a11y/img-alt', 'mute'),
     stored: true,
   },
@@ -152,6 +163,75 @@ export const PLANTED: Record<string, Planted> = {
     finding: inTemplate('site/template-error', 'syntax'),
     stored: true,
   },
+  'a photo with its location': {
+    files: { ...page('trip', [figure('a.jpg')]), 'pages/trip/a.jpg': await locatedPhoto() },
+    finding: { rule: 'site/photo-location', url: '/trip', file: 'a.jpg' },
+    stored: true,
+  },
+  'a photo that lies on its side': {
+    files: {
+      ...page('side', [figure('a.jpg')]),
+      'pages/side/a.jpg': await picture().withMetadata({ orientation: 6 }).jpeg().toBuffer(),
+    },
+    finding: { rule: 'site/photo-orientation', url: '/side', file: 'a.jpg' },
+    stored: true,
+  },
+  'an oversized image, beside a download of that size': {
+    files: {
+      ...page('wide', [figure('/shared/wide.jpg'), text('c', '<a href="print.jpg">For print</a>')]),
+      'shared/wide.jpg': WIDE,
+      'pages/wide/print.jpg': WIDE,
+    },
+    finding: { rule: 'perf/oversized-image', document: 'shared', file: 'wide.jpg' },
+    stored: true,
+  },
+  'an image of another host': {
+    files: page('far', [raw('<img src="https://images.invalid/a.png" alt="Far" width="1" height="1">')]),
+    finding: inBlock('site/remote-image', 'far'),
+    stored: true,
+  },
+  'an SVG in an image block': {
+    files: { ...page('vector', [figure('a.svg')]), 'pages/vector/a.svg': '<svg></svg>' },
+    finding: { ...inBlock('site/invalid-block', 'vector'), severity: 'error' },
+    stored: true,
+  },
+  'a list whose items are strings': {
+    files: page('items', [{ id: 'b', type: 'nestedList', data: { items: ['One', 'Two'] }, tunes: [] }]),
+    finding: { ...inBlock('site/invalid-block', 'items'), severity: 'error' },
+    stored: true,
+  },
+  'a page list with a misspelt tag': {
+    files: page('list', [block('b', 'pagelist', { filter: 'Fern' })], { tags: 'ferns' }),
+    finding: inBlock('site/empty-list', 'list'),
+    stored: true,
+  },
+  "a theme's list of a page that does not exist": {
+    files: withTemplate('menu', template("<@ newPagelist { type: 'children', context: '/x' } @>")),
+    finding: inTemplate('site/empty-list', 'menu'),
+    stored: true,
+  },
+  'a page number from the visitor': {
+    files: withTemplate(
+      'paged',
+      template('<@ set { :p: @{ ?page } } @><@ newPagelist { limit: 2, page: @{ :p } } @>'),
+    ),
+    finding: { ...inTemplate('site/template-error', 'paged'), severity: 'warning' },
+    stored: true,
+  },
+  'the second of two snippets fails': {
+    files: page('snip', [
+      block('ok', 'snippet', { snippet: '@{ title }', file: '' }),
+      block('b', 'snippet', { snippet: '@{ title | strlen | /0 }', file: '' }),
+    ]),
+    finding: inBlock('site/server-error', 'snip'),
+  },
+  'an image too thin for its preview': {
+    files: {
+      ...page('rule', [figure('a.jpg')]),
+      'pages/rule/a.jpg': await picture(500, 2).jpeg().toBuffer(),
+    },
+    finding: inBlock('site/server-error', 'rule'),
+  },
   'a PHP exception': {
     files: withTemplate('throws', template('<?php nope(); ?>')),
     finding: {
@@ -187,7 +267,7 @@ export const PLANTED: Record<string, Planted> = {
     finding: inBlock('a11y/duplicate-id', 'ids'),
   },
   'a control without a label': {
-    files: page('form', [raw('<div><input name="q"></div>')]),
+    files: page('form', [raw('<div><input name="q"><input name="trap" hidden></div>'), MAIL]),
     finding: inBlock('a11y/form-label', 'form'),
   },
   'weak contrast': {

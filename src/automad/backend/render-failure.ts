@@ -8,6 +8,10 @@ export interface Failure {
   /** Below packages/, when PHP failed in a theme's file or in a call from one. */
   file?: string;
   line?: number;
+  /** Set when it failed while rendering blocks: the type of the block, or "" where that is unknown. */
+  blockType?: string;
+  /** True when it failed inside a loop or a `with`, and so perhaps on the content of another page. */
+  inLoop?: boolean;
 }
 
 /** The folders that lead to a site are nobody's business, and differ in a preview. */
@@ -17,6 +21,17 @@ function plain(html: string): string {
     .replace(/\s+/g, ' ')
     .trim()
     .slice(0, LONGEST_MESSAGE);
+}
+
+/** The stack trace names the block's class, innermost first. Lists render as snippets. */
+function blockTypeIn(trace: string): string | undefined {
+  const classes = Array.from(
+    trace.matchAll(/"class": "Automad\\+(?:Blocks\\+(\w+)|Core\\+Blocks)"/g),
+    ([, name = '']) => name,
+  );
+  const [inner, outer = ''] = classes;
+  const name = inner === 'Snippet' && /^(Page|File)list$/.test(outer) ? outer : inner;
+  return name?.replace(/^./, (first) => first.toLowerCase());
 }
 
 /** What Automad's error page says, without its stack trace. Undefined for a page that rendered. */
@@ -38,5 +53,7 @@ export function failureOf({ status, text }: HttpReply): Failure | undefined {
     message: message ? plain(`${message} ${details}`) : `HTTP ${status}, with no message from Automad`,
     file: path?.replace(/\\+/g, '/').replace(/^.*\/packages\//, ''),
     line: line ? Number(line) : undefined,
+    blockType: blockTypeIn(text),
+    inLoop: /\\(ForEachLoop|Context)Processor"/.test(text),
   };
 }

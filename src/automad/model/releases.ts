@@ -6,6 +6,8 @@ const SINCE = {
   aiInstructions: 40,
   /** Config files are saved so that PHP leaves "$" and backslashes alone. It came after beta.27, and by this one. */
   literalConfig: 44,
+  /** An image block whose download fails is empty, and no 500. It came after beta.27, and by this one. */
+  optionalImageFiles: 44,
   /** The built-in field `openGraphTitle`. */
   openGraphTitle: 48,
   /** The dashboard drops the empty keys of a block when it saves. */

@@ -8,10 +8,11 @@ import { paging } from './paging-arguments.js';
 export const checkActions: Action<AutomadSite>[] = [
   readAction({
     name: 'check',
-    description: 'Errors, broken links, accessibility, SEO; says where to fix each',
+    description: 'Errors, broken links, accessibility, SEO; each finding has the calls that fix it',
     input: {
       url: z.string().optional().describe('Only this page'),
       version: version.describe('Default published'),
+      browser: z.boolean().optional().describe('false skips axe-core, which takes seconds'),
       ...paging,
     },
     run: async (args, site, call) =>

@@ -60,7 +60,7 @@ namespace Automad\Core {
 		public function __construct(private string $url) {}
 
 		public function getLocalCopy(): string {
-			$copies = glob(PREVIEW_SITE . '/cache/downloads/*.' . hash('crc32', $this->url) . '.*');
+			$copies = glob(PREVIEW_SITE . '/cache/downloads/*.' . hash('crc32', $this->url) . '*');
 			$file = AM_BASE_DIR . '/cache/' . ($copies ? basename($copies[0]) : 'remote-image.png');
 			if (!file_exists($file)) {
 				$partial = $file . getmypid();

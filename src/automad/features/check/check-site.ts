@@ -4,10 +4,17 @@ import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
 import { sitePath, usualVersion, type Version } from '../../backend/rendering.js';
+import { SHARED_FOLDER } from '../../model/media-files.js';
+import type { PageSummary } from '../../model/page-summary.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { checkedPage, partsShownOn, readSiteWide } from './content.js';
+import { partsShownOn, readPages, readSiteWide } from './content.js';
+import { FailureCauses } from './failure-cause.js';
+import { Fixes } from './fixes.js';
 import { Locator } from './locator.js';
+import { listFolders } from './media-folders.js';
+import { emptyListsOf } from './page-lists.js';
+import { checkPhotos } from './photo-rules.js';
 import { checkRendered } from './rendered-rules.js';
 import { StoredRules } from './stored-rules.js';
 import { Targets } from './targets.js';
@@ -22,6 +29,9 @@ const NEED_RENDERING =
 export interface CheckArguments {
   url?: string;
   version?: Version;
+  browser?: boolean;
+  /** Renders only these pages, and reads only their images. The other rules still see all. */
+  rendered?: ReadonlySet<string>;
   offset?: number;
   limit?: number;
 }
@@ -45,11 +55,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     backend.rendering.base(),
     backend.addresses(),
   ]);
-  const documents = await backend.readPages(url && [url], call);
-  const pages = documents.flatMap((document) => {
-    const summary = summaries.get(document.url);
-    return summary ? checkedPage(summary, document, version) : [];
-  });
+  const pages = await readPages(backend, version, summaries, url, call);
   const dashboard = sitePath(base, new URL(facts.dashboard || '/dashboard', base));
   const targets = new Targets(backend, summaries, addresses, [facts.feed, dashboard ?? '/dashboard'], call);
   const themes = await new Themes(site, siteWide).load(pages);
@@ -59,13 +65,20 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   );
 
   const context = { version: await backend.version() };
-  const stored = new StoredRules(site, findings, targets, facts, siteWide, context);
   const isPage = (path: string): boolean =>
     summaries.has(path) && (version === 'draft' || summaries.get(path)!.live);
+  const listed = [...summaries.values()].filter((page) => isPage(page.url));
+  const stored = new StoredRules(site, findings, targets, facts, siteWide, context, listed);
+  const isWanted = (page?: PageSummary): boolean => !page || args.rendered?.has(page.url) !== false;
   const toRender = [];
   for (const [index, page] of pages.entries()) {
     if (index % PAGES_BETWEEN_PAUSES === 0) await breathe(undefined, { signal: call.signal });
-    if ((await stored.checkPage(page)) && isPage(page.summary.url) && !page.fields['url'])
+    if (
+      (await stored.checkPage(page)) &&
+      isWanted(page.summary) &&
+      isPage(page.summary.url) &&
+      !page.fields['url']
+    )
       toRender.push(page);
     call.progress(index + 1, pages.length, 'Checking stored content');
   }
@@ -77,6 +90,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   for (const part of siteWideParts) await stored.checkPart(part);
   for (const { fault, place } of only && first ? themes.templateOf(first).errors : themes.errors)
     findings.add(fault, place);
+  for (const { fault, place } of emptyListsOf(themes, listed)) findings.add(fault, place);
   if (!only) stored.checkSiteWideDrafts();
   for (const { file, message } of only ? [] : await backend.unreadableFiles())
     findings.add({ rule: 'site/unreadable-file', message }, { file });
@@ -89,7 +103,12 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
       findings,
       targets,
       themes,
-      locator: new Locator(themes, siteWide, context),
+      siteWide,
+      locator: new Locator(themes, siteWide),
+      causes: new FailureCauses(themes, siteWide, context, async () =>
+        only ? readPages(backend, version, summaries) : pages,
+      ),
+      browser: args.browser === false ? undefined : { path: site.settings.browserPath },
       reported: stored.reported,
       isPage,
     };
@@ -100,17 +119,32 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     skipped.unshift(`${NEED_RENDERING} did not run. ${error.message}`);
   }
 
-  if (only)
+  const folders = await listFolders(
+    pages.map(({ summary }) => summary),
+    backend.media,
+    call,
+  );
+  if (only) {
     skipped.push('site/unused-media, site/unreadable-file and seo/duplicate-meta run only without url.');
-  else
-    await findUnusedMedia(
+    const shared = folders.at(-1)!;
+    shared.names = shared.names.filter((name) => targets.used.has(SHARED_FOLDER + name));
+  } else
+    findUnusedMedia(
       { pages, siteWide, addresses, themeText: themes.text(), used: targets.used },
-      backend.media,
+      folders,
       findings,
-      call,
     );
+  const unread = await checkPhotos(
+    folders.filter(({ page }) => isWanted(page)),
+    backend.media,
+    { findings, targets },
+    call,
+  );
+  if (unread.length > 0) skipped.push(`These images could not be read: ${firstFew(unread, 5)!.join(', ')}.`);
+
+  const fixes = new Fixes(findings.entries, pages, siteWide, themes);
   return {
-    ...findings.report(args),
+    ...findings.report(args, (entry) => fixes.of(entry)),
     checked: { version, pages: pages.length, rendered },
     skipped: firstFew(skipped, MOST_NOTES),
   };

@@ -1,12 +1,20 @@
 import type { Place } from '../../../audit/findings.js';
 import type { Source } from '../../../audit/source-search.js';
+import type { Call } from '../../../common/call.js';
 import { isRecord } from '../../../common/records.js';
 import type { Backend } from '../../backend/backend.js';
 import type { Version } from '../../backend/rendering.js';
 import { stringsOf } from '../../content/block-types.js';
 import { dataOf, idOf, isSection, typeOf, walkBlocks } from '../../content/blocks.js';
 import { referencesInField } from '../../content/references/references.js';
-import { componentsIn, type Document, type Fields, readable, textOf } from '../../model/document.js';
+import {
+  componentsIn,
+  type Document,
+  type Fields,
+  type PageUrl,
+  readable,
+  textOf,
+} from '../../model/document.js';
 import { kindOfField } from '../../model/field-kinds.js';
 import type { PageSummary } from '../../model/page-summary.js';
 
@@ -27,6 +35,8 @@ export interface CheckedPage {
 
 export interface SiteWide {
   documents: Record<'shared' | 'components', Document>;
+  /** Those whose checked version has a newer draft. */
+  outdated: string[];
   /** The key of the site's theme. */
   theme: string;
   shared: Part[];
@@ -54,12 +64,30 @@ export function checkedPage(summary: PageSummary, document: Document, version: V
   return { summary, document, fields, parts: partsOf(fields, { url: summary.url }) };
 }
 
+/** Without `url`, all pages. */
+export async function readPages(
+  backend: Backend,
+  version: Version,
+  summaries: Map<string, PageSummary>,
+  url?: PageUrl,
+  call?: Call,
+): Promise<CheckedPage[]> {
+  return (await backend.readPages(url && [url], call)).flatMap((document) => {
+    const summary = summaries.get(document.url);
+    return summary ? checkedPage(summary, document, version) : [];
+  });
+}
+
 export async function readSiteWide(backend: Backend, version: Version): Promise<SiteWide> {
   const [shared, components] = await Promise.all([backend.read('shared'), backend.read('components')]);
   const fields = fieldsOf(shared!, version);
+  const documents = { shared: shared!, components: components! };
   const list = componentsIn(fieldsOf(components!, version));
   return {
-    documents: { shared: shared!, components: components! },
+    documents,
+    outdated: Object.entries(documents).flatMap(([name, one]) =>
+      fieldsOf(one, version) === one.fields ? [] : name,
+    ),
     theme: textOf(fields['theme']),
     shared: partsOf(fields, { document: 'shared' }),
     components: new Map(
@@ -101,7 +129,7 @@ function htmlOf(block: unknown): string {
   const tunes = isRecord(block) && isRecord(block['tunes']) ? block['tunes'] : {};
   const id = tunes['id'] ? ` id="${textOf(tunes['id'])}"` : '';
   const links = ['link', 'primaryLink', 'secondaryLink'].flatMap((key) =>
-    data[key] ? `<a href="${textOf(data[key])}">` : [],
+    data[key] ? `<a href="${textOf(data[key])}"><span>` : [],
   );
   const heading = `h${textOf(data['level'])}`;
   if (type === 'header') return `<${heading}${id}>${textOf(data['text'])}</${heading}>`;

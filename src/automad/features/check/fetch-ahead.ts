@@ -7,6 +7,7 @@ export async function* fetchAhead<Item, Reply>(
   items: Item[],
   fetch: (item: Item) => Promise<Reply>,
   call: Call,
+  doing?: string,
 ): AsyncGenerator<[Item, Reply]> {
   const ahead: Promise<Reply>[] = [];
   let asked = 0;
@@ -19,6 +20,6 @@ export async function* fetchAhead<Item, Reply>(
       ahead.push(reply);
     }
     yield [item, await ahead.shift()!];
-    call.progress(index + 1, items.length);
+    if (doing) call.progress(index + 1, items.length, doing);
   }
 }

@@ -1,20 +1,10 @@
 import type { Place } from '../../../audit/findings.js';
 import type { Fault } from '../../../audit/rules.js';
 import { findInSources, type Match } from '../../../audit/source-search.js';
-import type { Failure } from '../../backend/render-failure.js';
-import type { ContentContext } from '../../content/escaping.js';
-import type { Code } from '../../templates/syntax/problems.js';
 import { type CheckedPage, partsShownOn, type SiteWide, sourcesOf } from './content.js';
-import { blockFaults, META_FIELDS, type Placed } from './stored-rules.js';
+import { META_FIELDS } from './stored-rules.js';
 import type { Template, Themes } from './themes.js';
 
-const FAILS_IN_ITS_FILE = new Set<Code>(['PHP_SYNTAX', 'REMOVED_API']);
-const FAILS_IN_THE_ENGINE = new Set<Code>([
-  'INVALID_PIPE_ARGUMENT',
-  'INVALID_OPTION_VALUE',
-  'INCLUDE_CYCLE',
-  'ENDLESS_RECURSION',
-]);
 const HEAD_TAGS = {
   title: /<title\b[^<>]*>([^]{0,300}?)<\/title>/i,
   description: /(<meta\b[^<>]*name="description"[^<>]*>)/i,
@@ -29,7 +19,6 @@ export class Locator {
   constructor(
     private readonly themes: Themes,
     private readonly siteWide: SiteWide,
-    private readonly context: ContentContext,
   ) {}
 
   /** With no trace in the content or in a file, it is the page's template. */
@@ -39,7 +28,10 @@ export class Locator {
     if (!fault.element && !fault.text) return template.place;
     if (this.content?.page !== page)
       this.content = { page, sources: partsShownOn(page, this.siteWide).flatMap(sourcesOf) };
-    const [inContent, inTheme] = [findInSources(this.content.sources, fault), this.inTheme(fault, template)];
+    // Links lead to the first element with an id, so a later one gives way.
+    const sources =
+      fault.rule === 'a11y/duplicate-id' ? this.content.sources.toReversed() : this.content.sources;
+    const [inContent, inTheme] = [findInSources(sources, fault), this.inTheme(fault, template)];
     return (
       (inContent && inContent.score >= (inTheme?.score ?? -Infinity) ? inContent : inTheme)?.place ??
       template.place
@@ -52,24 +44,6 @@ export class Locator {
     const { href, src } = fault.element?.attributes ?? {};
     const isSpelledOut = template.sources.some(({ text }) => text.includes(`"${href ?? src}"`));
     return isSpelledOut ? this.inTheme(fault, template)?.place : undefined;
-  }
-
-  /** The mistake in the theme or the block that explains a 500, if one does. */
-  causeOf({ file }: Failure, page: CheckedPage): Placed | undefined {
-    const { errors } = this.themes.templateOf(page);
-    if (file) {
-      const failed = this.themes.placeOfFile(file, page);
-      return errors.find(({ code, place }) => FAILS_IN_ITS_FILE.has(code) && place.file === failed.file);
-    }
-    const blocks = partsShownOn(page, this.siteWide).flatMap((part) => blockFaults(part, this.context));
-    return (
-      blocks.find(({ fault }) => fault.severity === 'error') ??
-      errors.find(({ code }) => FAILS_IN_THE_ENGINE.has(code))
-    );
-  }
-
-  placeOfFailure({ file, line }: Failure, page: CheckedPage): Place {
-    return file ? { ...this.themes.placeOfFile(file, page), line } : this.themes.templateOf(page).place;
   }
 
   private inTheme(fault: Fault, template: Template): Match | undefined {

@@ -32,13 +32,17 @@ async function failed(
   site: AutomadSite,
 ): Promise<ToolError> {
   const { explainFailure } = await import('./explain-failure.js');
-  const { place, cause } = await explainFailure(failure, summary, version, site);
-  const { theme, file, line, document, component, field, block_id: block } = place;
+  const { place, fault } = await explainFailure(failure, summary, version, site);
+  const { url, theme, file, line, document, component, field, block_id: block } = place;
   const where = file
     ? [[theme, file].filter(Boolean).join('/'), line && `line ${line}`]
-    : [document, component, field, block && `block ${block}`];
+    : [url !== summary.url && url, document, component, field, block && `block ${block}`];
   const message = `${summary.url} answers 500: ${failure.message} (${where.filter(Boolean).join(', ')}).`;
-  return new ToolError('VALIDATION', [message, cause?.message, cause?.hint].filter(Boolean).join(' '), place);
+  return new ToolError(
+    'VALIDATION',
+    [message, fault.rule !== 'site/server-error' && fault.message, fault.hint].filter(Boolean).join(' '),
+    place,
+  );
 }
 
 function redirectOf({ status, location }: HttpReply, { base }: View): string | undefined {

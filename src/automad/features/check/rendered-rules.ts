@@ -5,18 +5,27 @@ import type { Call } from '../../../common/call.js';
 import type { HttpReply } from '../../../common/http.js';
 import { failureOf } from '../../backend/render-failure.js';
 import { sitePath, type View } from '../../backend/rendering.js';
-import type { CheckedPage } from './content.js';
+import type { Sample } from './browser-rules.js';
+import type { CheckedPage, SiteWide } from './content.js';
+import type { FailureCauses } from './failure-cause.js';
 import { fetchAhead } from './fetch-ahead.js';
 import type { Locator } from './locator.js';
 import type { Targets } from './targets.js';
 import type { Themes } from './themes.js';
+
+/** axe-core takes too long over a longer page. */
+const LONGEST_SAMPLE = 200_000;
 
 export interface RenderedCheck {
   view: View;
   findings: Findings;
   targets: Targets;
   themes: Themes;
+  siteWide: SiteWide;
   locator: Locator;
+  causes: FailureCauses;
+  /** Absent when the check is to run without a browser. */
+  browser?: { path: string | undefined };
   /** What the stored rules have said already, with its block. */
   reported: Set<string>;
   /** Whether a path is a page that the view shows. */
@@ -48,18 +57,16 @@ export async function checkRendered(
     findings,
   );
 
-  const render = (urls: string[], progress: Call['progress']): AsyncGenerator<[string, HttpReply]> =>
-    fetchAhead(urls, (url) => view.page(url), { ...call, progress });
+  const render = (urls: string[], doing?: string): AsyncGenerator<[string, HttpReply]> =>
+    fetchAhead(urls, (url) => view.page(url), call, doing);
+  const samples = new Map<object, Sample>();
 
-  for await (const [url, reply] of render([...byUrl.keys()], (done, total) =>
-    call.progress(done, total, 'Rendering pages'),
-  )) {
+  for await (const [url, reply] of render([...byUrl.keys()], 'Rendering pages')) {
     const page = byUrl.get(url)!;
     const failure = failureOf(reply);
     if (failure) {
-      const fault: Fault = { rule: 'site/server-error', message: `Automad answers 500: ${failure.message}` };
-      const cause = locator.causeOf(failure, page);
-      findings.add(cause?.fault ?? fault, cause?.place ?? locator.placeOfFailure(failure, page), url);
+      const { fault, place } = await check.causes.causeOf(failure, page);
+      findings.add(fault, place, url);
     } else if (reply.status >= 400) {
       const hint = "Look at the web server's rules, and clear Automad's cache.";
       findings.add(
@@ -68,12 +75,22 @@ export async function checkRendered(
         url,
       );
     } else if (reply.status < 300) {
-      const text = (await audit.add(url, reply.text))?.templateTag;
+      const outline = await audit.add(url, reply.text);
+      // The longest page of a template shows the most of its styles.
+      const template = themes.templateOf(page);
+      if (
+        outline &&
+        reply.text.length > (samples.get(template)?.html.length ?? 0) &&
+        reply.text.length < LONGEST_SAMPLE
+      )
+        samples.set(template, { page, html: reply.text });
+      const text = outline?.templateTag;
       if (!text) continue;
       const fault: Fault = {
         rule: 'site/template-leak',
         message: `Visitors see the tag ${quoted(text)}.`,
         text,
+        repair: { asCode: true },
       };
       const place = locator.placeOf(fault, page);
       const cause =
@@ -83,8 +100,13 @@ export async function checkRendered(
   }
 
   const linkedInto = audit.unseenTargets().filter((path) => check.isPage(path) && !byUrl.has(path));
-  for await (const [url, reply] of render(linkedInto, () => {}))
+  for await (const [url, reply] of render(linkedInto))
     if (reply.status === 200) audit.addAnchors(url, reply.text);
   audit.judgeAnchors();
-  return audit.skipped;
+  if (!check.browser || samples.size === 0) return audit.skipped;
+  const { checkInBrowser } = await import('./browser-rules.js');
+  return [
+    ...audit.skipped,
+    ...(await checkInBrowser(check, [...samples.values()], check.browser.path, call)),
+  ];
 }

@@ -4,9 +4,13 @@ import type { Source } from '../../../audit/source-search.js';
 import { ToolError } from '../../../common/errors.js';
 import { textOf } from '../../model/document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { SourceFile } from '../../templates/analysis/sources.js';
+import { checkStatements } from '../../templates/analysis/statement-checks.js';
 import { Theme } from '../../templates/analysis/theme.js';
 import { findProblems } from '../../templates/analysis/validate.js';
-import type { Code } from '../../templates/syntax/problems.js';
+import { checkVariables } from '../../templates/analysis/variable-checks.js';
+import { literalOf, type Value } from '../../templates/syntax/nodes.js';
+import type { Code, Problem } from '../../templates/syntax/problems.js';
 import type { CheckedPage, SiteWide } from './content.js';
 
 const LEAKING = new Set<Code>([
@@ -50,15 +54,18 @@ export class Themes {
     for (const key of new Set(pages.map((page) => this.placeOf(page).theme))) {
       try {
         const theme = new Theme(this.site.themes, key);
-        const errors = (await findProblems(theme)).filter(({ severity }) => severity === 'error');
+        const errors = (await findProblems(theme)).filter(
+          ({ severity, code }) => severity === 'error' || code === 'UNSAFE_VALUE',
+        );
         this.opened.set(key, {
           theme,
-          errors: errors.map(({ code, message, fix, path, line, column }) => ({
+          errors: errors.map(({ code, severity, message, fix, path, line, column }) => ({
             code,
             fault: {
               rule: LEAKING.has(code) ? 'site/template-leak' : 'site/template-error',
               message,
               hint: fix,
+              severity: severity === 'error' ? severity : 'warning',
             },
             place: { theme: key, file: path, line, col: column },
           })),
@@ -68,6 +75,7 @@ export class Themes {
         this.skipped.add(error.message);
       }
     }
+    for (const page of pages) this.templateOf(page);
     return this;
   }
 
@@ -85,11 +93,49 @@ export class Themes {
   }
 
   templateOf(page: CheckedPage): Template {
-    const place = this.placeOf(page);
+    return this.templateAt(this.placeOf(page));
+  }
+
+  templateAt(place: Template['place']): Template {
     const id = `${place.theme}/${place.file}`;
     const template = this.templates.get(id) ?? this.read(place);
     this.templates.set(id, template);
     return template;
+  }
+
+  /** The theme's file at a path of the site, if it is one. */
+  sourceAt(path: string): Source[] {
+    return [...this.opened].flatMap(([key, { theme }]) => {
+      const file = path.slice(`/packages/${key}/`.length);
+      const text = path.startsWith(`/packages/${key}/`) ? theme.file(file)?.text : undefined;
+      return text === undefined ? [] : { text, place: { theme: key, file } };
+    });
+  }
+
+  /** What the template checks find in the code of a snippet block. */
+  problemsIn(snippet: string, page: CheckedPage): Problem[] {
+    const { theme } = this.opened.get(this.placeOf(page).theme) ?? {};
+    const file = new SourceFile('snippet', Buffer.from(snippet));
+    return theme ? [...checkVariables(file, theme), ...checkStatements(file, theme)] : [];
+  }
+
+  /** The page lists of the templates in use, with those of their options that are the same on every page. */
+  *pageLists(): Generator<{ options: Record<string, Value>; source: Source }> {
+    const used = new Set(
+      [...this.templates.values()].flatMap(({ sources }) =>
+        sources.map(({ place }) => `${place.theme}/${place.file}`),
+      ),
+    );
+    for (const [key, { theme }] of this.opened) {
+      for (const { path, text, template } of theme.ownFiles.filter((file) => used.has(file.path))) {
+        for (const node of template.nodes) {
+          if (node.kind !== 'call' || !/^(new)?pagelist$/i.test(node.name)) continue;
+          const fixed = node.options.filter(({ value }) => literalOf(value) !== undefined);
+          const options = Object.fromEntries(fixed.map((option) => [option.key.text, option.value]));
+          yield { options, source: { text, place: { theme: key, file: theme.relative(path) } } };
+        }
+      }
+    }
   }
 
   /** A path below packages/ as a file of a theme, which may be another than the page's own. */

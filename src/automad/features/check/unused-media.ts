@@ -2,8 +2,6 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Findings } from '../../../audit/findings.js';
 import { decoded } from '../../../audit/paths.js';
-import type { Call } from '../../../common/call.js';
-import type { MediaStore } from '../../backend/media.js';
 import { dataOf, typeOf, walkBlocks } from '../../content/blocks.js';
 import { isPattern, pathsIn, type SiteAddresses } from '../../content/references/addresses.js';
 import { referencesIn } from '../../content/references/references.js';
@@ -11,7 +9,7 @@ import { componentsIn, type Fields, knownVersions, textOf } from '../../model/do
 import { kindOfField } from '../../model/field-kinds.js';
 import { mediaFolder, PHOTO_TYPES } from '../../model/media-files.js';
 import type { CheckedPage, SiteWide } from './content.js';
-import { fetchAhead } from './fetch-ahead.js';
+import { type FolderOfFiles, placeOfFile } from './media-folders.js';
 
 /** Automad links these from every page when they exist. */
 const FOUND_BY_NAME = /^(favicon\.(ico|svg)|apple-touch-icon\.png|open-graph-logo\.png)$/;
@@ -67,12 +65,11 @@ export interface MediaUse {
 }
 
 /** A file counts as used when a draft needs it, too. */
-export async function findUnusedMedia(
+export function findUnusedMedia(
   { pages, siteWide, addresses, themeText, used }: MediaUse,
-  media: MediaStore,
+  folders: FolderOfFiles[],
   findings: Findings,
-  call: Call,
-): Promise<void> {
+): void {
   const everywhere = Object.values(siteWide.documents).flatMap(knownVersions);
   // What the shared data, a component or the theme names without a folder may be a file of any page.
   const anywhere = new Wanted([
@@ -92,19 +89,19 @@ export async function findUnusedMedia(
       ]),
     ),
   ]);
-  const progress: Call['progress'] = (done, total) => call.progress(done, total, 'Looking for unused media');
-  const owners = [...pages.map(({ summary }) => summary), undefined];
-  for await (const [page, names] of fetchAhead(owners, (owner) => media.names(owner), {
-    ...call,
-    progress,
-  })) {
+  for (const folder of folders) {
+    const { page, names } = folder;
     for (const file of names) {
       const path = mediaFolder(page) + file;
       if (paths.has(path) || anywhere.has(path) || (page ? anywhere.has(file) : FOUND_BY_NAME.test(file)))
         continue;
       findings.add(
-        { rule: 'site/unused-media', message: 'Nothing links to the file or shows it.' },
-        page ? { url: page.url, file } : { document: 'shared', file },
+        {
+          rule: 'site/unused-media',
+          message: 'Nothing links to the file or shows it.',
+          repair: { calls: [{ action: 'media.delete', url: page?.url, filename: file }] },
+        },
+        placeOfFile(folder, file),
       );
     }
   }

@@ -22,6 +22,7 @@ import {
   type Search,
   type SearchArguments,
   searchOf,
+  withLinkingPages,
 } from './search-scope.js';
 
 export const MOST_NAMED = 20;

@@ -35,3 +35,20 @@ export function wholeSite(root: string) {
   );
   return { documents, files: filesOf(root) };
 }
+
+/** The lines in which two states of a site differ, so that a failure can be read. */
+export function differences(actual: unknown, expected: unknown) {
+  const lines = (value: any, path = ''): string[] => {
+    if (typeof value !== 'object' || value === null) return value === undefined ? [] : [`${path} = ${value}`];
+    const urls = Array.isArray(value) ? value.flatMap((item) => item?.url ?? []) : [];
+    const items = Object.entries<any>(value).flatMap(([key, item]) =>
+      lines(item, `${path} ${urls.length > 0 ? item.url : key}`),
+    );
+    return urls.length > 0 ? [`${path} order = ${urls.join()}`, ...items] : items;
+  };
+  const [got, wanted] = [lines(actual), lines(expected)];
+  return [
+    ...got.filter((line) => !wanted.includes(line)).map((line) => `+${line}`),
+    ...wanted.filter((line) => !got.includes(line)).map((line) => `-${line}`),
+  ].join('\n');
+}

@@ -105,6 +105,8 @@ export interface DocumentStore {
   summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined>;
   /** The direct children of a page, in order. */
   children(url: PageUrl, freshness?: Freshness): Promise<PageSummary[]>;
+  /** The folders of those children that no order file names, if that can be told. A new child comes ahead of them. */
+  unordered(url: PageUrl): Promise<string[]>;
   /** The names that a new child of `parent` cannot have. */
   takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]>;
 

@@ -90,20 +90,29 @@ export function assumedLocation(url: PageUrl): PageLocation {
   return { url, path: `${url}/` };
 }
 
-function moveIn({ moved, url, ref, movesTo, relocates, after }: MovingStep): LaterMove[] {
+function moveIn(step: MovingStep): LaterMove[] {
+  const { url, ref, movesTo, relocates, after } = step;
+  // Taking back a restore leads the links to the page's former address.
+  const { linkedAs } = step.kind === 'page-trash' ? (step as TrashStep) : { linkedAs: undefined };
+  const moved = linkedAs ? { from: locationOf(step as TrashStep), to: linkedAs } : step.moved;
   if (relocates) return after ? [] : [{ relocation: [relocates] }];
   const from = url ?? ref;
   const move = moved ?? (from && movesTo && { from: assumedLocation(from), to: assumedLocation(movesTo) });
   return move ? [{ move, relocation: relocationOf(move) }] : [];
 }
 
-/** Oldest first. */
-export function movesSince({ ledger: { journal } }: AutomadSite, { changeId, index }: Deletion): LaterMove[] {
+/** Oldest first. An undo takes back the later steps of the deletion's own change first, and so leaves them out. */
+export function movesSince(
+  { ledger: { journal } }: AutomadSite,
+  { changeId, index }: Deletion,
+  isUndo: boolean = false,
+): LaterMove[] {
   const moves: LaterMove[][] = [];
   for (const change of journal.newestFirst()) {
-    const steps = journal.steps(change).slice(change.id === changeId ? index + 1 : 0);
+    const isOwn = change.id === changeId;
+    const steps = isOwn && isUndo ? [] : journal.steps(change).slice(isOwn ? index + 1 : 0);
     moves.unshift(steps.flatMap(({ status, step }) => (status === 'done' ? moveIn(step) : [])));
-    if (change.id === changeId) break;
+    if (isOwn) break;
   }
   return moves.flat();
 }

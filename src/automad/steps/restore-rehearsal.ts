@@ -147,7 +147,7 @@ export async function rehearseRestore(
     return { step, consequences, facts: { trash_notes: [note] } };
   }
 
-  const later = movesSince(site, deletion);
+  const later = movesSince(site, deletion, scene.undone.length > 0);
   const move = { from: locationOf(deletion), to: { url, path: `${parent.path}${step.position.name}/` } };
   const linkedAs = carriedAlong(deletion.linkedAs ?? move.from, later);
   const { links, note } = await linksOutside(site, scene, { from: linkedAs, to: move.to });

@@ -1,12 +1,13 @@
 import type { StepRun } from '../../changes/plan.js';
 import { SettledError } from '../../common/errors.js';
+import { RECENT } from '../backend/documents.js';
 import { type PageUrl, readable, revisionOf, textOf } from '../model/document.js';
 import type { PageSummary } from '../model/page-summary.js';
 import { lastSegment, parentUrl } from '../model/page-urls.js';
 import { isInTrash } from './deletions.js';
 import { movePage, publishRenamed } from './relocate.js';
 import { rehearseRestore } from './restore-rehearsal.js';
-import { orderFor, putInPosition } from './sibling-order.js';
+import { childNames, orderFor } from './sibling-order.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import {
@@ -76,7 +77,11 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
       if (parentUrl(url) !== step.position.parent) url = await moveUnder(url, step, run);
       if (url !== step.url) url = await rename(url, step, run);
       const position = url === step.url ? step.position : { ...step.position, name: lastSegment(url) };
-      await putInPosition(backend, position);
+      // Automad leaves a restored page out of the order file, so it would drift as soon as a sibling came or was renamed.
+      const order =
+        (await orderFor(backend, position)) ??
+        (backend.can.restoreInPlace ? undefined : await childNames(backend, position.parent, RECENT));
+      if (order) await backend.orderChildren(position.parent, order);
       // An undo of this step knows the page by what it holds now.
       const [page, below] = await readBack(Promise.all([backend.read(url), descendants(backend, url)]));
       const modified = textOf(page?.fields[':lastModified']) || undefined;

@@ -11,7 +11,7 @@ import type { ConfigStep } from './config-step.js';
 import { latestDeletion } from './deletions.js';
 import type { DocumentStep } from './document-rehearsal.js';
 import { type MediaStep, writesBytes } from './media-change.js';
-import { orderFor, type Position } from './sibling-order.js';
+import { childNames, orderFor, type Position } from './sibling-order.js';
 import type { AutomadSite } from './site.js';
 import type { ThemeFileStep } from './theme-file-step.js';
 import type { ThemeFolderStep } from './theme-folder-step.js';
@@ -45,6 +45,7 @@ async function putAt(overlay: Overlay, page: OverlayPage, url: PageUrl, position
   if (document) overlay.put(page, versionsAfter(document, { to: await overlay.tree.locationOf(page) }));
   const order = await orderFor(overlay, position);
   if (order) await overlay.tree.reorder(parent, order);
+  parent.isOrdered = true;
 }
 
 async function showDocument(
@@ -64,8 +65,15 @@ async function showCreation({ backend: overlay, ownDrafts }: OverlaidSite, step:
   const parent = overlay.tree.at(place.parent);
   if (!parent) return;
   const page = new OverlayPage(place.name);
+  const unordered = new Set(await overlay.unordered(place.parent));
   await overlay.tree.place(page, parent, place.name, place.name);
   overlay.put(page, versions);
+  if (unordered.size > 0) {
+    const ordered = (await childNames(overlay, place.parent)).filter(
+      (name) => !unordered.has(name) || name === place.name,
+    );
+    await overlay.tree.reorder(parent, ordered);
+  }
   if (draftBy && versions.draft) ownDrafts.add(page.url, versions.draft, { by: draftBy });
   for (const file of filesOf && (await overlay.summary(filesOf)) ? await overlay.media.list(filesOf) : []) {
     const bytes = { ...file, read: () => overlay.media.read(file) };
@@ -159,6 +167,7 @@ export async function showStep(site: OverlaidSite, any: Step, blobs: Blobs): Pro
     }
     case 'page-order': {
       const parent = overlay.tree.at(step.parent);
+      if (parent) parent.isOrdered = true;
       return parent && overlay.tree.reorder(parent, step.after);
     }
     case 'page-trash':

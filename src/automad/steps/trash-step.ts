@@ -87,10 +87,8 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
     async apply(step, { remember }) {
       const { backend } = site;
       const position = await positionOf(backend, step.url);
-      // Making the page private has given it a new time stamp.
-      const modified = step.veiled
-        ? textOf((await backend.read(step.url))?.fields[':lastModified']) || undefined
-        : step.modified;
+      // An earlier step of the change may have given it a new time stamp.
+      const modified = textOf((await backend.read(step.url))?.fields[':lastModified']) || undefined;
       const located = { ...step, trashPath: await trashPathFor(backend, position.name), position, modified };
       remember(located);
       await backend.trashPage(step.url);
@@ -109,7 +107,7 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
       const latest = latestDeletion(site, (other) => other.lineage === lineage);
       const own =
         latest && latestDeletion(site, (other) => other.lineage === lineage && other.url === step.url);
-      const { url } = carriedAlong(locationOf(step), own ? movesSince(site, own) : []);
+      const { url } = carriedAlong(locationOf(step), own ? movesSince(site, own, true) : []);
       const { title, revision, below, modified, open, trashPath = '', url: last } = latest ?? step;
       const position = { ...step.position, parent: parentUrl(url) };
       const known = { title, revision, below, modified, open, expects: expectationsOf(latest ?? step) };

@@ -146,6 +146,8 @@ export class ApiBackend implements Backend {
     return childrenIn(await this.listing.get(freshness), url);
   }
 
+  unordered: Backend['unordered'] = async () => [];
+
   async takenNames(parent: PageUrl, freshness?: Freshness): Promise<string[]> {
     const names = (await this.children(parent, freshness)).flatMap(({ url, path }) =>
       [url, path].map(lastSegment),

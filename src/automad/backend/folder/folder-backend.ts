@@ -131,6 +131,10 @@ export class FolderBackend implements Backend {
     return this.tree.children(this.node(url)).map(summaryOf);
   }
 
+  async unordered(url: PageUrl): Promise<string[]> {
+    return this.tree.unorderedNames(this.node(url).path);
+  }
+
   async takenNames(parent: PageUrl): Promise<string[]> {
     const names = readdirSync(this.tree.folderOf(this.node(parent).path));
     return [

@@ -106,6 +106,11 @@ export class PageTree {
     return [...new Set([...this.order(path).filter((name) => present.has(name)), ...folders])];
   }
 
+  unorderedNames(path: string): string[] {
+    const ordered = new Set(this.order(path));
+    return this.subfolders.of(this.folderOf(path)).names.filter((name) => !ordered.has(name));
+  }
+
   /** Edits a folder's order file. Automad skips names in it that have no folder. */
   changeOrder(path: string, change: (names: string[]) => string[]): void {
     const before = this.order(path);

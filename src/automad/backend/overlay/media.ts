@@ -3,7 +3,7 @@ import type { PageUrl } from '../../model/document.js';
 import { mediaFolder } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
 import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
-import type { OverlayPage, OverlayTree } from './tree.js';
+import { type OverlayPage, type OverlayTree, TRASH_URL } from './tree.js';
 
 export function refuseWrite(): never {
   throw new Error('An overlay only shows a site.');
@@ -58,6 +58,7 @@ export class OverlayMedia implements MediaStore {
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
     const owner = url && this.tree.at(url);
+    if (!owner && url?.startsWith(TRASH_URL)) return this.base.list(url);
     if (url && (!owner || (owner.isInTree && !(await this.tree.summary(owner)))))
       throw new ToolError('NOT_FOUND', `No page at ${url}.`);
     const folder = mediaFolder(owner && (await this.tree.locationOf(owner)));
@@ -83,7 +84,8 @@ export class OverlayMedia implements MediaStore {
   }
 
   async read(file: MediaFile): Promise<Buffer | undefined> {
-    return this.readers.get(file)?.();
+    const read = this.readers.get(file);
+    return read ? read() : this.base.read(file);
   }
 
   allowedTypes: MediaStore['allowedTypes'] = () => this.base.allowedTypes();

@@ -12,7 +12,7 @@ import {
   versionsOf,
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
-import { lastSegment, PAGE_FILES } from '../../model/page-urls.js';
+import { childUrl, lastSegment, PAGE_FILES, segmentOf } from '../../model/page-urls.js';
 import type { Backend, Capabilities } from '../backend.js';
 import type { ConfigStore, Settings } from '../config.js';
 import { type Freshness, type PageDocument, RECENT, type SiteFacts, type TrashedPage } from '../documents.js';
@@ -96,6 +96,16 @@ export class Overlay implements Backend {
     const children = await this.tree.children(page);
     const rows = await Promise.all(children.map((child) => this.tree.summaryBelow(row, child)));
     return rows.filter((child) => child !== undefined);
+  }
+
+  async unordered(url: PageUrl): Promise<string[]> {
+    const parent = this.tree.at(url);
+    const isAsOnSite = parent?.siteUrl && !parent.isOrdered && (await this.tree.rowOf(parent));
+    const names = isAsOnSite ? await this.base.unordered(isAsOnSite.url) : [];
+    return names.flatMap((name) => {
+      const page = this.tree.from(childUrl(parent!.origin!, segmentOf(name)))!;
+      return page.parent === parent ? (page.name ?? name) : [];
+    });
   }
 
   async takenNames(url: PageUrl, freshness?: Freshness): Promise<string[]> {

@@ -20,6 +20,8 @@ export class OverlayPage {
   readonly arrived = new Map<string, OverlayPage>();
   /** All children, once one has been given a position. */
   order?: OverlayPage[];
+  /** True once its order file would name all of them. */
+  isOrdered = false;
 
   constructor(
     /** The last part of its URL. */

@@ -122,18 +122,17 @@ export class Arrangement {
     const staged = this.restores.get(page.origin!);
     const parent = page.isInTree ? this.work.counterpart(page.parent!) : this.now.tree.home;
     if (!staged || !parent) return false;
-    const name = page.isInTree
-      ? page.name!
-      : freeName(staged.position.name, await this.now.takenNames('/', RECENT));
-    if (!(await this.isFree(parent, name))) return false;
-    await this.work.open(page.parent!);
+    const name = freeName(staged.position.name, await this.now.takenNames(parent.url, RECENT));
+    // A page that has to come back under a spare name waits for its own as long as others are on their way.
+    if (name !== staged.position.name && name !== page.name && !this.parked.has(page)) return false;
+    if (page.isInTree) await this.work.open(page.parent!);
     const position = { parent: parent.url, name, next: null };
     const { kind, trashPath, url, title, below, lineage, open, live, revision, modified } = staged;
     const step = { kind, trashPath, url, title, below, lineage, open, live, revision, modified, position };
     await this.work.add(placedAt(step, urlAt(parent.url, name, await this.now.version())));
     // On a live site it may have come back under another name, which only a publish changes.
-    if (this.work.counterpart(page) && !readable((await this.work.versionsOf(page)).published))
-      this.pending.delete(page);
+    const isKnown = page.isInTree && (await this.now.documentOf(this.work.counterpart(page)!));
+    if (!this.now.can.restoreInPlace && (!isKnown || isKnown.draft)) this.pending.delete(page);
     return true;
   }
 
@@ -141,10 +140,9 @@ export class Arrangement {
     const name = page.name!;
     if (current.parent === parent)
       return (await this.isFree(parent, name, current)) && this.rename(page, name);
-    // A live site moves a page only under the name that it has.
-    const arrival = this.now.can.restoreInPlace
-      ? name
-      : storableName(this.now, await this.now.tree.nameOf(current));
+    // A published page gets a new name by a step of its own, which writes its slug too.
+    const takesName = this.now.can.restoreInPlace && !(await this.work.versionsOf(page)).published;
+    const arrival = takesName ? name : storableName(this.now, await this.now.tree.nameOf(current));
     if (!(await this.isFree(parent, arrival)))
       return (
         arrival !== name &&
@@ -224,6 +222,11 @@ export class Arrangement {
       names.has(this.work.counterpart(page)?.segment ?? '/'),
     );
     for (const page of inTheWay) if (await this.tryDeletion(page)) return;
+    const waiting = [...this.pending].find(
+      (page) =>
+        this.restores.has(page.origin ?? '') && !this.work.counterpart(page) && !this.parked.has(page),
+    );
+    if (waiting) return void this.parked.add(waiting);
     const candidates = [...this.pending, ...inTheWay].filter(
       (page) => !this.parked.has(page) && this.work.counterpart(page),
     );

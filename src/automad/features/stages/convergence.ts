@@ -87,7 +87,7 @@ export class Convergence {
     const wanted = page.document!;
     const name = page.name!;
     const published = readable(wanted.published);
-    const draft = published ?? currentFields(wanted);
+    const draft = { ...(published ?? currentFields(wanted)), slug: name };
     const step: CreateStep = {
       kind: 'page-create',
       place: { parent: parent.url, name },

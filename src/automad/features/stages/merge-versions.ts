@@ -25,6 +25,18 @@ function mergeFields({ base, mine, theirs }: Sides<Fields | undefined>, decide: 
   return { ...Object.fromEntries(stamps), ...(mergeValues(content, decide) as Fields) };
 }
 
+/** Merges the published versions, and what the dashboard shows, each for itself. */
+export function mergeEachVersion(sides: Sides<Versions>, decide: Decide): Versions {
+  const { base, mine, theirs } = sides;
+  const merge = (version: (side: Versions) => Fields | undefined): Fields | undefined =>
+    mergeFields({ base: version(base), mine: version(mine), theirs: version(theirs) }, decide);
+  const published = samePublished(base, mine)
+    ? theirs.published
+    : merge((side) => readable(side.published) ?? side.draft);
+  const draft = mine.draft || theirs.draft ? merge(currentFields) : undefined;
+  return { published, draft: sameContent(draft, readable(published)) ? undefined : draft };
+}
+
 /** Merges two edits of a document. Ours never publishes or drops a draft that theirs has saved meanwhile. */
 export function mergeVersions(sides: Sides<Versions>, decide: Decide, renames: boolean = false): Versions {
   const { base, mine, theirs } = sides;
@@ -35,9 +47,5 @@ export function mergeVersions(sides: Sides<Versions>, decide: Decide, renames: b
   const isBlind = publishes && theirs.published === HIDDEN && base.published !== HIDDEN;
   if (isBlind || (isNewDraft && (publishes || !mine.draft)))
     return sides[decide({ path: [DRAFT_PLACE], mine: undefined, theirs: undefined })];
-  const merge = (version: (side: Versions) => Fields | undefined): Fields | undefined =>
-    mergeFields({ base: version(base), mine: version(mine), theirs: version(theirs) }, decide);
-  const published = publishes ? merge((side) => readable(side.published) ?? side.draft) : theirs.published;
-  const draft = mine.draft && merge(currentFields);
-  return { published, draft: sameContent(draft, readable(published)) ? undefined : draft };
+  return mergeEachVersion(mine.draft ? sides : { ...sides, theirs: { published: theirs.published } }, decide);
 }

@@ -24,7 +24,7 @@ import type { AutomadSite } from '../../steps/site.js';
 import type { TrashStep } from '../../steps/trash-change.js';
 import type { OrderStep } from '../../steps/tree-steps.js';
 import type { Finding, Judge } from './conflicts.js';
-import { mergeVersions, sameVersions } from './merge-versions.js';
+import { mergeEachVersion, mergeVersions, sameVersions } from './merge-versions.js';
 import { mergeWhole, Tracked } from './tracked.js';
 
 export type DocumentOwner = OverlayPage | SiteWideRef;
@@ -63,9 +63,11 @@ export class StagedPages {
     if (owner && !follows) this.edited.add(owner);
     const isFirst = owner !== undefined && !this.documents.has(owner);
     const tracked = owner && (this.documents.get(owner) ?? (await this.track(owner, before)));
-    if (tracked && !isFirst) tracked.versions.take(before, after);
-    if (tracked)
-      Object.assign(tracked, { renames: tracked.renames || moved !== undefined }).versions.sides.mine = after;
+    if (tracked) {
+      if (!isFirst) tracked.versions.take(before, after);
+      tracked.versions.sides.mine = after;
+      tracked.renames ||= moved !== undefined;
+    }
     if (moved) await this.takeMove(moved);
     return () => owner && this.show(owner);
   }
@@ -156,13 +158,15 @@ export class StagedPages {
     const theirs = document ? versionsOf(opened(this.site, origin, document)) : found;
     const needsPlace = typeof owner !== 'string' && document !== undefined;
     const row = needsPlace ? await this.overlay.tree.rowOf(owner) : undefined;
+    const name = row && lastSegment(row.path);
     const tracked: TrackedDocument = {
-      versions: new Tracked(origin, found, theirs, (sides, decide) =>
-        mergeVersions(
-          sides,
-          decide,
-          tracked.renames && row !== undefined && (owner as OverlayPage).name !== lastSegment(row.path),
-        ),
+      versions: new Tracked(
+        origin,
+        found,
+        theirs,
+        (sides, decide) =>
+          mergeVersions(sides, decide, tracked.renames && (owner as OverlayPage).name !== name),
+        mergeEachVersion,
       ),
       at: row,
       renames: false,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { hashOf } from '../../../common/hash.js';
 import type { Finding, Judge } from './conflicts.js';
 import type { Decide, Sides } from './three-way.js';
@@ -21,6 +22,8 @@ export class Tracked<T> {
     found: T,
     theirs: T,
     private readonly merge: Merge<T>,
+    /** A merge that refuses nothing, where `merge` can. */
+    private readonly absorb: Merge<T> = merge,
   ) {
     this.sides = { base: found, mine: found, theirs };
   }
@@ -28,7 +31,8 @@ export class Tracked<T> {
   /** Where `before` differs from what the stage had left, the step has seen outside edits. They are no overlap. */
   take(before: T, after: T): void {
     const { base, mine } = this.sides;
-    this.sides.base = this.merge({ base: mine, mine: before, theirs: base }, () => 'mine');
+    if (!isDeepStrictEqual(before, mine))
+      this.sides.base = this.absorb({ base: mine, mine: before, theirs: base }, () => 'mine');
     this.sides.mine = after;
   }
 

@@ -104,6 +104,22 @@ function script(): Script {
     ['theme.install', { source: buildable, theme: 'built' }],
     ['theme.build', { theme: 'built', install: false }],
     ['theme.uninstall', { theme: 'built' }],
+    [
+      'site.batch',
+      {
+        calls: [
+          { action: 'pages.update', url, tags: ['batch'] },
+          { action: 'shared.set', fields: { sitename: 'Batch' } },
+        ],
+      },
+    ],
+    undo,
+    ['pages.update', { url, tags: ['staged'], stage: 'job' }],
+    ['stage.list', { stage: 'job' }],
+    ['stage.release', { stage: 'job' }],
+    undo,
+    ['pages.update', { url, tags: ['staged'], stage: 'job' }],
+    ['stage.discard', { stage: 'job' }],
     ['pages.screenshot', { url }],
     ['site.check', { url }],
   ];

@@ -45,6 +45,8 @@ export interface ReadAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> e
   effect: 'read';
   /** True when it reads the journal alone, and so need not wait for a step to end. */
   journalOnly?: boolean;
+  /** True when it reads nothing of the site, so that no stage matters to it. */
+  offSite?: boolean;
   run(args: Args<Input>, site: Site, call: Call & Pick<Purpose, 'caller'>): Result | Promise<Result>;
 }
 

@@ -92,9 +92,13 @@ export class Jobs {
     for (const job of this.jobs.values()) job.stop();
   }
 
-  /** What a read or a build has begun is out of date once the site changes. */
   noteChange(job: Job, changeId: string): void {
     job.changeId = changeId;
+    this.outdateReads();
+  }
+
+  /** What a read or a build has begun is out of date once the site or a stage changes. */
+  outdateReads(): void {
     for (const { about } of this.jobs.values()) if (about.kind === 'read') about.key = '';
   }
 

@@ -172,7 +172,9 @@ export class SiteService<Site extends OpenSite> implements Service {
         'VALIDATION',
         `"${NO_STAGE}" stands for the site itself, and only in reads. Choose another stage.`,
       );
-    return { state: 'done', reply: await this.staging!.write(stage, write, call) };
+    const reply = await this.staging!.write(stage, write, call);
+    if (!write.dryRun) this.jobs.outdateReads();
+    return { state: 'done', reply };
   }
 
   private planner(

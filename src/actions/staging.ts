@@ -28,5 +28,5 @@ export interface Staging<Site> {
 
 /** An action that declares `stage` itself is about a stage, and does not run in one. */
 export function runsInStages<Site>(action: Action<Site>): boolean {
-  return !('waits' in action) && !('stage' in action.input);
+  return !('waits' in action) && !('offSite' in action) && !('stage' in action.input);
 }

@@ -37,6 +37,14 @@ const CHANGES: [string, object][] = [
   ['theme.write', { theme: 'test/plain', path: 'css/new.css', content: 'a { color: red }\n'.repeat(500) }],
 ];
 
+const STAGED: [string, object][] = [
+  ['pages.create', { target_url: '/', title: 'Shop', fields: link }],
+  ['pages.move', { url: '/blog/first', target_url: '/shop' }],
+  ['pages.update', { url: '/about', fields: { intro: 'New' } }],
+  ['pages.delete', { url: '/team' }],
+];
+const RELEASES: [string, object][] = process.env.TEST_THOROUGH ? [['stage.release', {}]] : [];
+
 const filesIn = (root: string) => readdirSync(root, { recursive: true, encoding: 'utf8' });
 
 /** Files that are no content, and that Automad's .htaccess would hand out. */
@@ -58,7 +66,19 @@ function everything(root: string) {
 }
 
 async function run(root: string, [name, args]: [string, object], env: Record<string, string>) {
-  const agent = await startAgent({ dir: root, env: { AUTOMAD_WRITE_MODE: 'unrestricted', ...env } });
+  const { SITEWRIGHT_STATE_DIR = scratchFolder() } = env;
+  if (name === 'stage.release') {
+    const staging = await startAgent({
+      dir: root,
+      env: { SITEWRIGHT_STATE_DIR, AUTOMAD_WRITE_MODE: 'staged' },
+    });
+    for (const call of STAGED) await staging.call(...call);
+    await staging.close();
+  }
+  const agent = await startAgent({
+    dir: root,
+    env: { AUTOMAD_WRITE_MODE: 'unrestricted', SITEWRIGHT_STATE_DIR, ...env },
+  });
   const result = await agent.raw(name, args).catch(() => undefined);
   await agent.close();
   return {
@@ -72,7 +92,7 @@ async function run(root: string, [name, args]: [string, object], env: Record<str
 describe.skipIf(process.platform === 'win32')('kill -9', () => {
   let kills = 0;
 
-  it.concurrent.each(CHANGES)(
+  it.concurrent.each([...CHANGES, ...RELEASES])(
     'at every write of %s leaves it done or not done (%#)',
     { timeout: 600_000 },
     async (...change) => {
@@ -105,6 +125,7 @@ describe.skipIf(process.platform === 'win32')('kill -9', () => {
         const restarted = await startAgent({ dir: root, env: { SITEWRIGHT_STATE_DIR: stateDir } });
         const { total } = await restarted.call('site.history');
         expect(everything(root), `killed at write ${at}`).toBe(outcomes[total]);
+        if (change[0] === 'stage.release') expect((await restarted.call('stage.list')).total).toBe(1 - total);
         if (total > 0) await restarted.confirm('site.undo');
         await restarted.confirm('config.cache_clear');
         await restarted.close();

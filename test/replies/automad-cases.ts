@@ -28,7 +28,15 @@ const deletion: Write = ['pages.delete', about];
 const component: Write = ['shared.set_component', { name: 'Banner', content: 'Open **daily**.' }];
 const partial: Write = ['theme.write', { ...plain, path: 'nav.php', content: '<nav></nav>\n' }];
 
+const staged: [string, object][] = [
+  ['pages.create', { target_url: '/', title: 'Shop', date: '2027-01-01', stage: 'launch' }],
+  ['pages.update', { url: '/about', fields: { intro: 'See our shop' }, stage: 'launch' }],
+  ['pages.delete', { url: '/contact', stage: 'launch' }],
+];
+
 export const READS: Case[] = [
+  { name: 'stage.list', args: { stage: 'launch' }, after: staged },
+  { name: 'pages.update-staged', args: { url: '/about', title: 'About us', stage: 'launch' } },
   { name: 'pages.list' },
   { name: 'pages.get', args: about },
   { name: 'pages.get-blocks', args: { ...about, format: 'blocks' } },
@@ -95,6 +103,17 @@ export const WRITES: Case[] = [
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
   { name: 'site.replace', args: { query: '/blog/first', replace: '/blog/second' } },
   { name: 'site.undo', after: [update] },
+  {
+    name: 'site.batch',
+    args: {
+      calls: [
+        { action: 'pages.create', target_url: '/', title: 'Shop', date: '2027-01-01' },
+        { action: 'pages.move', url: '/blog/first', target_url: '/shop' },
+      ],
+    },
+  },
+  { name: 'stage.release', args: { stage: 'launch' }, after: staged },
+  { name: 'stage.discard', args: { stage: 'launch' }, after: staged },
   { name: 'theme.write', args: partial[1] },
   { name: 'theme.edit', args: { ...template, find: 'class="intro"', replace: 'class="lead"' } },
   { name: 'theme.delete_file', args: { ...plain, path: 'nav.php' }, after: [partial] },
@@ -112,6 +131,7 @@ export const ERRORS: Case[] = [
   { name: 'shared.set', args: { fields: { title: 'Acme' } } },
   { name: 'config.set', args: { type: 'cache', payload: { enabled: false } } },
   { name: 'site.undo' },
+  { name: 'stage.release', args: { stage: 'launch' } },
   { name: 'docs.get', args: { slug: 'template-sintax' } },
   { name: 'theme.write', args: { ...template, content: '<@ if @{ title } @>\n' } },
   { name: 'automad_pick_files', args: { url: '/abuot' } },

@@ -30,8 +30,10 @@ export function filesOf(root: string) {
 
 /** A live site cannot unpublish, so it makes the published version private; visitors cannot tell. */
 export function wholeSite(root: string) {
+  const isAsNone = ({ draft, published }: any) =>
+    (draft && published?.private) || published?.components?.length === 0;
   const documents = snapshotOf(root).map((page) =>
-    page.draft && page.published?.private ? { ...page, published: undefined } : page,
+    isAsNone(page) ? { ...page, published: undefined } : page,
   );
   return { documents, files: filesOf(root) };
 }

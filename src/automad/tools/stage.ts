@@ -51,12 +51,12 @@ export const batchAction: Action<AutomadSite> = writeAction({
   description: 'Runs any writes in order as one change: all or none, one confirmation, one undo',
   input: {
     calls: z
-      .array(
-        z.looseObject({ action: z.string().describe('Such as pages.create; its arguments go beside it') }),
-      )
+      .array(z.record(z.string(), z.unknown()))
       .min(1)
       .max(MOST_CALLS)
-      .describe('Each sees the result of those before it'),
+      .describe(
+        'Such as [{"action":"pages.create","target_url":"/","title":"Shop"}]. Each sees the result of those before it',
+      ),
   },
   plan: async ({ calls }, site, planning) =>
     (await import('../features/stages/batch.js')).planBatch(calls, site, planning),

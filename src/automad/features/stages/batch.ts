@@ -55,7 +55,8 @@ export async function planBatch(
         const planned = await rehearseOn(staged, label, await plan(staged.site, planning), planning, 'batch');
         const refused = refusedItem(planned.plan.preview);
         if (refused) throw refused;
-        if (effect === 'destructive' && planned.foresight.steps.length > 0)
+        const { steps, consequences } = planned.foresight;
+        if (effect === 'destructive' && steps.length > 0 && !consequences.some((one) => one.asks))
           asks.push({ asks: `${planned.plan.summary}.` });
         results.push(await putOnStage(staged, label, planned, planning));
       } catch (error) {

@@ -59,8 +59,8 @@ export class Judge {
   deciding(subject: string, findings: Finding[]): Decide {
     return (overlap) => {
       const { path } = overlap;
-      if (this.prefer === 'site') return 'theirs';
-      if (path[0] === DRAFT_PLACE && overlap.theirs === undefined && overlap.mine === undefined) {
+      if (path[0] === DRAFT_PLACE) {
+        if (this.prefer === 'site') return 'theirs';
         const problem =
           'A draft has been saved since it was staged, and a release would publish or drop that. Publish or discard the draft first.';
         findings.push({ path: [], problem });
@@ -75,7 +75,7 @@ export class Judge {
         ({ place, staged }) => place === mark.place && staged !== mark.staged,
       );
       if (!isRepaired && !this.prefer) findings.push({ path, mark, ...excerpts(overlap) });
-      return 'mine';
+      return !isRepaired && this.prefer === 'site' ? 'theirs' : 'mine';
     };
   }
 }

@@ -11,7 +11,7 @@ import {
 import { type Decide, mergeValues, type Sides } from './three-way.js';
 
 /** The place of an overlap that only the draft's owner can settle. */
-export const DRAFT_PLACE = 'draft';
+export const DRAFT_PLACE = ':draft';
 
 export function sameVersions(a: Versions, b: Versions): boolean {
   return sameContent(a.draft, b.draft) && samePublished(a, b);

@@ -42,13 +42,12 @@ async function themeCheck(staged: StagedSite, planning: Planning): Promise<Switc
     const origin = overlay.tree.at(url)?.siteUrl;
     if (!origin || !(await errorAt(base, origin, planning))) visit.push(url);
   }
-  return {
-    kind: 'theme-check',
-    from,
-    to,
-    settled: [...new Set(checks.flatMap(({ settled }) => settled))],
-    visit,
-  };
+  // An undo gives the pages that the release writes their former templates, or takes them away.
+  const written = [...overlay.tree.touched].flatMap(({ document, isInTree, url }) =>
+    document && isInTree ? url : [],
+  );
+  const settled = [...new Set([...checks.flatMap((check) => check.settled), ...written])];
+  return { kind: 'theme-check', from, to, settled, visit };
 }
 
 /**
@@ -122,10 +121,10 @@ export async function releaseSteps(staged: StagedSite, planning: Planning): Prom
   }
 
   await arrangement.finish();
-  await convergeMedia(work, 'remove');
-  await convergeThemes(work, 'remove', themeSteps);
   const check = await themeCheck(staged, planning);
   if (check) await work.add(check);
+  await convergeMedia(work, 'remove');
+  await convergeThemes(work, 'remove', themeSteps);
   const foresight = work.result();
   return staged.savesDraftsFirst
     ? { ...foresight, steps: withDraftsAhead(foresight.steps, planning.caller) }

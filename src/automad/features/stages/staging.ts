@@ -32,10 +32,15 @@ export async function readInStage<T>(
   const { journal } = real.writes;
   const stage = new Stage(journal, name);
   const site = siteWith(real, purpose);
-  // What a staged edit needs is then at hand, too.
-  const warm = site.settings.source.type === 'none' ? undefined : site.backend.facts(RECENT).catch(() => {});
+  const readAndPrepare = async (shown: AutomadSite): Promise<T> => {
+    const result = await read(shown);
+    // With these at hand too, a staged edit of what was read needs no request.
+    const { backend } = site;
+    if (backend.behindDrafts) await Promise.all([backend.facts(RECENT), backend.listPages(RECENT)]);
+    return result;
+  };
   if (stage.changes.length === 0) {
-    const [result] = await Promise.all([read(site), warm]);
+    const result = await readAndPrepare(site);
     const hint = didYouMean(name, Stage.names(journal));
     return { result, stage: `${stage.name} (empty, so this is the site as it is${hint && `.${hint}`})` };
   }
@@ -43,8 +48,7 @@ export async function readInStage<T>(
     age: 'fresh',
   });
   try {
-    const [result] = await Promise.all([read(staged.site), warm]);
-    return { result, stage: stage.name };
+    return { result: await readAndPrepare(staged.site), stage: stage.name };
   } finally {
     staged.close();
   }

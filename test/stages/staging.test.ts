@@ -1,0 +1,338 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { imageBlock, png, source } from '../media/support.js';
+import { startAgent } from '../support/agent.js';
+import { fixtureSite } from '../support/fixture-site.js';
+import { isSave } from '../support/proxy.js';
+import { allTargets, useSite } from '../support/sites.js';
+import { differences, serveFiles, wholeSite } from './support.js';
+
+const stage = 'launch';
+
+describe.each(allTargets)('a stage on $name', (target) => {
+  const t = useSite(target);
+  beforeEach(() => serveFiles(t.site));
+  const staged = (name: string, args: object = {}) => t.agent.call(name, { ...args, stage });
+  const text = async (url: string) => (await t.site.visit(url)).html;
+
+  async function stageLaunch() {
+    await staged('pages.create', { target_url: '/', title: 'Shop', fields: { '+main': 'Opens soon.' } });
+    await staged('media.upload', { url: '/shop', source: source('door.png') });
+    await staged('pages.update', { url: '/shop', fields: { '+main': { blocks: [imageBlock('door.png')] } } });
+    await staged('pages.move', { url: '/blog/first', target_url: '/shop' });
+    await staged('pages.update', { url: '/about', fields: { intro: 'We have a shop' } });
+    await staged('pages.delete', { url: '/contact' });
+    await staged('shared.set', { fields: { sitename: 'Shop Site' } });
+    await staged('shared.set_component', { name: 'Banner', content: 'Now open' });
+    await staged('config.set', { type: 'feed', payload: { feedEnabled: false } });
+  }
+
+  it('holds a whole job out of sight, shows it to every read, and releases it as one change with one undo', async () => {
+    const start = wholeSite(t.site.root);
+    await stageLaunch();
+    expect(wholeSite(t.site.root)).toEqual(start);
+    expect((await t.site.visit('/shop')).status).toBe(404);
+    expect((await t.agent.call('site.history')).total).toBe(0);
+
+    const urls = (await staged('pages.list')).pages.map(({ url }: any) => url);
+    expect(urls).toEqual(expect.arrayContaining(['/shop', '/shop/first']));
+    expect(urls).not.toContain('/contact');
+    expect(JSON.stringify(await staged('pages.get', { url: '/' }))).toContain('(/shop/first)');
+    expect(JSON.stringify(await staged('site.search', { query: 'have a shop' }))).toContain('/about');
+    expect(JSON.stringify(await staged('media.list', { url: '/shop' }))).toContain('door.png');
+    expect(JSON.stringify(await staged('shared.components'))).toContain('Banner');
+    expect(JSON.stringify(await staged('config.get'))).toContain('"feedEnabled":false');
+    expect((await staged('pages.trash_list')).pages).toMatchObject([{ was: '/contact' }]);
+    expect(await staged('site.info')).toMatchObject({ sitename: 'Shop Site', stage });
+
+    const asked = await t.agent.call('stage.release', { stage });
+    expect(asked).toMatchObject({
+      allowed: 'pending',
+      becomes_public: ['/shop'],
+      moved: ['/blog/first to /shop/first'],
+      deleted: ['/contact'],
+      files: ['add door.png (/shop)'],
+      settings: ['feedEnabled'],
+    });
+    expect(asked.diff).toContain('We have a shop');
+    expect([asked.irreversible, wholeSite(t.site.root)]).toEqual([undefined, start]);
+    expect(asked.reason).not.toMatch(/someone else|Visitors lose/);
+
+    const { change_id } = await t.agent.call('stage.release', { stage, confirm_token: asked.confirmToken });
+    expect(await text('/about')).toContain('We have a shop');
+    expect(await text('/')).toContain('/shop/first');
+    expect([(await t.site.visit('/shop/first')).status, (await t.site.visit('/contact')).status]).toEqual([
+      200, 404,
+    ]);
+    expect(readFileSync(join(t.site.root, 'pages/shop/door.png'))).toEqual(png());
+    expect((await t.agent.call('stage.list')).stages).toEqual([]);
+    expect((await t.agent.call('site.history')).changes).toMatchObject([
+      { change_id, action: 'stage.release' },
+    ]);
+
+    await t.agent.confirm('site.undo');
+    expect(wholeSite(t.site.root)).toEqual(start);
+    expect(JSON.stringify(await t.agent.call('config.get'))).toContain('"feedEnabled":true');
+    await t.agent.confirm('site.undo', { change_id: 'c2' });
+    expect([(await t.site.visit('/shop/first')).status, (await t.site.visit('/contact')).status]).toEqual([
+      200, 404,
+    ]);
+  });
+
+  it('never says that visitors get a staged change, and asks for nothing', async () => {
+    expect(await staged('pages.update', { url: '/about', title: 'About us' })).toMatchObject({
+      url: '/about-us',
+      published: false,
+      would_publish: true,
+      stage,
+      change_id: 's1',
+    });
+    const { results } = await staged('pages.batch_update', { items: [{ url: '/blog', tags: ['x'] }] });
+    expect(results).toMatchObject([{ published: false, would_publish: true }]);
+    expect((await staged('pages.delete', { url: '/blog', dry_run: true })).diff).toContain('-/blog/first');
+    expect((await t.agent.call('stage.list')).stages).toMatchObject([{ stage, changes: 2 }]);
+  });
+
+  it('undoes its own changes, and stages the undo of one on the site', async () => {
+    await t.agent.call('pages.update', { url: '/about', fields: { intro: 'Live' } });
+    await staged('pages.delete', { url: '/blog' });
+    expect(await staged('site.undo')).toMatchObject({ undone: 's1' });
+    expect(await staged('site.undo', { change_id: 'c1' })).toMatchObject({ undone: 'c1' });
+    expect(await text('/about')).toContain('Live');
+    const released = await t.agent.confirm('stage.release', { stage });
+    expect([released.deleted, released.changed_for_visitors]).toEqual([undefined, ['/about']]);
+    expect(await text('/about')).toContain('Who we are');
+    expect((await t.agent.call('pages.trash_list')).total).toBe(0);
+  });
+
+  it('swaps two addresses, and puts a new page where an old one was', async () => {
+    const start = wholeSite(t.site.root);
+    for (const [url, slug] of [
+      ['/blog/first', 'spare'],
+      ['/blog/second', 'first'],
+      ['/blog/spare', 'second'],
+    ])
+      await staged('pages.update', { url, slug });
+    await staged('pages.delete', { url: '/about' });
+    await staged('pages.create', { target_url: '/', title: 'About', fields: { '+main': 'All new' } });
+    await t.agent.confirm('stage.release', { stage });
+    expect(await text('/blog/first')).toContain('Text of Second');
+    expect(await text('/')).toContain('/blog/second');
+    expect(await text('/about')).toContain('All new');
+    await t.agent.confirm('site.undo');
+    expect(wholeSite(t.site.root)).toEqual(start);
+  });
+
+  it('refuses what it cannot hold, and keeps what it has', async () => {
+    await t.agent.confirm('pages.delete', { url: '/contact' });
+    t.site.editAsColleague('/about', 'draft', { intro: 'Embargoed' });
+    const refused: [string, object][] = [
+      ['config.cache_clear', {}],
+      ['pages.trash_delete', { all: true }],
+      ['pages.publish', { url: '/about' }],
+      ['config.set', { type: 'mail', payload: { smtpPassword: 'secret' } }],
+    ];
+    for (const [name, args] of refused)
+      expect(await t.agent.fail(name, { ...args, stage })).toMatchObject({
+        code: 'UNSUPPORTED',
+        message: /cannot be staged/,
+      });
+    expect((await t.agent.call('stage.list')).total).toBe(0);
+  });
+
+  it('runs a batch whole, with one confirmation and one undo, or not at all', async () => {
+    const start = wholeSite(t.site.root);
+    const calls = [
+      { action: 'pages.create', target_url: '/blog', title: 'Third' },
+      { action: 'media.upload', url: '/blog/third', source: source('a.png') },
+      { action: 'pages.update', url: '/blog/third', fields: { '+main': '![A](a.png)' } },
+      { action: 'pages.delete', url: '/contact' },
+    ];
+    const failed = await t.agent.fail('site.batch', {
+      calls: [...calls, { action: 'pages.update', url: '/contact', title: 'X' }],
+    });
+    expect(failed).toMatchObject({
+      code: 'NOT_FOUND',
+      message: expect.stringMatching(/^Call 5 \(pages.update\)/),
+    });
+    const asked = await t.agent.call('site.batch', { calls });
+    expect([asked.allowed, wholeSite(t.site.root)]).toEqual(['pending', start]);
+    // A new page's date is the present second, which must not spoil the confirmation.
+    if (!target.install && target.store === 'folder') await new Promise((done) => setTimeout(done, 1000));
+    const done = await t.agent.call('site.batch', { calls, confirm_token: asked.confirmToken });
+    expect(done).toMatchObject({
+      change_id: 'c1',
+      results: [{ url: '/blog/third', published: true }, {}, {}, { trashed: 1 }],
+    });
+    expect(await text('/blog/third')).toMatch(/a[.\w-]*\.(png|webp)/);
+    await t.agent.confirm('site.undo');
+    expect(wholeSite(t.site.root)).toEqual(start);
+  });
+
+  it.runIf(target.store === 'api')(
+    'sends no request for an edit of a page already read, and saves it once',
+    async () => {
+      const { routes } = t.site.proxy;
+      for (const url of ['/about', '/blog/first']) {
+        await staged('pages.get', { url });
+        routes.length = 0;
+        await staged('pages.edit', { url, find: 'Text', replace: 'Words' });
+        for (const round of [1, 2, 3])
+          await staged('pages.update', { url, fields: { '+main': `Round ${round}` } });
+        expect(routes).toEqual([]);
+      }
+      await staged('pages.create', { target_url: '/', title: 'Shop' });
+      await staged('media.upload', { url: '/about', source: source('a.png') });
+      const writes: string[] = [];
+      const watch = (exchange: any) => {
+        if (isSave(exchange)) writes.push('save');
+        else if (/publish$|upload$/.test(exchange.route)) writes.push(exchange.route.split('/')[1]);
+        return false;
+      };
+      t.site.proxy.inject(watch, () => {});
+      await t.agent.confirm('stage.release', { stage });
+      expect(writes).toEqual(['save', 'save', 'save', 'upload', 'publish', 'publish', 'publish']);
+    },
+  );
+
+  it.runIf(target.store === 'api')(
+    'rolls back when the site refuses a step, and can be released again',
+    async () => {
+      const start = wholeSite(t.site.root);
+      await stageLaunch();
+      t.site.proxy.inject('shared/publish', ({ response }) => response.writeHead(403).end('No'), Infinity);
+      const { confirmToken } = await t.agent.call('stage.release', { stage });
+      const error = await t.agent.fail('stage.release', { stage, confirm_token: confirmToken });
+      expect(differences(wholeSite(t.site.root), start), error.message).toBe('');
+      t.site.proxy.clearFaults();
+      serveFiles(t.site);
+      await t.agent.confirm('stage.release', { stage });
+      expect((await t.site.visit('/shop/first')).status).toBe(200);
+    },
+  );
+});
+
+describe('stages', () => {
+  const edit = { url: '/about', fields: { intro: 'New' } };
+
+  it('survive a restart, under any letter case, until they are discarded', async () => {
+    const dir = fixtureSite();
+    const first = await startAgent({ dir });
+    await first.call('media.upload', { url: '/about', source: source('a.png'), stage: 'Frühling' });
+    await first.call('pages.update', { ...edit, stage: 'other' });
+    await first.close();
+    const agent = await startAgent({ dir, env: { SITEWRIGHT_STATE_DIR: first.stateDir } });
+    expect((await agent.fail('stage.release')).message).toContain('Frühling, other');
+    expect((await agent.call('pages.get', { url: '/about', stage: 'othr' })).stage).toMatch(/empty.*other/);
+    await agent.call('stage.discard', { stage: 'other' });
+    await agent.confirm('stage.release', { stage: 'FRÜHLING'.normalize('NFD') });
+    expect(wholeSite(dir).files['pages/about/a.png']).toBe(png().toString('latin1'));
+    expect(JSON.stringify(wholeSite(dir).documents)).not.toContain('New');
+    for (const name of ['../x', 'site', 'a'.repeat(65)])
+      expect((await agent.fail('pages.update', { ...edit, stage: name })).code).toBe('VALIDATION');
+  });
+
+  it('of a later format are left alone', async () => {
+    const agent = await startAgent({ dir: fixtureSite() });
+    await agent.call('pages.update', { ...edit, stage });
+    const file = readdirSync(agent.stateDir, { recursive: true, encoding: 'utf8' }).find((path) =>
+      path.endsWith('stage.json'),
+    )!;
+    expect(JSON.parse(readFileSync(join(agent.stateDir, file), 'utf8'))).toEqual({ format: 1, name: stage });
+    writeFileSync(join(agent.stateDir, file), JSON.stringify({ format: 2, name: stage }));
+    expect(await agent.fail('stage.release', { stage })).toMatchObject({
+      code: 'UNSUPPORTED',
+      message: /Upgrade/,
+    });
+  });
+
+  it('hold theme files, a new theme and its activation', async () => {
+    const dir = fixtureSite();
+    const start = wholeSite(dir);
+    const agent = await startAgent({ dir });
+    const staged = (name: string, args: object) => agent.call(name, { ...args, stage });
+    await staged('theme.scaffold', { name: 'Fresh', theme: 'test/fresh' });
+    await staged('theme.write', { theme: 'test/fresh', path: 'css/extra.css', content: 'a { color: red }' });
+    await staged('theme.edit', { theme: 'test/fresh', path: 'css/extra.css', find: 'red', replace: 'blue' });
+    await staged('theme.activate', { theme: 'test/fresh' });
+    await staged('theme.uninstall', { theme: 'test/other' });
+    await staged('theme.move_file', { theme: 'test/plain', path: 'post.php', to: 'article.php' });
+    expect((await staged('theme.read', { theme: 'test/fresh', path: 'css/extra.css' })).content).toContain(
+      'blue',
+    );
+    expect((await staged('theme.list', {})).map(({ slug }: any) => slug)).toEqual([
+      'test/fresh',
+      'test/plain',
+    ]);
+    expect(wholeSite(dir)).toEqual(start);
+    await agent.confirm('stage.release', { stage });
+    const { files, documents } = wholeSite(dir);
+    expect(files['packages/test/fresh/css/extra.css']).toContain('blue');
+    expect(Object.keys(files).filter((path) => /other|plain\/(post|article)/.test(path))).toEqual([
+      'packages/test/plain/article.php',
+    ]);
+    expect(documents.at(-2)!.published!.theme).toBe('test/fresh');
+    await agent.confirm('site.undo');
+    expect(wholeSite(dir)).toEqual(start);
+  });
+
+  it('take every write in the staged mode, where only the release asks', async () => {
+    const dir = fixtureSite();
+    const start = wholeSite(dir);
+    const agent = await startAgent({ dir, env: { AUTOMAD_WRITE_MODE: 'staged' } });
+    const { tools } = await agent.client.listTools();
+    expect(tools.filter(({ annotations }) => annotations!.destructiveHint).map(({ name }) => name)).toEqual([
+      'automad_stage',
+    ]);
+    expect(await agent.call('pages.delete', { url: '/blog' })).toMatchObject({
+      stage: 'default',
+      trashed: 4,
+    });
+    await agent.call('site.batch', {
+      calls: [
+        { action: 'pages.update', ...edit },
+        { action: 'pages.delete', url: '/team' },
+      ],
+    });
+    expect((await agent.fail('config.cache_clear')).code).toBe('UNSUPPORTED');
+    expect((await agent.call('pages.list')).total).toBe(3);
+    expect((await agent.call('pages.list', { stage: 'site' })).total).toBe(9);
+    expect((await agent.call('stage.release')).allowed).toBe('pending');
+    expect(wholeSite(dir)).toEqual(start);
+    await agent.confirm('stage.release');
+    const released = wholeSite(dir);
+    expect(released.documents.map(({ url }) => url)).toEqual([
+      '/',
+      '/about',
+      '/contact',
+      'shared',
+      'components',
+    ]);
+    await agent.call('site.undo');
+    expect(wholeSite(dir)).toEqual(released);
+    await agent.confirm('stage.release');
+    expect(wholeSite(dir)).toEqual(start);
+  });
+
+  it('take no write in the read-only mode', async () => {
+    const agent = await startAgent({ dir: fixtureSite(), env: { AUTOMAD_WRITE_MODE: 'read-only' } });
+    expect((await agent.fail('pages.update', { ...edit, stage })).code).toBe('FORBIDDEN');
+  });
+
+  it.each([
+    [{ action: 'pages.get', url: '/' }, /Unknown write action "pages.get"/],
+    [{ action: 'stage.release' }, /Call it by itself/],
+    [{ action: 'pages.update', ...edit, stage }, /belongs on the whole call/],
+    [{ action: 'pages.update', ...edit, titel: 'X' }, /titel/],
+    [{ action: 'pages.batch_update', items: [{ url: '/nope', title: 'X' }] }, /\/nope/],
+  ])('refuse %j in a batch', async (call, message) => {
+    const dir = fixtureSite();
+    const start = wholeSite(dir);
+    const agent = await startAgent({ dir });
+    expect(
+      (await agent.fail('site.batch', { calls: [{ action: 'pages.update', ...edit }, call] })).message,
+    ).toMatch(message);
+    expect(wholeSite(dir)).toEqual(start);
+  });
+});

@@ -10,6 +10,7 @@ import { benchMarkdown } from './markdown.js';
 import { benchRenderedCheck } from './rendered-check.js';
 import { benchScale } from './scale.js';
 import { benchSideBySide } from './side-by-side.js';
+import { benchStages } from './stages.js';
 import { benchStartUp } from './start-up.js';
 import { benchTokens } from './tokens.js';
 
@@ -40,6 +41,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   automad: onRealAutomad(benchAutomadActions),
   check: onRealAutomad(benchRenderedCheck),
   markdown: onRealAutomad(benchMarkdown),
+  stages: onRealAutomad(benchStages),
   krate: benchKrateActions,
   scale: benchScale,
   interfaces: benchInterfaces,

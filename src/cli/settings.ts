@@ -116,6 +116,10 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
   };
   if (target.type === 'krate') {
     const { root } = target;
+    if (common.writeMode === 'staged')
+      refuse(
+        'A Krate project has no stages. Unset AUTOMAD_WRITE_MODE: its tools write only with apply: true.',
+      );
     return {
       kind: 'krate',
       ...common,

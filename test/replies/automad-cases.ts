@@ -131,10 +131,10 @@ export const ERRORS: Case[] = [
   { name: 'shared.set', args: { fields: { title: 'Acme' } } },
   { name: 'config.set', args: { type: 'cache', payload: { enabled: false } } },
   { name: 'site.undo' },
-  { name: 'stage.release', args: { stage: 'launch' } },
   { name: 'docs.get', args: { slug: 'template-sintax' } },
   { name: 'theme.write', args: { ...template, content: '<@ if @{ title } @>\n' } },
   { name: 'automad_pick_files', args: { url: '/abuot' } },
+  { name: 'stage.release', args: { stage: 'launch' } },
 ];
 
 export const WITHOUT_SNAPSHOT = {

@@ -2,10 +2,11 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { imageBlock, png, source } from '../media/support.js';
+import { readSettings } from '../../src/cli/settings.js';
 import { startAgent } from '../support/agent.js';
 import { fixtureSite } from '../support/fixture-site.js';
 import { isSave } from '../support/proxy.js';
-import { allTargets, useSite } from '../support/sites.js';
+import { allTargets, folderTarget, useSite } from '../support/sites.js';
 import { differences, serveFiles, wholeSite } from './support.js';
 
 const stage = 'launch';
@@ -213,6 +214,27 @@ describe.each(allTargets)('a stage on $name', (target) => {
   );
 });
 
+describe.skipIf(!folderTarget.install)('PHP in a staged theme file', () => {
+  const t = useSite(folderTarget);
+  const file = { theme: 'test/plain', path: 'page.php', stage };
+
+  it.each(['<?php touch(PREVIEW_SITE . "/ran"); ?>', '<?= touch(PREVIEW_SITE . "/ran") ?>'])(
+    'is not run to draw the stage: %s',
+    async (code) => {
+      await t.agent.call('theme.edit', { ...file, find: '<main>', replace: '<main>Staged' });
+      expect((await t.agent.call('pages.get', { url: '/about', format: 'html', stage })).html).toContain(
+        'Staged',
+      );
+      await t.agent.call('theme.edit', { ...file, find: '<main>', replace: `<main>${code}` });
+      expect((await t.agent.fail('pages.get', { url: '/about', format: 'html', stage })).message).toContain(
+        'test/plain/page.php',
+      );
+      await t.agent.call('site.check', { stage });
+      expect(readdirSync(t.site.root)).not.toContain('ran');
+    },
+  );
+});
+
 describe('stages', () => {
   const edit = { url: '/about', fields: { intro: 'New' } };
 
@@ -313,6 +335,10 @@ describe('stages', () => {
     expect(wholeSite(dir)).toEqual(released);
     await agent.confirm('stage.release');
     expect(wholeSite(dir)).toEqual(start);
+  });
+
+  it('are no mode for a Krate project, whose writes would go straight through', () => {
+    expect(() => readSettings({ AUTOMAD_WRITE_MODE: 'staged' }, 'examples/krate-site')).toThrow(/no stages/);
   });
 
   it('take no write in the read-only mode', async () => {

@@ -1,5 +1,5 @@
-import { type Flow, type Inline } from './flow.js';
 import { flowHtml, inlineHtml } from './flow-html.js';
+import type { Flow, Inline } from './flow.js';
 import { codeFence, destination, escapeLineStart, htmlToInline } from './write-inline.js';
 
 const PLAIN_IMAGE = /<img src="([^"&]*)" alt="([^"&[\]\\]*)">/g;

@@ -1,8 +1,8 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { type Cell, figureIn, type Flow, type Inline, textToken } from './flow.js';
 import { flowHtml } from './flow-html.js';
-import { htmlToFlow } from './html-flow.js';
+import { type Cell, figureIn, type Flow, type Inline, textToken } from './flow.js';
 import { withOpaqueMasked } from './html-extent.js';
+import { htmlToFlow } from './html-flow.js';
 import { isBalanced } from './inline-html.js';
 import type { MarkdownLexer } from './lexer.js';
 

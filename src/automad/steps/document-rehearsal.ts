@@ -1,4 +1,4 @@
-import type { SpareCopy } from '../backend/documents.js';
+import { RECENT, type SpareCopy } from '../backend/documents.js';
 import { relinked } from '../content/references/addresses.js';
 import {
   type Fields,
@@ -20,8 +20,6 @@ import { moveConsequences, storableName, withLinks } from './move-consequences.j
 import { renameOf } from './relocate.js';
 import type { Rehearsed, Scene } from './site-step.js';
 import type { AutomadSite } from './site.js';
-
-const RECENT = { recent: true };
 
 /** Changes the draft or the published version of a page, the shared data or the components. */
 export interface DocumentStep extends DocumentChange, Omit<RelocatingStep, 'kind' | 'follows'> {

@@ -1,11 +1,10 @@
 import type { Consequence } from '../../changes/rehearsal.js';
 import { firstFew } from '../../common/paging.js';
-import type { Freshness } from '../backend/documents.js';
+import { type Freshness, RECENT } from '../backend/documents.js';
 import type { PageUrl } from '../model/document.js';
 import { parentUrl } from '../model/page-urls.js';
 import type { AutomadSite } from './site.js';
 
-const RECENT = { recent: true };
 const PAGES_NAMED = 20;
 
 /** The pages below one that visitors reach whenever they reach it, in tree order. */

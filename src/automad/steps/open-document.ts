@@ -25,9 +25,9 @@ export interface OpenDocument<Ref extends DocumentRef = DocumentRef> extends Doc
   foreignDraft: boolean;
 }
 
-/** A page URL as people write it: perhaps with a host, a trailing slash or no leading one. */
+/** A page URL as people write it: perhaps with a trailing slash or no leading one. */
 export function pageUrl(given: string): PageUrl {
-  const path = (/^https?:\/\//i.test(given) && URL.canParse(given) ? new URL(given).pathname : given).trim();
+  const path = given.trim();
   const segments = path
     .replace(/[?#].*/s, '')
     .split('/')

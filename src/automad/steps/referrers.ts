@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Call } from '../../common/call.js';
 import { escapeRegExp } from '../../common/find-replace.js';
+import { RECENT } from '../backend/documents.js';
 import { type Origin, pathsIn, reaches, type SiteAddresses } from '../content/references/addresses.js';
 import { type Reference, referencesIn } from '../content/references/references.js';
 import { type DocumentRef, hidesPublished, isPage, knownVersions, textOf } from '../model/document.js';
@@ -13,7 +14,6 @@ import type { AutomadSite } from './site.js';
 
 /** Automad cuts a resized image's name here. */
 const RESIZED_STEM = 64;
-const RECENT = { recent: true };
 
 export interface PlacedDocument extends OpenDocument {
   origin: Origin;

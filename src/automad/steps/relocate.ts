@@ -1,6 +1,6 @@
 import type { StepRun } from '../../changes/plan.js';
 import { ToolError } from '../../common/errors.js';
-import type { Place } from '../backend/documents.js';
+import { type Place, RECENT } from '../backend/documents.js';
 import { masked, mentions } from '../content/references/automad-rewriting.js';
 import { type PageUrl, readable, type Versions } from '../model/document.js';
 import { moveTo, oldPaths, type PageMove, relocationOf } from '../model/moves.js';
@@ -8,8 +8,6 @@ import type { PageSummary } from '../model/page-summary.js';
 import { parentUrl } from '../model/page-urls.js';
 import { shielded, type ShieldingStep } from './shields.js';
 import type { AutomadSite } from './site.js';
-
-const RECENT = { recent: true };
 
 export async function moveOf(
   { backend }: AutomadSite,

@@ -1,4 +1,5 @@
 import type { Consequence } from '../../changes/rehearsal.js';
+import { RECENT } from '../backend/documents.js';
 import { pathsIn, relinked, type SiteAddresses } from '../content/references/addresses.js';
 import {
   hidesPublished,
@@ -35,8 +36,6 @@ import type { Rehearsed, Scene } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import { expectationsOf, placedAt, type RestoreStep } from './trash-change.js';
 import { canRepublish, keptNameNote, nameOnArrival, withPrivacy } from './way-back.js';
-
-const RECENT = { recent: true };
 
 /** What visitors get of a restored page, on its way or for good. `unveils` if it stops being private on arrival. */
 async function exposureOf(site: AutomadSite, step: RestoreStep, unveils: boolean): Promise<Consequence[]> {

@@ -1,6 +1,6 @@
 import type { OpenSite } from '../../actions/service.js';
-import type { Purpose } from '../../changes/plan.js';
 import type { Ledger } from '../../changes/ledger.js';
+import type { Purpose } from '../../changes/plan.js';
 import type { Workspace } from '../../workspace/workspace.js';
 import type { Backend } from '../backend/backend.js';
 import type { Mirrors } from '../backend/overlay/mirror.js';

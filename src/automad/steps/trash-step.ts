@@ -1,4 +1,5 @@
 import { ToolError } from '../../common/errors.js';
+import { RECENT } from '../backend/documents.js';
 import { trashPathFor } from '../backend/trash.js';
 import { pathsIn } from '../content/references/addresses.js';
 import {
@@ -31,8 +32,6 @@ import {
   type TrashStep,
 } from './trash-change.js';
 import { keptNameNote, nameOnArrival, veilFor } from './way-back.js';
-
-const RECENT = { recent: true };
 
 export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
   async function pageAt(url: PageUrl): Promise<{ summary: PageSummary; page: OpenDocument; open: boolean }> {

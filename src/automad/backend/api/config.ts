@@ -9,11 +9,9 @@ import {
   type SiteConfig,
   typedValue,
 } from '../config.js';
-import type { Freshness } from '../documents.js';
+import { type Freshness, RECENT } from '../documents.js';
 import { mailNotSent, type TestMail } from '../mail.js';
 import type { ApiBackend } from './api-backend.js';
-
-const RECENT = { recent: true };
 
 function recordIn(holder: Fields, key: string): Fields {
   return isRecord(holder[key]) ? holder[key] : {};

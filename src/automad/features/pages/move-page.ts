@@ -1,6 +1,7 @@
 import type { AtomicPlan } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
+import { RECENT } from '../../backend/documents.js';
 import { type PageUrl, textOf } from '../../model/document.js';
 import { moveTo } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
@@ -23,8 +24,6 @@ export interface MoveReply extends Partial<Visibility> {
   ok: true;
   url?: PageUrl;
 }
-
-const RECENT = { recent: true };
 
 /** The children's folder names in the wanted order. Those that `layout` leaves out keep theirs, at the end. */
 function wantedOrder(

@@ -1,10 +1,10 @@
 import { ToolError } from '../../../common/errors.js';
-import { mapDocumentLinks, mapDocumentSettings } from './unseen-texts.js';
 import { mapDocumentTexts, type TextVisitor } from '../../content/document-texts.js';
 import type { ContentContext } from '../../content/escaping.js';
 import { isAddress, Query, type QueryArguments, QUOTES } from '../../content/query.js';
 import type { Fields, PageUrl } from '../../model/document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { mapDocumentLinks, mapDocumentSettings } from './unseen-texts.js';
 
 export const PLACES = ['text', 'links', 'all'] as const;
 export type Place = (typeof PLACES)[number];

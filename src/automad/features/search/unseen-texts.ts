@@ -1,6 +1,4 @@
 import { isRecord } from '../../../common/records.js';
-import { type Fields, mapAllStrings } from '../../model/document.js';
-import { holdsProse, kindOfField } from '../../model/field-kinds.js';
 import { mapStrings, rulesOf } from '../../content/block-types.js';
 import { type BlockEntry, dataOf, typeOf, withChildren, withData } from '../../content/blocks.js';
 import { mapFields, type PlacedText, type TextVisitor } from '../../content/document-texts.js';
@@ -8,6 +6,8 @@ import { completedEmbed } from '../../content/embeds.js';
 import { atomsOf } from '../../content/inline-html.js';
 import { mapReferences } from '../../content/references/references.js';
 import { markupAtoms } from '../../content/visible-text.js';
+import { type Fields, mapAllStrings } from '../../model/document.js';
+import { holdsProse, kindOfField } from '../../model/field-kinds.js';
 
 type Visit = (source: string, role: PlacedText['role']) => string;
 

@@ -16,6 +16,7 @@ import { templateFields } from '../../templates/analysis/template-fields.js';
 import { Judge, type Preference } from './conflicts.js';
 import { StagedFiles } from './staged-files.js';
 import { StagedPages } from './staged-pages.js';
+import { refuseUnconfirmedCode } from './unconfirmed-code.js';
 
 export interface StagedSiteOptions {
   age: OverlayAge;
@@ -55,7 +56,15 @@ export class StagedSite {
     });
     const { mirrored } = this;
     this.savesDraftsFirst = real.backend.behindDrafts !== undefined;
-    overlay.rendering = mirrored;
+    overlay.rendering = {
+      base: () => mirrored.base(),
+      serves: (path, call) => mirrored.serves(path, call),
+      async open(version, call) {
+        if (real.settings.writeMode !== 'unrestricted')
+          await refuseUnconfirmedCode(overlay.themes, () => real.themes);
+        return mirrored.open(version, call);
+      },
+    };
     // What a back end does on the way matters only once the stage is released, which is rehearsed for itself.
     overlay.can = {
       keepFolderNames: real.backend.can.keepFolderNames,

@@ -8,7 +8,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { packagePath, VERSION } from '../src/common/package.js';
 import { run } from './run.js';
 
-const LARGEST_INSTALL_MB = 25;
+/** Most of it is sharp's binaries and playwright-core. */
+const LARGEST_INSTALL_MB = 50;
 
 type CallTool = (name: string, args: Record<string, unknown>) => Promise<string>;
 
@@ -46,7 +47,8 @@ async function checkInstall(name: string, source: string): Promise<void> {
   run('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', source], folder);
   const command = join(folder, 'node_modules/.bin/sitewright');
   assert.equal(run(command, ['--version'], scratch), VERSION);
-  assert(existsSync(join(folder, 'node_modules/sitewright/dist/THIRD-PARTY-NOTICES.txt')));
+  for (const file of ['dist/THIRD-PARTY-NOTICES.txt', 'dist/views/picker.html', '.claude-plugin/plugin.json'])
+    assert(existsSync(join(folder, 'node_modules/sitewright', file)), `${file} is missing.`);
 
   await withExample(command, 'automad-site', async (call, site) => {
     await call('automad_pages', {
@@ -54,8 +56,8 @@ async function checkInstall(name: string, source: string): Promise<void> {
       url: '/about',
       fields: { '+main': 'Just **installed**' },
     });
-    assert.match(await call('automad_pages', { action: 'get', url: '/about' }), /\*\*installed\*\*/);
-    assert.match(await call('automad_docs', { action: 'search', query: 'foreach pagelist' }), /pagelists/);
+    assert.match(await call('automad_read', { action: 'pages.get', url: '/about' }), /\*\*installed\*\*/);
+    assert.match(await call('automad_read', { action: 'docs.search', query: 'foreach pagelist' }), /pagelists/);
     await call('automad_theme', { action: 'scaffold', name: 'Fresh' });
     const files = readdirSync(join(site, 'packages'), { recursive: true, encoding: 'utf8' });
     assert(files.some((file) => /fresh[\\/]page\.php$/.test(file)));

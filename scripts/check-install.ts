@@ -57,7 +57,10 @@ async function checkInstall(name: string, source: string): Promise<void> {
       fields: { '+main': 'Just **installed**' },
     });
     assert.match(await call('automad_read', { action: 'pages.get', url: '/about' }), /\*\*installed\*\*/);
-    assert.match(await call('automad_read', { action: 'docs.search', query: 'foreach pagelist' }), /pagelists/);
+    assert.match(
+      await call('automad_read', { action: 'docs.search', query: 'foreach pagelist' }),
+      /pagelists/,
+    );
     await call('automad_theme', { action: 'scaffold', name: 'Fresh' });
     const files = readdirSync(join(site, 'packages'), { recursive: true, encoding: 'utf8' });
     assert(files.some((file) => /fresh[\\/]page\.php$/.test(file)));

@@ -4,8 +4,11 @@ import type { Action, Toolkit } from './declare.js';
 export type Approach<Site> = Pick<Toolkit<Site>, 'approval' | 'stage'>;
 
 const CONFIRM = {
-  dry_run: z.boolean().optional().describe('Writes: only show the diff'),
-  confirm_token: z.string().optional().describe('From a pending reply; repeat that call with it'),
+  dry_run: z.boolean().optional().describe('Only show the diff'),
+  confirm_token: z
+    .string()
+    .optional()
+    .describe('From a pending reply. Once the person agrees, repeat that call with it'),
 };
 
 const APPLY = {

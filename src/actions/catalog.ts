@@ -5,6 +5,9 @@ import { offeredTools } from './read-tool.js';
 import { runsInStages } from './staging.js';
 import { VIEW_TYPE, viewUri } from './views.js';
 
+/** Claude Code cuts a tool's description here. A longer list of actions describes `action` instead. */
+const LONGEST_DESCRIPTION = 2048;
+
 export interface ListedTool {
   name: string;
   title: string;
@@ -80,7 +83,11 @@ function merged(name: string, uses: { action: string; schema: JsonSchema }[]): J
 }
 
 /** One flat schema for all actions, because clients refuse a union at the root. */
-export function groupSchema<Site>(group: ActionGroup<Site>, approach: Approach<Site>): JsonSchema {
+export function groupSchema<Site>(
+  group: ActionGroup<Site>,
+  approach: Approach<Site>,
+  aboutAction: string = 'What to do',
+): JsonSchema {
   const shapes = [
     ...group.actions.map((action) => [action.name, action.input] as const),
     ...group.actions.map((action) => [action.name, commonArguments(approach, action)] as const),
@@ -93,7 +100,7 @@ export function groupSchema<Site>(group: ActionGroup<Site>, approach: Approach<S
     })),
   );
   const properties: Record<string, JsonSchema> = {
-    action: { type: 'string', description: 'What to do', enum: group.actions.map(({ name }) => name) },
+    action: { type: 'string', description: aboutAction, enum: group.actions.map(({ name }) => name) },
   };
   for (const { name } of uses)
     properties[name] ??= merged(
@@ -115,10 +122,13 @@ function listTool<Site>(tool: Tool<Site>, approach: Approach<Site>): ListedTool 
     _meta: tool.view ? { ui: { resourceUri: viewUri(tool.view) } } : undefined,
   };
   if ('actions' in tool) {
+    const actions = ['(* = required)', ...tool.actions.map(signature)].join('\n');
+    const whole = `${tool.description} ${actions}`;
+    const fits = whole.length <= LONGEST_DESCRIPTION;
     return {
       ...about,
-      description: [`${tool.description} (* = required)`, ...tool.actions.map(signature)].join('\n'),
-      inputSchema: groupSchema(tool, approach),
+      description: fits ? whole : tool.description,
+      inputSchema: groupSchema(tool, approach, fits ? undefined : actions),
       annotations: annotationsOf(
         tool.actions.map((action) => action.effect),
         tool.openWorld ?? false,

@@ -6,7 +6,7 @@ export function waitAction(id: z.ZodString): WaitAction {
   return {
     name: 'wait',
     effect: 'read',
-    description: 'The reply of a call that answered "running"',
+    description: 'Gets the reply of a call that answered "running".',
     input: { change_id: id },
     waits: true,
   };

@@ -8,6 +8,7 @@ interface Upload extends Reply {
   reason?: string;
   irreversible?: string;
   path?: string;
+  stage?: string;
   note?: string;
 }
 
@@ -85,13 +86,17 @@ async function upload(file: File, row: HTMLElement): Promise<Upload | undefined>
   return reply;
 }
 
+function uploadedText({ path, stage, note }: Upload): string {
+  return [`Uploaded ${path}`, stage && `It waits in the stage ${stage}.`, note].filter(Boolean).join('\n');
+}
+
 async function uploadAll(files: File[]): Promise<void> {
   const earlier = uploaded.length;
   for (const file of files) {
     const row = document.querySelector('ul')!.appendChild(document.createElement('li'));
     try {
       const reply = await upload(file, row);
-      row.textContent = reply ? `Uploaded ${reply.path}\n${reply.note ?? ''}` : `Skipped ${file.name}`;
+      row.textContent = reply ? uploadedText(reply) : `Skipped ${file.name}`;
       if (reply) uploaded.push(reply);
     } catch (error) {
       row.className = 'failed';

@@ -17,13 +17,19 @@ async function follow(
   fill: (replies: Replies) => Record<string, string> = () => ({}),
 ) {
   const { messages } = await agent.client.getPrompt({ name, arguments: args });
+  const { tools } = await agent.client.listTools();
   const replies: Replies = {};
   for (const [, tool, json] of (messages[0].content as any).text.matchAll(/^ +automad_(\w+) (\{.*\})$/gm)) {
     const { action, ...given } = JSON.parse(json, (_key, value) => {
       if (typeof value !== 'string' || !/^<.+>$/.test(value)) return value;
       return fill(replies)[value.slice(1, -1)] ?? expect.unreachable(`No earlier step gave ${value}`);
     });
-    replies[`${tool}.${action}`] = await agent.confirm(`${tool}.${action}`, given);
+    const listed: any = tools.find((candidate) => candidate.name === `automad_${tool}`);
+    expect(listed.inputSchema.properties.action.enum).toContain(action);
+    replies[tool === 'read' ? action : `${tool}.${action}`] = await agent.confirm(listed.name, {
+      action,
+      ...given,
+    });
   }
   return replies;
 }

@@ -78,6 +78,7 @@ it('lists the Automad tools in at most 6,000 tokens, with truthful hints', async
   const hints = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations]));
 
   expect(countTokens(JSON.stringify({ tools }))).toBeLessThanOrEqual(6000);
+  expect(tools.find(({ name }) => name === 'automad_pages')!.description).toMatch(/block marker.*"markers"/);
   expect(hints.automad_pages).toMatchObject({ readOnlyHint: false, destructiveHint: true });
   expect(hints.automad_read).toMatchObject({ readOnlyHint: true, openWorldHint: false });
 });

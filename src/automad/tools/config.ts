@@ -7,38 +7,40 @@ import { readAction, writeAction } from './declare.js';
 
 export const configTool: ActionGroup<AutomadSite> = {
   name: 'automad_config',
-  description: 'System settings.',
+  title: 'Change system settings',
+  description:
+    "Changes Automad's system settings, such as the cache, feed and mail. The site's name is in automad_shared.",
   actions: [
     readAction({
       name: 'get',
-      description: 'Values by type',
+      description: 'Reads the system settings by type.',
       input: {},
       run: (_args, site) => getConfig(site),
     }),
     writeAction({
       name: 'set',
       effect: 'edit',
-      description: 'Changes only what is sent',
+      description: 'Changes the settings that you send, and keeps the others.',
       input: {
         type: z.enum(CONFIG_TYPES).describe('Group of settings'),
         payload: z
           .record(z.string(), z.unknown())
           .optional()
-          .describe('Names as in get; mail also smtpUsername, smtpPassword'),
+          .describe('Names as in config.get; mail also takes smtpUsername, smtpPassword'),
       },
       plan: planSetConfig,
     }),
     writeAction({
       name: 'mail_test',
       effect: 'additive',
-      description: 'Sends a real e-mail',
+      description: 'Sends a real e-mail, to try the mail settings.',
       input: { to: z.string().optional().describe("Recipient; a live site uses the account's") },
       plan: planMailTest,
     }),
     writeAction({
       name: 'cache_clear',
       effect: 'build',
-      description: 'Only after edits made elsewhere',
+      description: 'Needed only after files were edited outside Sitewright.',
       input: {},
       plan: (_args, site) => planCacheClear(site),
     }),

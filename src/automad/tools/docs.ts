@@ -41,10 +41,10 @@ export const docsTool: ActionGroup<AutomadSite> = {
   name: 'automad_docs',
   description: 'Offline Automad v2 manual: templates, themes, blocks.',
   actions: [
-    readAction({ name: 'list', description: 'All pages', input: {}, run: listDocs }),
+    readAction({ name: 'list', description: 'Lists the pages of the manual.', input: {}, run: listDocs }),
     readAction({
       name: 'search',
-      description: 'Best pages, with excerpts',
+      description: 'Use it when unsure how Sitewright, block markers, templates or Automad work.',
       input: {
         query: z.string().describe('Question or keywords'),
         limit: z.number().int().min(1).max(20).optional().describe('Default 5'),
@@ -53,8 +53,8 @@ export const docsTool: ActionGroup<AutomadSite> = {
     }),
     readAction({
       name: 'get',
-      description: 'One page',
-      input: { slug: z.string().describe('Such as template-syntax') },
+      description: 'Reads a page of the manual.',
+      input: { slug: z.string().describe('Such as sitewright, markers or template-syntax') },
       run: ({ slug }) => automadDocs.page(slug),
     }),
   ],

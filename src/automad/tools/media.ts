@@ -15,28 +15,31 @@ const keep_original = z.boolean().optional().describe('Leave a photo as it is, w
 
 export const mediaTool: ActionGroup<AutomadSite> = {
   name: 'automad_media',
-  description: 'Files of a page, or shared ones. Changes are live at once.',
+  title: 'Change files and photos',
+  description:
+    'Changes the files of a page, or the shared ones. Files have no drafts: changes are live at once.',
   openWorld: true,
   actions: [
     readAction({
       name: 'list',
-      description: 'Sizes and captions',
-      input: { url, ...paging },
+      description: 'Lists the files of a page, or without url the shared ones.',
+      input: { url: url.describe('Omit for shared files'), ...paging },
       run: listMedia,
     }),
     writeAction({
       name: 'upload',
       effect: 'edit',
-      description: 'Photos become upright, web-sized and free of location. Replies with the stored name',
+      description:
+        "Adds a local file. A photo becomes upright, web-sized and free of location. To show it, put the reply's markdown into a page.",
       input: {
         source: z
           .object({
-            path: z.string().optional().describe('Local file'),
+            path: z.string().optional().describe('In the upload folder'),
             base64: z.string().optional().describe('Instead of path'),
             filename: z.string().optional().describe('Needed with base64'),
             mimeType: z.string().optional().describe('If no extension'),
           })
-          .describe('Prefer path'),
+          .describe('Prefer path. For a chat attachment, use automad_pick_files'),
         url,
         overwrite,
         keep_original,
@@ -46,7 +49,7 @@ export const mediaTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'import',
       effect: 'edit',
-      description: 'Downloads a file',
+      description: 'Does the same for a file on the web.',
       input: {
         import_url: z.string().describe('Public http(s) URL'),
         url,
@@ -59,35 +62,35 @@ export const mediaTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'optimize',
       effect: 'edit',
-      description: 'Treats a stored photo as an upload is',
+      description: 'Gives a stored photo that treatment, as when site.check finds it heavy or located.',
       input: { filename, url, keep_size: z.boolean().optional().describe('Do not reduce it') },
       plan: planOptimize,
     }),
     writeAction({
       name: 'delete',
       effect: 'destructive',
-      description: 'Says what uses it',
+      description: 'Deletes a file, and says first which pages use it.',
       input: { filename, url },
       plan: planDelete,
     }),
     writeAction({
       name: 'rename',
       effect: 'destructive',
-      description: 'References follow',
+      description: 'Renames a file. References follow.',
       input: { filename, new_name: z.string().describe('New file name'), url },
       plan: planRename,
     }),
     writeAction({
       name: 'move',
       effect: 'destructive',
-      description: 'References follow',
+      description: 'Moves a file to another page. References follow.',
       input: { filename, target_url: z.string().describe('Page URL, or /shared'), url },
       plan: planMove,
     }),
     writeAction({
       name: 'caption',
       effect: 'edit',
-      description: 'Of an image, for galleries',
+      description: 'Sets the caption that galleries show for an image.',
       input: { filename, caption: textOrEmpty().describe('"" clears'), url },
       plan: planCaption,
     }),

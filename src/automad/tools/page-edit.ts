@@ -11,22 +11,23 @@ export const editActions: Action<AutomadSite>[] = [
   writeAction({
     name: 'edit',
     effect: 'edit',
-    description: 'Part of a page: find+replace, append, prepend, or by block_id',
+    description:
+      'Use it for small changes: fix words with find and replace, add text, or change or move one block.',
     input: {
       url,
       field,
       find: text('Exact text or Markdown, occurring once'),
       replace: textOrEmpty().optional().describe('Markdown for find, or for all of block_id; "" deletes'),
-      replace_all: z.boolean().optional().describe('Every match of find'),
+      replace_all: z.boolean().optional().describe('Replace every match of find'),
       append: text('Markdown to add at the end, or after block_id'),
-      prepend: text('Same, at the start or before'),
+      prepend: text('Markdown to add at the start, or before block_id'),
       block_id: text("A block's id, or text that only it has"),
       set: z
         .record(z.string(), z.unknown())
         .optional()
         .describe('Keys of block_id to change, e.g. {"alt":"A cat"}'),
       move_after: text('Moves block_id after this block'),
-      move_before: text('Same, before'),
+      move_before: text('Moves block_id before this block'),
       publish,
       expected_revision,
     },

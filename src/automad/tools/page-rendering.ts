@@ -21,7 +21,7 @@ export async function renderedPage(args: RenderArguments, site: AutomadSite, cal
 export const screenshotActions: Action<AutomadSite>[] = [
   readAction({
     name: 'screenshot',
-    description: 'An image of it, of the draft if any',
+    description: 'Shows how a page looks. Use it after changing a layout or a theme.',
     input: { url, ...screenshotArguments, ...renderArguments },
     run: async (args, site, call) =>
       (await import('../features/check/render-page.js')).pageScreenshot(args, site, call),

@@ -20,17 +20,17 @@ const LARGEST_BATCH = 200;
 
 const target_url = z.string().optional().describe('Parent page URL');
 const values = {
-  title: textOrEmpty().optional().describe('A new one also moves the URL, unless slug is sent'),
+  title: textOrEmpty().optional().describe('A new title also changes the URL, unless slug is sent'),
   fields: z
     .record(z.string(), z.unknown())
     .optional()
     .describe('Name to value, e.g. {"+main":"Markdown"}; "" clears'),
-  template: z.string().optional().describe('Template name, from site info'),
+  template: z.string().optional().describe('Template name, from site.info'),
   slug: z.string().optional().describe('Last part of the URL'),
   tags: z.array(z.string()).optional().describe('Replaces all tags'),
   date: textOrEmpty().optional().describe('Such as 2027-03-31; "" clears'),
-  private: z.boolean().meta({ keepsEmpty: true }).optional().describe('Editors only'),
-  hidden: z.boolean().meta({ keepsEmpty: true }).optional().describe('Left out of navigation'),
+  private: z.boolean().meta({ keepsEmpty: true }).optional().describe('true shows it to editors only'),
+  hidden: z.boolean().meta({ keepsEmpty: true }).optional().describe('true leaves it out of menus'),
   publish,
 };
 /** What a reply of get has besides, so that it can be sent back as it is. */
@@ -44,11 +44,13 @@ const update = { url, ...values, expected_revision, ...echoed };
 
 export const pagesTool: ActionGroup<AutomadSite> = {
   name: 'automad_pages',
-  description: 'Pages of the site.',
+  title: 'Change pages',
+  description:
+    'Changes pages. Fields that start with "+" take Markdown or pasted HTML; others take text. A line like ::buttons ID {json} is a block marker: keep it when you rewrite a field. To add a button, gallery, video or form, read the manual\'s page "markers" (docs.get).',
   actions: [
     readAction({
       name: 'list',
-      description: 'In tree order; no state = published',
+      description: 'Finds pages by place, tag or state, in tree order. A row without a state is published.',
       input: {
         context: z.string().optional().describe('List below this URL'),
         depth: z.number().int().min(0).optional().describe('Levels to list'),
@@ -61,13 +63,13 @@ export const pagesTool: ActionGroup<AutomadSite> = {
     }),
     readAction({
       name: 'get',
-      description: 'Content, of the draft if any',
+      description: 'Reads a page before you change it. Lines that start with :: are block markers.',
       input: {
         url,
         format: z
           .enum(['markdown', 'blocks', 'html'])
           .optional()
-          .describe('blocks shows block ids; html renders the page'),
+          .describe('Default markdown. blocks shows block ids; html renders a page'),
         field,
         ...renderArguments,
       },
@@ -77,14 +79,15 @@ export const pagesTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'create',
       effect: 'additive',
-      description: 'Needs title and target_url',
+      description:
+        'Adds a page below target_url. It needs a title; take the template and fields from a similar page.',
       input: { target_url, url: url.optional(), ...values },
       plan: planCreate,
     }),
     writeAction({
       name: 'update',
       effect: 'edit',
-      description: 'Changes only what is sent',
+      description: 'Replaces whole fields or settings, and keeps those that you do not send.',
       input: update,
       plan: planUpdate,
     }),
@@ -92,7 +95,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'batch_update',
       effect: 'edit',
-      description: 'Many updates, one undo',
+      description: 'Updates many pages as one change.',
       input: {
         items: z
           .array(z.object(update).meta({ repeatsArguments: true }))
@@ -105,21 +108,21 @@ export const pagesTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'publish',
       effect: 'edit',
-      description: 'Releases the draft',
+      description: 'Shows a waiting draft to visitors.',
       input: { url, expected_revision },
       plan: async (args, site) => planPublish(site, await claimPage(site, args.url, args.expected_revision)),
     }),
     writeAction({
       name: 'discard_draft',
       effect: 'destructive',
-      description: 'Back to the published version',
+      description: 'Drops the draft, and keeps the published version.',
       input: { url, expected_revision },
       plan: async (args, site) => planDiscard(site, await claimPage(site, args.url, args.expected_revision)),
     }),
     writeAction({
       name: 'move',
       effect: 'destructive',
-      description: 'New parent or order; links follow',
+      description: 'Gives a page another parent, or another place in the menu. Links follow.',
       input: {
         url,
         target_url,
@@ -131,29 +134,34 @@ export const pagesTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'duplicate',
       effect: 'additive',
-      description: 'Draft copy with files',
+      description: 'Copies a page and its files as a draft.',
       input: { url },
       plan: planDuplicate,
     }),
     writeAction({
       name: 'delete',
       effect: 'destructive',
-      description: 'To the trash, with children',
+      description: 'Moves a page and its children to the trash.',
       input: { url, expected_revision },
       plan: planDelete,
     }),
-    readAction({ name: 'trash_list', description: 'Deleted pages', input: paging, run: listTrash }),
+    readAction({
+      name: 'trash_list',
+      description: 'Lists deleted pages that can be restored.',
+      input: paging,
+      run: listTrash,
+    }),
     writeAction({
       name: 'trash_restore',
       effect: 'additive',
-      description: 'url = path from trash_list',
+      description: 'Brings a deleted page back. url is its path in pages.trash_list.',
       input: { url, target_url },
       plan: planRestore,
     }),
     writeAction({
       name: 'trash_delete',
       effect: 'destructive',
-      description: 'For good; url = path from trash_list',
+      description: 'Erases a trashed page for good, by that path. No undo.',
       input: { url: url.optional(), all: z.boolean().optional().describe('The whole trash') },
       plan: planPurge,
     }),

@@ -28,12 +28,12 @@ const createBlogPost: Prompt<AutomadSite> = {
     return workflow(`Write a blog post titled ${JSON.stringify(title)}.${about}`, [
       [
         `Learn the site's templates, fields and tags${parent ? '' : ', and find the blog page. If there is none, ask me where the post goes'}.`,
-        call('site', 'info'),
-        call('pages', 'list', { context: parent || '/', depth: 1 }),
+        call('read', 'site.info'),
+        call('read', 'pages.list', { context: parent || '/', depth: 1 }),
       ],
       [
         'If there are earlier posts, read one for its template, fields and tone.',
-        call('pages', 'get', { url: '<earlier post>' }),
+        call('read', 'pages.get', { url: '<earlier post>' }),
       ],
       [
         'Create the post as a draft. The reply has its URL.',
@@ -46,7 +46,7 @@ const createBlogPost: Prompt<AutomadSite> = {
       ['Show me the text. Once I agree, publish it.', call('pages', 'publish', { url })],
       [
         'Check the page, fix what is found, and tell me its URL and whether visitors get it.',
-        call('site', 'check', { url }),
+        call('read', 'site.check', { url }),
       ],
     ]);
   },
@@ -69,19 +69,19 @@ const scaffoldTheme: Prompt<AutomadSite> = {
       ],
       [
         'Read the template syntax, which is neither Twig nor Liquid, and see what the theme has.',
-        call('docs', 'get', { slug: 'template-syntax' }),
-        call('theme', 'files', { theme }),
+        call('read', 'docs.get', { slug: 'template-syntax' }),
+        call('read', 'theme.files', { theme }),
       ],
       [
         'Ask me what should differ. For a part that is missing, generate a first version.',
-        call('theme', 'generate', { kind: '<kind>' }),
+        call('read', 'theme.generate', { kind: '<kind>' }),
       ],
       [
         'Preview each file, then save it. For a small change to a file that exists, use edit.',
-        call('theme', 'diff', file),
+        call('read', 'theme.diff', file),
         call('theme', 'write', file),
       ],
-      ['Validate, and fix every error.', call('theme', 'validate', { theme })],
+      ['Validate, and fix every error.', call('read', 'theme.validate', { theme })],
       ['Build only if the theme has a package.json or composer.json.', call('theme', 'build', { theme })],
       [
         'Switch the site to it. Show me the confirmation first, with any pages that it names.',
@@ -97,13 +97,13 @@ const analyzeTheme: Prompt<AutomadSite> = {
   arguments: [{ name: 'theme', description: 'Name or vendor/name', required: true, complete: themeKeys }],
   text: ({ theme }) =>
     workflow(`Review the Automad theme ${JSON.stringify(theme)}. Change nothing.`, [
-      ['See how it is built.', call('theme', 'analyze', { theme })],
-      ['Find its mistakes.', call('theme', 'validate', { theme })],
+      ['See how it is built.', call('read', 'theme.analyze', { theme })],
+      ['Find its mistakes.', call('read', 'theme.validate', { theme })],
       [
         'See what editors get: look for unclear labels and missing translations.',
-        call('theme', 'schema', { theme }),
+        call('read', 'theme.schema', { theme }),
       ],
-      ['Read each file that has an error.', call('theme', 'read', { theme, path: '<path>' })],
+      ['Read each file that has an error.', call('read', 'theme.read', { theme, path: '<path>' })],
       [
         'List the fixes with file and line: first what breaks a page or the dashboard, then what visitors see, then what hinders editors.',
       ],
@@ -116,10 +116,10 @@ const checkHeadlessSetup: Prompt<AutomadSite> = {
   arguments: [],
   text: () =>
     workflow('Find out whether this Automad site is ready to serve as a headless CMS. Change nothing.', [
-      ['See whether the site can be reached.', call('site', 'health')],
-      ['Read the cache, debug and language settings.', call('config', 'get')],
-      ['Read what Automad offers.', call('docs', 'get', { slug: 'headless' })],
-      ['See which fields there are, and which drafts a front end would not get.', call('site', 'info')],
+      ['See whether the site can be reached.', call('read', 'site.health')],
+      ['Read the cache, debug and language settings.', call('read', 'config.get')],
+      ['Read what Automad offers.', call('read', 'docs.get', { slug: 'headless' })],
+      ['See which fields there are, and which drafts a front end would not get.', call('read', 'site.info')],
       ['Tell me what is ready, what is in the way, and the request that returns these fields.'],
     ]),
 };
@@ -132,9 +132,9 @@ const findDocs: Prompt<AutomadSite> = {
     workflow(`Explain this about Automad v2: ${JSON.stringify(topic)}.`, [
       [
         'Search the manual. If nothing fits, try other English words.',
-        call('docs', 'search', { query: topic }),
+        call('read', 'docs.search', { query: topic }),
       ],
-      ['Read the best one or two pages.', call('docs', 'get', { slug: '<slug>' })],
+      ['Read the best one or two pages.', call('read', 'docs.get', { slug: '<slug>' })],
       ['Answer briefly, with an example from those pages, and name them. Say so if they do not cover it.'],
     ]),
 };

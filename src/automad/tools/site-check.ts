@@ -8,9 +8,10 @@ import { paging } from './paging-arguments.js';
 export const checkActions: Action<AutomadSite>[] = [
   readAction({
     name: 'check',
-    description: 'Errors, broken links, accessibility, SEO; each finding has the calls that fix it',
+    description:
+      "Run it after larger changes. It finds errors, broken links, and faults of accessibility and SEO. A finding's fix holds ready calls; write each TODO(…) in them yourself.",
     input: {
-      url: z.string().optional().describe('Only this page'),
+      url: z.string().optional().describe('Omit for all pages'),
       version: version.describe('Default published'),
       browser: z.boolean().optional().describe('false skips axe-core, which takes seconds'),
       ...paging,

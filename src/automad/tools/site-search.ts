@@ -15,26 +15,26 @@ const options = {
     .enum(PLACES)
     .optional()
     .describe('links: targets and files; all: settings too. Default text, or all for an address'),
-  is_regex: z.boolean().optional().describe('JavaScript regex; $1 in replace'),
+  is_regex: z.boolean().optional().describe('query is a JavaScript regex; $1 works in replace'),
   is_case_sensitive: z.boolean().optional().describe('Default false'),
   publish: z.boolean().optional().describe('false saves drafts'),
 };
-const replace = textOrEmpty().describe('Replaces every match');
 
 export const searchActions: Action<AutomadSite>[] = [
   writeAction({
     name: 'search',
     effect: 'destructive',
-    description: 'Pages, shared data and components',
-    input: { ...options, replace: replace.optional(), ...paging },
+    description: 'Finds where a text or a link occurs in pages, shared data and components.',
+    // Here "" is no value: a client that fills in arguments would turn a search into a deletion.
+    input: { ...options, replace: z.string().optional().describe('Replaces every match'), ...paging },
     withoutArgument: { name: 'replace', others: ['publish'], run: findInSite },
     plan: planReplace,
   }),
   writeAction({
     name: 'replace',
     effect: 'destructive',
-    description: 'Every match of a search, as one change',
-    input: { ...options, replace },
+    description: 'Use it when a name, number or link changes everywhere. Try site.search first.',
+    input: { ...options, replace: textOrEmpty().describe('Replaces every match; "" deletes it') },
     plan: planReplace,
   }),
 ];

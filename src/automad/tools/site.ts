@@ -11,21 +11,21 @@ import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
 import { batchAction } from './stage.js';
 
-const changeId = z.string().describe('Default for undo: your latest not undone');
-
 export const siteTool: ActionGroup<AutomadSite> = {
   name: 'automad_site',
-  description: 'The site as a whole.',
+  title: 'Replace, batch or undo',
+  description: 'Changes that span the site.',
   actions: [
     readAction({
       name: 'info',
-      description: 'Start here: size, theme, templates and their fields, tags, drafts',
+      description:
+        'Start here: it tells the theme, the templates and their fields, the tags and the waiting drafts.',
       input: {},
       run: (_args, site) => siteInfo(site),
     }),
     readAction({
       name: 'health',
-      description: 'Is it reachable and signed in',
+      description: 'Tells why the site does not answer, when other calls fail.',
       input: {},
       run: (_args, site, call) => siteHealth(site, call),
     }),
@@ -33,18 +33,18 @@ export const siteTool: ActionGroup<AutomadSite> = {
     ...checkActions,
     readAction({
       name: 'history',
-      description: 'Changes made here, newest first',
+      description: 'Lists the changes made through Sitewright, newest first, with their ids for undo.',
       input: paging,
       journalOnly: true,
       run: ({ offset, limit }, site) => listChanges(site.ledger.journal, site.caller, offset, limit),
     }),
-    waitAction(changeId),
+    waitAction(z.string().describe('From the "running" reply')),
     batchAction,
     writeAction({
       name: 'undo',
       effect: 'edit',
-      description: 'Reverses a change of any tool',
-      input: { change_id: changeId.optional() },
+      description: 'Takes back a change made by any tool.',
+      input: { change_id: z.string().optional().describe('Default: your latest change that is not undone') },
       takesBack: true,
       plan: ({ change_id }, site, planning) => planUndo(site.ledger, change_id, planning),
     }),

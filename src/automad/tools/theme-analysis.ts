@@ -12,25 +12,26 @@ const input = { theme, path: path.optional() };
 export const themeAnalysisActions: Action<AutomadSite>[] = [
   readAction({
     name: 'analyze',
-    description: 'Its files, snippets and fields',
+    description: 'Maps the templates, snippets and fields of a theme that is new to you.',
     input,
     run: (args, site) => themeReport('analyze', site.themes, args.theme, args.path),
   }),
   readAction({
     name: 'validate',
-    description: 'Find template mistakes, with line and fix',
+    description: 'Finds template mistakes, with line and fix. Run it after each template change.',
     input,
     run: (args, site) => themeReport('validate', site.themes, args.theme, args.path),
   }),
   readAction({
     name: 'schema',
-    description: 'Dashboard fields: types, options, translations',
+    description: 'Tells which fields editors get in the dashboard.',
     input,
     run: (args, site) => themeSchema(site.themes, args.theme, args.path),
   }),
   readAction({
     name: 'generate',
-    description: 'Code for a part, to save with write; for i18n, name is the language',
+    description:
+      'Drafts the code of a part, to save with automad_theme write. For i18n, name is the language.',
     input: {
       kind: z.enum(KINDS).describe('Part to generate'),
       name: name.optional(),

@@ -31,44 +31,46 @@ const forManifest = z.string().optional().describe('For theme.json');
 
 export const themeTool: ActionGroup<AutomadSite> = {
   name: 'automad_theme',
-  description: 'Themes and their files.',
+  title: 'Change themes',
+  description:
+    "Changes the design: themes and their files. Automad's template syntax is its own, so look it up with docs.search first, and run theme.validate afterwards.",
   openWorld: true,
   actions: [
     readAction({
       name: 'list',
-      description: 'Themes and their templates',
+      description: 'Lists the installed themes and their templates.',
       input: { offset },
       run: (args, site) => listThemes(site.themes, args.offset),
     }),
     readAction({
       name: 'files',
-      description: 'List files',
+      description: 'Lists the files of a theme.',
       input: { theme, path: path.optional(), offset },
       run: (args, site) => listFiles(site.themes, args.theme, args.path, args.offset),
     }),
     readAction({
       name: 'read',
-      description: 'Read a file',
+      description: 'Reads a template, stylesheet or script before you edit it.',
       input: { theme, path, offset },
       run: (args, site) => readFile(site.themes, args.theme, args.path, args.offset),
     }),
     readAction({
       name: 'diff',
-      description: 'Preview a write',
+      description: 'Shows what writing this content would change.',
       input: { theme, path, content },
       run: (args, site) => diffFile(site.themes, args, args.content),
     }),
     writeAction({
       name: 'write',
       effect: 'destructive',
-      description: 'Create or replace a file, if it parses',
+      description: 'Creates or replaces a whole file, if it parses.',
       input: { theme, path, content: content.optional(), source: source.optional() },
       plan: (args, site, planning) => planWrite(site, args, planning),
     }),
     writeAction({
       name: 'edit',
       effect: 'destructive',
-      description: 'Replace text in a file',
+      description: 'Use it for small changes to a file.',
       input: {
         theme,
         path,
@@ -82,14 +84,14 @@ export const themeTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'delete_file',
       effect: 'destructive',
-      description: 'Delete a file',
+      description: 'Deletes a file.',
       input: { theme, path },
       plan: (args, site, planning) => planDeleteFile(site, args, planning),
     }),
     writeAction({
       name: 'move_file',
       effect: 'destructive',
-      description: 'Rename a file',
+      description: 'Renames or moves a file.',
       input: { theme, path, to: z.string().describe('New path') },
       plan: (args, site, planning) => planMoveFile(site, args, args.to, planning),
     }),
@@ -97,7 +99,7 @@ export const themeTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'scaffold',
       effect: 'destructive',
-      description: 'New theme from the starter',
+      description: 'Starts a new theme as a copy of the starter.',
       input: {
         name,
         theme: theme.optional(),
@@ -111,21 +113,21 @@ export const themeTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'install',
       effect: 'destructive',
-      description: 'Copy a theme in',
+      description: 'Adds an existing theme, without switching to it.',
       input: { source, theme: theme.optional() },
       plan: (args, site, planning) => planInstall(site.themes, args, planning),
     }),
     writeAction({
       name: 'build',
       effect: 'destructive',
-      description: 'Run Composer and npm',
+      description: 'Runs Composer and npm, for a theme that needs them.',
       input: { theme, install: z.boolean().optional().describe('Dependencies first. Default true') },
       plan: (args, site) => planBuild(site, args.theme, args.install),
     }),
     writeAction({
       name: 'activate',
       effect: 'destructive',
-      description: 'Switch the site to it',
+      description: 'Switches the site to a theme.',
       input: {
         theme,
         template: z.string().optional().describe('For pages whose template it lacks'),
@@ -136,7 +138,7 @@ export const themeTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'uninstall',
       effect: 'destructive',
-      description: 'Remove an unused theme',
+      description: 'Removes a theme that no page uses.',
       input: { theme },
       plan: (args, site) => planUninstall(site, args.theme),
     }),

@@ -63,7 +63,7 @@ export async function usualTemplate(site: AutomadSite, parent: PageUrl): Promise
   if (!choice)
     throw new ToolError(
       'VALIDATION',
-      'No page nearby has a working template to go by. Pass template; automad_site info lists them.',
+      'No page nearby has a working template to go by. Pass template; site.info lists them.',
     );
   return choice;
 }

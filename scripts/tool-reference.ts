@@ -13,7 +13,7 @@ const INTRODUCTION = `# Tool reference
 
 A server offers the tools of one kind of site: [Automad](#automad) or [Krate](#krate). A result is compact JSON in one text item. An error sets \`isError\` and is \`{code, message}\`. **Bold** arguments are required.
 
-Automad's reads are listed under \`automad_read\`, because clients approve by tool. Each also answers under its area's tool: \`pages.get\` is \`automad_pages\` with the action \`get\`. There, \`search\` with \`replace\` is a site-wide replace.
+Automad's reads are listed under \`automad_read\`, because clients approve by tool. Each also answers under its area's tool: \`pages.get\` is \`automad_pages\` with the action \`get\`. There, \`search\` with a \`replace\` that is not empty does what \`replace\` does.
 
 | Effect | Meaning |
 |---|---|

@@ -61,16 +61,17 @@ function signature<Site>(action: Action<Site>): string {
   return `${action.name}(${names.join(',')}): ${action.description}`;
 }
 
-/** An argument that several actions take. Where their descriptions differ, the first is the general one. */
+/** An argument that several actions take. Where their descriptions differ, the commonest is the general one. */
 function merged(name: string, uses: { action: string; schema: JsonSchema }[]): JsonSchema {
   const first = uses[0]!.schema;
   const shapeOf = (schema: JsonSchema): string => JSON.stringify({ ...schema, description: '', enum: [] });
   const odd = uses.find(({ schema }) => shapeOf(schema) !== shapeOf(first));
   if (odd) throw new Error(`${uses[0]!.action} and ${odd.action} declare "${name}" with two types.`);
+  const alike = ({ schema }: (typeof uses)[number]): typeof uses =>
+    uses.filter((use) => use.schema.description === schema.description);
   const descriptions = uses
-    .filter(
-      ({ schema }, index) => uses.findIndex((use) => use.schema.description === schema.description) === index,
-    )
+    .filter((use) => alike(use)[0] === use)
+    .sort((a, b) => alike(b).length - alike(a).length)
     .map(({ action, schema }, index) =>
       index === 0 ? schema.description : `${action}: ${schema.description}`,
     );

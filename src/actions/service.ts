@@ -161,8 +161,9 @@ export class SiteService<Site extends OpenSite> implements Service {
     const purpose = { caller, writing: false };
     if (!this.staging || stage === undefined || stage === NO_STAGE) return run(this.siteFor(purpose));
     const { result, stage: told } = await this.staging.read(stage, purpose, async (site) => run(site));
-    const about = result instanceof ImageResult ? result.about : result;
+    const about = result instanceof ImageResult || result instanceof ViewResult ? result.about : result;
     const marked = Array.isArray(about) ? about : { ...about, stage: told };
+    if (result instanceof ViewResult) return new ViewResult(marked, result.view);
     return result instanceof ImageResult ? new ImageResult(marked, result.image) : marked;
   }
 

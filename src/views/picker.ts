@@ -54,6 +54,7 @@ function ask<Answer extends string>(row: HTMLElement, question: string, answers:
 /** Undefined when the person leaves the file out. */
 async function upload(file: File, row: HTMLElement): Promise<Upload | undefined> {
   const { url, largestBytes } = picker!;
+  if (file.size === 0) throw new Error('It is empty.');
   if (file.size > largestBytes) throw new Error(`It is larger than ${largestBytes / 2 ** 20} MB.`);
   const base64 = await base64Of(file);
   const send = (filename: string, more?: object): Promise<Upload> => {

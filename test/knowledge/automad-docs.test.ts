@@ -70,7 +70,7 @@ describe('automad_docs', () => {
     const markers = [...body.matchAll(/\| `(::(\w+).*)` \|/g)];
     const site = await startAgent({ dir: fixtureSite() });
     const fields = { '+main': markers.map(([, line]) => line).join('\n\n') };
-    await site.confirm('pages.update', { url: '/about', fields });
+    await site.confirm('pages.update', { url: '/about', fields, publish: false });
     const page = await site.call('pages.get', { url: '/about', format: 'blocks' });
     await site.close();
 

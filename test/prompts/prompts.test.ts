@@ -53,7 +53,8 @@ describe('following a prompt', () => {
       expect(replies['site.check'].findings ?? []).toEqual([]);
       const { url } = replies['pages.publish'];
       expect(url).toMatch(/^\/blog\/peat/);
-      expect(context.site.stored(url).published).toMatchObject({ title, template: 'post', tags: 'care' });
+      expect(context.site.stored(url).published).toMatchObject({ template: 'post', tags: 'care' });
+      expect((await context.agent.call('pages.get', { url })).title).toBe(title);
       expect((await context.site.visit(url)).html).toContain('Bogs store more carbon');
     },
   );

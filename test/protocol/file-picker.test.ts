@@ -7,6 +7,14 @@ import { agentFor, folderSite, liveSite, PATIENTLY } from './connect.js';
 
 const file = (name: string, buffer: Buffer = png()) => ({ name, mimeType: 'image/png', buffer });
 
+it('the file picker gets its data in a stage too, where no model sees it', async () => {
+  const agent = await agentFor({ ...folderSite(), env: { AUTOMAD_WRITE_MODE: 'staged' } });
+  const { content, _meta } = await agent.raw('automad_pick_files', { url: '/about' });
+
+  expect(_meta['sitewright/view']).toMatchObject({ url: '/about', types: expect.arrayContaining(['jpg']) });
+  expect(content[0].text).not.toContain('jpg');
+});
+
 describe.runIf(hasBrowser)('the file picker, in Chromium', () => {
   it('uploads to the page as an ordinary change, says what failed, and tells the model', async () => {
     const { dir } = folderSite();

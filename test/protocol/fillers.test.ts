@@ -108,11 +108,11 @@ describe('an empty value that is meant', () => {
   it('clears, also beside nulls and flags at their default', async () => {
     const { agent, site } = context;
     await agent.call('pages.update', SET);
-    const cleared = { tags: [], hidden: false, private: false };
+    const cleared = { tags: [], hidden: false, private: false, date: '' };
     const reply = await agent.call('pages.update', { ...POST, ...cleared, slug: null, dry_run: false });
 
-    const { tags, hidden, private: isPrivate } = site.stored(POST.url).published;
-    expect([tags, hidden, isPrivate].filter(Boolean)).toEqual([]);
+    const { tags, hidden, private: isPrivate, date } = site.stored(POST.url).published;
+    expect([tags, hidden, isPrivate, date].filter(Boolean)).toEqual([]);
     expect(reply.ignored).toBeUndefined();
   });
 
@@ -140,6 +140,15 @@ describe('an empty value that is meant', () => {
       'Open daily',
       'Open late daily',
     ]);
+  });
+
+  it('deletes matches in replace, and never in search', async () => {
+    const { agent, site } = context;
+    const given = { query: 'Who ', replace: '' };
+    await agent.call('site.search', given);
+    expect(site.stored('/about').published.intro).toBe('Who we are');
+    await agent.call('site.replace', given);
+    expect(site.stored('/about').published.intro).toBe('we are');
   });
 
   it('can be the word null in code', async () => {

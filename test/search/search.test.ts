@@ -172,7 +172,8 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('sea
     expect(await refusal({ query: ' ' })).toContain('blank');
     expect(await refusal({ query: '(', is_regex: true })).toContain('not a JavaScript regular expression');
     expect(await refusal({ query: '(a+)+$', is_regex: true })).toContain('was stopped');
-    expect(await refusal({ query: 'About', replace: '' })).toContain('without a title');
+    const blankTitle = await t.agent.fail('site.replace', { query: 'About', replace: '' });
+    expect(blankTitle.message).toContain('without a title');
   });
 
   it('reaches every match in bounded replies', async () => {

@@ -64,7 +64,8 @@ function* attributeFaults(element: Element, ids: Map<string, number>): Generator
   const { id, tabindex, role } = element.attributes;
   const times = id ? (ids.get(id) ?? 0) + 1 : 0;
   if (id) ids.set(id, times);
-  if (id && times > 1)
+  // Automad makes up a callout's id, which nothing links to and nobody can change.
+  if (id && times > 1 && !id.startsWith('am-callout-'))
     yield {
       rule: 'a11y/duplicate-id',
       message: `The id ${quoted(id)} repeats.`,

@@ -31,11 +31,11 @@ const LEFT_OUT =
   'bypass link-in-text-block scrollable-region-focusable';
 
 /**
- * Runs in the page after axe-core, and gives its violations. To learn which declaration wins the cascade, it changes
+ * A function that runs in the page after axe-core, and gives its violations. To learn which declaration wins the cascade, it changes
  * each candidate and sees whether the text follows. `preload` would make axe fetch stylesheets and media by itself.
  */
-export const FIND_VIOLATIONS = String.raw`(async () => {
-  await new Promise((done) => setTimeout(done, 100));
+export const FIND_VIOLATIONS = String.raw`(async (onlyContrast) => {
+  await new Promise((done) => setTimeout(done, 50));
   const still = new CSSStyleSheet();
   still.replaceSync('*,::before,::after{transition:none!important}');
   document.adoptedStyleSheets.push(still);
@@ -43,7 +43,7 @@ export const FIND_VIOLATIONS = String.raw`(async () => {
     if (animation.effect.getComputedTiming().endTime < Infinity) animation.finish();
 
   const { violations } = await axe.run(document, {
-    runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'],
+    runOnly: onlyContrast ? ['color-contrast'] : ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa'],
     rules: Object.fromEntries('${LEFT_OUT}'.split(' ').map((id) => [id, { enabled: false }])),
     resultTypes: ['violations'], preload: false, iframes: false, elementRef: true, selectors: false,
   });
@@ -86,4 +86,4 @@ export const FIND_VIOLATIONS = String.raw`(async () => {
     const text = element.textContent.replace(/\s+/g, ' ').trim().slice(0, 100);
     return { rule: id, help, element: { name: element.localName, attributes, text }, contrast: colours && contrastOf(element, colours) };
   }));
-})()`;
+})`;

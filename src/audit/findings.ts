@@ -39,7 +39,6 @@ export interface Finding extends Place {
 export interface Entry {
   finding: Finding;
   fault: Fault;
-  /** All that show it, unless it is fixed on one. */
   pages: Set<string>;
 }
 
@@ -98,7 +97,7 @@ export class Findings {
       pages: new Set(),
     };
     this.found.set(key, entry);
-    if (shownOn !== undefined && shownOn !== owner) entry.pages.add(shownOn);
+    if (shownOn !== undefined) entry.pages.add(shownOn);
   }
 
   report(

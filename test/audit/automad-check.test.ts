@@ -215,7 +215,7 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (
     const place = { url: '/blog/post', block_id: 'b' };
     expect(live.findings).toContainEqual(expect.objectContaining({ ...place, rule: 'site/remote-image' }));
     if (has(install.version, 'literalImageNames')) return;
-    expect(live.findings[0]).toMatchObject({ ...place, severity: 'error', pages: ['/blog'] });
+    expect(live.findings[0]).toMatchObject({ ...place, severity: 'error', pages: ['/blog', '/blog/post'] });
     for (const agent of agents)
       expect((await agent.fail('pages.get', { url: '/blog', format: 'html' })).details).toMatchObject(place);
     const [{ action, ...args }] = live.findings[0].fix;

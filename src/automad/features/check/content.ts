@@ -136,7 +136,7 @@ function htmlOf(block: unknown): string {
   if (type === 'code' || type === 'teX') return id;
   const own = isSection(type) ? [data['title']] : Object.values(data);
   const image = type === 'image' ? `<am-img-loader src="${textOf(data['url'])}">` : '';
-  const madeId = { callout: `am-callout-${idOf(block)}`, mail: idOf(block) }[type];
+  const madeId = type === 'mail' ? idOf(block) : undefined;
   return [`<div${id}>`, madeId && `id="${madeId}"`, image, ...links, ...own.flatMap(stringsOf)].join('\n');
 }
 

@@ -48,10 +48,12 @@ export class FailureCauses {
     const inTheme = template.errors.find(({ code }) => FAILS_IN_THE_ENGINE.has(code));
     if (blockType === undefined)
       return inTheme ?? this.faultyBlocks(own, '')[0] ?? { fault, place: template.place };
+    // A page list block swallows the failure, and leaves the engine on the listed page, where it fails again.
+    const mayBeListed = inLoop || blocksOfType(own, blockType).length === 0;
     return (
       this.faultyBlocks(own, blockType)[0] ??
       (blockType === 'snippet' ? this.faultySnippet(own, fault, page) : undefined) ??
-      (inLoop ? await this.listedBlock(page, blockType) : undefined) ??
+      (mayBeListed ? await this.listedBlock(page, blockType) : undefined) ??
       (RUNS_TEMPLATES.test(blockType) ? inTheme : undefined) ??
       anyBlock(own, blockType, fault) ?? { fault, place: template.place }
     );

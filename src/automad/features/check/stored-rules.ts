@@ -70,6 +70,7 @@ export class StoredRules {
   /** The messages about targets, which the rendered pages would bring up a second time. */
   readonly reported = new Set<string>();
 
+  private readonly remoteImages = new Map<string, Placed>();
   private readonly templateProblems = new Map<string, Promise<string | undefined>>();
 
   constructor(
@@ -144,13 +145,21 @@ export class StoredRules {
       if (alt?.trim() === '' && imageBlocks.has(blockId ?? '')) report(undescribedImage(target));
       const use = kind === 'link' ? 'link' : 'file';
       const path = pathOf({ kind, target }, page?.summary, this.targets.addresses);
-      if (kind === 'image' && !path && /^(https?:)?\/\//i.test(target)) report(remoteImage(target));
+      if (kind === 'image' && !path && /^(https?:)?\/\//i.test(target))
+        this.addRemoteImage(target, { ...part.place, block_id: blockId });
       // The list's own finding says more.
       const fault = path && kind !== 'context' && (await this.targets.judge(asStored(path, target), use));
       // Pages that visitors cannot reach may well link to each other.
       if (fault && (fault.rule !== 'site/unpublished-link' || page?.summary.live !== false))
         report(writtenAs(target, fault));
     }
+  }
+
+  /** One fix repairs every use of an address, so its first place stands for all. */
+  private addRemoteImage(url: string, place: Place): void {
+    if (!this.remoteImages.has(url)) this.remoteImages.set(url, { fault: remoteImage(url), place });
+    const first = this.remoteImages.get(url)!;
+    this.findings.add(first.fault, first.place, place.url);
   }
 
   private checkPageLists({ place, value, holdsBlocks }: Part, page?: CheckedPage): void {

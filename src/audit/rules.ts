@@ -16,7 +16,7 @@ export const RULES = {
   ],
   'site/template-error': ['error', 'Repair the template.'],
   'site/missing-file': ['error', 'Correct the path, or upload the file.'],
-  'site/photo-location': ['warning', 'Remove the location with media.optimize. The picture stays as it is.'],
+  'site/photo-location': ['warning', 'Remove the location with media.optimize.'],
   'site/photo-orientation': ['warning', 'Turn it upright with media.optimize.'],
   'site/remote-image': ['warning', 'Import it: that host sees the visitors, and may drop the file.'],
   'site/empty-list': ['warning', 'Change that setting, or add the pages.'],

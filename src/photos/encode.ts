@@ -1,11 +1,16 @@
 import sharp, { type Metadata, type Sharp, type SharpOptions } from 'sharp';
-import type { Inspected, Size } from './inspect.js';
+import { type Inspected, MOST_MEGAPIXELS, type Size, webSizeOf } from './inspect.js';
 
 const QUALITY = 82;
 /** Out of 255. Profiles that all mean sRGB differ by their rounding. */
 const UNSEEN_DIFFERENCE = 3;
-/** Samsung's phones write JPEGs that draw a warning. The caller has limited the pixels. */
-const READING: SharpOptions = { failOn: 'error', limitInputPixels: false };
+/** Samsung's phones write JPEGs that draw a warning. The limit is for a file whose header misled `inspectImage`. */
+const READING: SharpOptions = { failOn: 'error', limitInputPixels: MOST_MEGAPIXELS.jpeg * 1e6 };
+/** By Exif orientation, from 1: whether to mirror, and then how far to turn. */
+const TURNS = [0, 0, 180, 180, 270, 90, 90, 270].map((angle, index) => ({
+  angle,
+  mirror: [1, 3, 4, 6].includes(index),
+}));
 
 // Each image is read once, so a cache would only hold memory.
 sharp.cache(false);
@@ -28,7 +33,11 @@ export async function dependsOnProfile(bytes: Buffer): Promise<boolean> {
 }
 
 /** The image upright, in sRGB and without metadata, in its own format. */
-export async function encode(bytes: Buffer, image: Inspected, { width, height }: Size): Promise<Buffer> {
+export async function encode(
+  bytes: Buffer,
+  image: Inspected,
+  reduce: boolean,
+): Promise<Size & { bytes: Buffer }> {
   const facts = await sharp(bytes, READING).metadata();
   const { pages = 1, isPalette } = facts;
   if (pages > 1) throw new Error('it holds several images');
@@ -40,8 +49,10 @@ export async function encode(bytes: Buffer, image: Inspected, { width, height }:
     tiff: { compression: 'lzw' },
     gif: {},
   }[image.format];
-  return opened(bytes, facts, { autoOrient: true })
-    .resize(width, height, { fit: 'fill' })
-    .toFormat(image.format, options)
-    .toBuffer();
+  // sharp misses an orientation that stands after the pixels of a PNG, so ours counts.
+  const { angle, mirror } = TURNS[image.orientation - 1]!;
+  const upright = angle % 180 ? { width: facts.height, height: facts.width } : facts;
+  const { width, height } = (reduce && webSizeOf(upright)) || upright;
+  const pipeline = opened(bytes, facts, {}).flop(mirror).rotate(angle).resize(width, height, { fit: 'fill' });
+  return { bytes: await pipeline.toFormat(image.format, options).toBuffer(), width, height };
 }

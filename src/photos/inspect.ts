@@ -4,11 +4,13 @@ import { readExif } from './exif.js';
 import { namesPlace } from './location.js';
 import { mendWebpHeader, type Segment, WALKS } from './segments.js';
 
-export const LONGEST_SIDE = 2560;
+const LONGEST_SIDE = 2560;
 /** A tall image, such as a screenshot of a whole page, must stay readable. */
 const NARROWEST = 1440;
 /** A JPEG is too heavy past both. Encoding it anew always ends below the second. */
 const HEAVY = { bytes: 2 * 1024 * 1024, bytesPerPixel: 1 };
+/** A JPEG is decoded at a fraction of its size, and phones take 200 megapixels. */
+export const MOST_MEGAPIXELS = { jpeg: 210, other: 100 };
 const MOST_SEGMENTS = 200_000;
 
 /** By content, since a name may lie. */
@@ -107,7 +109,7 @@ function avifContents(bytes: Buffer): Contents {
   return { orientation: 1, marks: marks.add('profile'), hasMetadata: hasPlace || isExtra, hasPlace };
 }
 
-function webSizeOf({ width, height }: Size, weight: number): Size | undefined {
+export function webSizeOf({ width, height }: Size, weight: number = 0): Size | undefined {
   const scale = Math.min(1, LONGEST_SIDE / width, Math.max(LONGEST_SIDE / height, NARROWEST / width));
   const isHeavy = weight > Math.max(HEAVY.bytes, width * height * HEAVY.bytesPerPixel);
   const scaled = (side: number): number => Math.max(1, Math.round(side * scale));

@@ -1,10 +1,16 @@
 import { messageOf, ToolError } from '../common/errors.js';
 import { videoWithoutPlace } from './boxes.js';
-import { type Format, formatOf, type Inspected, inspectImage, isImageFormat, type Size } from './inspect.js';
+import {
+  type Format,
+  formatOf,
+  type Inspected,
+  inspectImage,
+  isImageFormat,
+  MOST_MEGAPIXELS,
+  type Size,
+} from './inspect.js';
 import { namesPlace } from './location.js';
 
-/** A JPEG is decoded at a fraction of its size, and phones take 200 megapixels. */
-const MOST_MEGAPIXELS = { jpeg: 210, other: 100 };
 const WEB_NAME = /\.(jpe?g|png|gif|webp)$/i;
 const IMAGE_NAME = /\.(jpe?g|png|gif|webp|avif|tiff?)$/i;
 /** Images that we cannot write. Most raw files are TIFF inside. */
@@ -58,7 +64,6 @@ async function cleaned(bytes: Buffer, image: Inspected, keepSize: boolean | unde
   const webSize = keepSize ? undefined : image.webSize;
   const encoder = (): Promise<typeof import('./encode.js')> => import('./encode.js');
   const converts = marks.has('profile') && !animated && (await (await encoder()).dependsOnProfile(bytes));
-  const size = webSize ?? { width, height };
   const done = [
     orientation > 1 && 'turned upright',
     webSize && (webSize.width < width ? `reduced from ${width}x${height}` : 'compressed'),
@@ -66,15 +71,13 @@ async function cleaned(bytes: Buffer, image: Inspected, keepSize: boolean | unde
     hasMetadata &&
       `${hasPlace ? 'location and other metadata' : 'metadata'} (camera, dates, credits) removed`,
   ].filter(Boolean);
-  if (done.length === 0) return { bytes, ...size, animated };
+  if (done.length === 0) return { bytes, width, height, animated };
   const cutsOnly = stripped && hasMetadata && done.length === 1;
   if (animated && !cutsOnly) throw new Error('it is animated');
-  return {
-    bytes: cutsOnly ? stripped() : await (await encoder()).encode(bytes, image, size),
-    ...size,
-    animated,
-    photo: done.join('; '),
-  };
+  const result = cutsOnly
+    ? { bytes: stripped(), width, height }
+    : await (await encoder()).encode(bytes, image, !keepSize);
+  return { ...result, animated, photo: done.join('; ') };
 }
 
 /**

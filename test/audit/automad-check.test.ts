@@ -72,6 +72,7 @@ describe('without Automad', () => {
         '//example.com/x',
         'Men%C3%BC%201.pdf',
         '/shared/Menü 2.pdf',
+        '/shared/Cafe%CC%81.pdf',
         '/index.php/a',
       )
       .map((href) => `<a href="${href}">x</a>`);
@@ -90,6 +91,7 @@ describe('without Automad', () => {
       'pages/a/b/unlisted.zip': 'x',
       'pages/c/gallery-1.jpg': PHOTO,
       'shared/Menü 2.pdf': 'x',
+      'shared/Cafe\u0301.pdf': 'x',
       'shared/favicon.ico': 'x',
       'shared/ground.png': 'x',
       'packages/test/plain/style.css': 'body { background: url(../../../shared/ground.png) }',
@@ -131,6 +133,25 @@ describe('without Automad', () => {
     await agent.call('pages.create', { target_url: '/', title: 'New', publish: false });
     const { findings } = await agent.call('site.check');
     expect(findings).toMatchObject([{ url: '/new', hint: 'Publish the page, or delete it.' }]);
+  });
+
+  test('says which setting leaves a page list empty', async () => {
+    const lists = {
+      context: { type: 'children' },
+      filter: { filter: 'none' },
+      template: { template: 'page.twig' },
+      matchUrl: { matchUrl: '^post' },
+      type: { type: 'related' },
+      offset: { offset: '9' },
+      sound: { type: 'siblings', template: 'PAGE|post', matchUrl: '(?i)a++' },
+    };
+    const blocks = Object.entries(lists).map(([id, data]) => block(id, 'pagelist', data));
+    const { findings } = await (await agentOn(soundSite(page('a', blocks)))).call('site.check');
+    expect(findings.map(({ fix }: any) => [fix[0].block_id, ...Object.keys(fix[0].set)])).toEqual(
+      Object.keys(lists)
+        .slice(0, -1)
+        .map((key) => [key, key]),
+    );
   });
 
   test('a missing theme is one finding', async () => {
@@ -249,11 +270,9 @@ describe.skipIf(!newestInstall)('with rendering', () => {
   test("a theme's fault is one finding with a count, and progress grows", async () => {
     const progress: number[] = [];
     const agent = await agentOn(largeSite());
-    const report = await agent.call(
-      'site.check',
-      {},
-      { onprogress: (step: any) => progress.push(step.progress) },
-    );
+    const report = await agent.call('site.check', ALL, {
+      onprogress: (step: any) => progress.push(step.progress),
+    });
     expect(report.findings).toMatchObject([
       { rule: 'seo/broken-link', file: 'parts/end.php', line: 2, count: 120 },
       { rule: 'perf/image-dims', file: 'parts/end.php', line: 3, count: 120 },
@@ -266,7 +285,7 @@ describe.skipIf(!newestInstall)('with rendering', () => {
     const same = { metaDescription: 'The same' };
     const buttons = block('b', 'raw', { code: `<div>${'<button></button>'.repeat(5000)}</div>` });
     const root = soundSite({ ...page('a', [], same), ...page('b', [], same), ...page('c', [buttons], same) });
-    expect(await (await agentOn(copyInstall(newestInstall!, root))).call('site.check')).toMatchObject({
+    expect(await (await agentOn(copyInstall(newestInstall!, root))).call('site.check', ALL)).toMatchObject({
       findings: [
         { rule: 'a11y/accessible-name', url: '/c', block_id: 'b' },
         { rule: 'seo/duplicate-meta', field: 'metaDescription', pages: ['/b', '/c'] },
@@ -280,13 +299,13 @@ describe.skipIf(!newestInstall)('with rendering', () => {
     const cancel = new AbortController();
     const onprogress = ({ message }: any) => message === 'Rendering pages' && cancel.abort();
     await expect(agent.call('site.check', {}, { signal: cancel.signal, onprogress })).rejects.toThrow();
-    expect((await agent.call('site.check', { url: '/' })).checked.rendered).toBe(1);
+    expect((await agent.call('site.check', { url: '/', ...ALL })).checked.rendered).toBe(1);
     expect(agent.stderr()).toBe('');
   });
 
   test('one page is checked against the anchors of the pages it links to', async () => {
     const agent = await agentOn(copyInstall(newestInstall!, faultySite()));
-    const { findings } = await agent.call('site.check', { url: '/anchor' });
+    const { findings } = await agent.call('site.check', { url: '/anchor', ...ALL });
     expect(findings.map(({ rule }: any) => rule)).toEqual(['a11y/broken-anchor', 'seo/broken-link']);
   });
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { MAIL_TEXTS } from '../../src/automad/content/block-types.js';
 import { packagePath } from '../../src/common/package.js';
-import { locatedPhoto, picture } from '../media/photos.js';
+import { HEIC, locatedPhoto, picture } from '../media/photos.js';
 import { pageFile, publishedFile } from '../support/fixture-site.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -167,6 +167,21 @@ export const PLANTED: Record<string, Planted> = {
     files: { ...page('trip', [figure('a.jpg')]), 'pages/trip/a.jpg': await locatedPhoto() },
     finding: { rule: 'site/photo-location', url: '/trip', file: 'a.jpg' },
     stored: true,
+  },
+  'a HEIC photo with its location, named as a JPEG': {
+    files: {
+      ...page('heic', [text('b', '<a href="a.jpg">Photo</a>')]),
+      'pages/heic/a.jpg': Buffer.concat([HEIC, await locatedPhoto()]),
+    },
+    finding: { rule: 'site/photo-location', url: '/heic', file: 'a.jpg' },
+    stored: true,
+  },
+  'a title that the theme prints, and that is too long': {
+    files: {
+      'packages/test/plain/titled.php': template().replace('<head>', '<head><title>@{ title }</title>'),
+      ...page('titled', [], { template: 'titled', title: 'Another long title '.repeat(4).trim() }),
+    },
+    finding: { rule: 'seo/title', url: '/titled', field: 'title' },
   },
   'a photo that lies on its side': {
     files: {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { type Agent, startAgent } from '../support/agent.js';
 import { publishedFile } from '../support/fixture-site.js';
@@ -11,7 +12,7 @@ const TODO = /TODO\((?:[^()]|\([^()]*\))*\)/g;
 /** What a reader would write for each placeholder. */
 function answer(todo: string) {
   if (/right|public page/.test(todo)) return '/';
-  if (/local file/.test(todo)) return 'a.jpg';
+  if (/local file|JPEG export/.test(todo)) return 'a.jpg';
   if (/pixels/.test(todo)) return '10';
   if (/of a component/.test(todo)) return 'note';
   if (/repaired/.test(todo)) return 'Repaired';
@@ -46,6 +47,7 @@ test('the fixes of one block, a footer and a component do not undo each other, o
     ...page('about', links),
     ...page('contact', [block('c', 'component', { id: 'note' })], {
       textNote: '[One](/abot) *and* [two](/contct)',
+      brand: '<a href="/abot"><b>A &amp; B</b></a>',
     }),
     'shared/data': publishedFile({
       theme: 'test/plain',
@@ -63,6 +65,9 @@ test('the fixes of one block, a footer and a component do not undo each other, o
     repaired.replace('One', 'Newer').slice(0, -1),
   );
   expect(await stored('pages.get', { url: '/contact' })).toContain('[One](/about) *and* [two](/contact)');
+  expect(JSON.parse(readFileSync(`${root}/pages/contact/data`, 'utf8')).published.brand).toBe(
+    '<a href="/about"><b>A &amp; B</b></a>',
+  );
   expect(await stored('shared.get')).toMatch(/Kept.*\/about#x/);
   expect(await stored('shared.components')).toContain(repaired.slice(0, -1));
 });
@@ -88,6 +93,7 @@ describe.skipIf(!newestInstall)('on Automad', () => {
       expect(await round(agent)).toEqual([]);
       for (const url of ['/mute', '/vector', '/trip'])
         expect((await automad.visit(url)).html).toMatch(/framed.*<a href="\/">.*<figcaption>By <i>Kim<\/i>/s);
+      expect((await automad.visit('/titled')).status).toBe(200);
       expect((await automad.visit('/items')).html).toMatch(/One.*Two/s);
     },
     120_000,

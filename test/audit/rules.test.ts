@@ -1,9 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { valueIn } from '../../src/audit/axe.js';
+import { contrastOf, readableOn } from '../../src/audit/contrast.js';
 import { DEEPEST_NESTING, outlineOf } from '../../src/audit/outline.js';
 import { pageFaults } from '../../src/audit/page-rules.js';
 import { findInSources } from '../../src/audit/source-search.js';
 import { failureOf } from '../../src/automad/backend/render-failure.js';
+import { repairedMarkup } from '../../src/automad/features/check/fix-markup.js';
 
 const HEAD = `<title>T</title><meta name="description" content="D"><link rel="canonical" href="https://example.com/">
 ${['title', 'type', 'url', 'image'].map((name) => `<meta property="og:${name}" content="https://example.com/">`).join('')}`;
@@ -111,6 +114,53 @@ test('a faulty element is traced to its own line among its like', () => {
         line: at + 1,
         col: 1,
       });
+    }),
+  );
+});
+
+test('a repair of markup removes its fault, and keeps all else', () => {
+  const faulty = fc.constantFrom(
+    '<img src="a.png" width="1" height="1">',
+    "<img alt='A > B' src=a.png width=5>",
+    '<div tabindex=3 class="a">A</div>',
+    '<h4 class="a">A <b>B</b></h4>',
+    '<p style="font-weight:700;color:#aaa;background:#fff">A</p>',
+  );
+  const around = fc.stringMatching(/^[a-z $&\n]{0,20}$/);
+  fc.assert(
+    fc.property(around, faulty, around, (before, html, after) => {
+      const [fault] = pageFaults(outlineOf(pageWith(html))!);
+      const repaired = repairedMarkup(before + html + after, fault!);
+      expect(rulesFor(pageWith(repaired))).toEqual([]);
+      expect([repaired.startsWith(before), repaired.endsWith(after)]).toEqual([true, true]);
+    }),
+  );
+});
+
+test('there is a readable shade of any colour on any ground', () => {
+  const colour = fc.stringMatching(/^#[0-9a-f]{6}$/);
+  fc.assert(
+    fc.property(colour, colour, (text, ground) => contrastOf(readableOn(text, [ground]), ground) >= 4.5),
+  );
+});
+
+test('a declaration is found however its stylesheet is spaced', () => {
+  fc.assert(
+    fc.property(fc.constantFrom('', ' ', '\r\n\t', '/* a{color:red} */'), (gap) => {
+      const css = [
+        'a>b{',
+        'border-color:#111;',
+        'color:#222}',
+        '@media print{',
+        'a>b{',
+        'color:light-dark(#333, rgb(4, 4, 4))}}',
+      ].join(gap);
+      const declaration = { sheet: null, selector: 'a > b', property: 'color', earlier: 1 };
+      expect(valueIn(css, declaration, 'dark')).toEqual({
+        offset: css.indexOf('rgb'),
+        value: 'rgb(4, 4, 4)',
+      });
+      expect(valueIn(css, { ...declaration, earlier: 0 }, 'dark')?.value).toBe('#222');
     }),
   );
 });

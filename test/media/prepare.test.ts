@@ -12,6 +12,7 @@ import {
   HEIC,
   locatedPhoto,
   picture,
+  pngChunk,
   rawProfile,
   SECRET,
   VIDEO,
@@ -85,6 +86,21 @@ describe('preparePhoto', () => {
     const { bytes, width } = await preparePhoto('a.png', original);
     expect(width).toBe(orientation > 4 ? 20 : 40);
     expect(await pixelsOf(bytes)).toEqual(await sharp(original).autoOrient().raw().toBuffer());
+  });
+
+  it('turns a PNG whose orientation stands after its pixels', async () => {
+    const { exif: turned } = await sharp(
+      await picture().withMetadata({ orientation: 6 }).jpeg().toBuffer(),
+    ).metadata();
+    const plain = await picture().png().toBuffer();
+    const late = Buffer.concat([
+      plain.subarray(0, -12),
+      pngChunk('eXIf', turned!.subarray(6)),
+      plain.subarray(-12),
+    ]);
+    expect(await pixelsOf((await preparePhoto('a.png', late)).bytes)).toEqual(
+      await sharp(plain).rotate(90).raw().toBuffer(),
+    );
   });
 
   it('keeps colours for a reader that drops profiles', async () => {

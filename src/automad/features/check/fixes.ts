@@ -1,6 +1,7 @@
 import type { Entry, Finding } from '../../../audit/findings.js';
 import { type Fault, type FixCall, todo } from '../../../audit/rules.js';
 import { blockTree, findEntry, spliceBlocks, typeOf, walkBlocks, withBlocks } from '../../content/blocks.js';
+import { shownPlain } from '../../content/plain-text.js';
 import { componentsIn, textOf } from '../../model/document.js';
 import { addTo } from '../../templates/analysis/definitions.js';
 import type { CheckedPage, SiteWide } from './content.js';
@@ -111,10 +112,9 @@ function fieldCall(stored: unknown, { finding }: Entry, unit: Entry[]): FixCall 
       ? stored
       : repairedText(field, stored, faultsOf());
   if (value === stored && !isSentAgain) return undefined;
+  const fields = { [field]: typeof value === 'string' && !isSentAgain ? shownPlain(field, value) : value };
   if (component) return { action: 'shared.set_component', name: component, content: JSON.stringify(value) };
-  return url
-    ? { action: 'pages.update', url, fields: { [field]: value } }
-    : { action: 'shared.set', fields: { [field]: value } };
+  return url ? { action: 'pages.update', url, fields } : { action: 'shared.set', fields };
 }
 
 /** A new title by `update` would move the page, so the slug is sent with it. */

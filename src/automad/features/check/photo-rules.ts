@@ -1,7 +1,8 @@
 import type { Findings } from '../../../audit/findings.js';
-import type { Fault } from '../../../audit/rules.js';
+import { type Fault, todo } from '../../../audit/rules.js';
 import type { Call } from '../../../common/call.js';
 import { formatOf, type Inspected, inspectImage, isImageFormat } from '../../../photos/inspect.js';
+import { namesPlace } from '../../../photos/location.js';
 import type { MediaFile, MediaStore } from '../../backend/media.js';
 import { extensionOf, PHOTO_TYPES } from '../../model/media-files.js';
 import { fetchAhead } from './fetch-ahead.js';
@@ -9,6 +10,11 @@ import { type FolderOfFiles, placeOfFile } from './media-folders.js';
 import type { Targets } from './targets.js';
 
 const IMAGE_TYPES = new Set([...PHOTO_TYPES, 'avif', 'tif', 'tiff']);
+
+const LOCATED: Fault = {
+  rule: 'site/photo-location',
+  message: 'Anyone who downloads the file can read where it was taken.',
+};
 
 const isImage = (name: string): boolean => IMAGE_TYPES.has(extensionOf(name));
 
@@ -20,8 +26,7 @@ function* photoFaults(
 ): Generator<Fault> {
   const optimize = { action: 'media.optimize', url, filename: file.name };
   if (image.hasPlace) {
-    const message = 'Anyone who downloads the file can read where it was taken.';
-    yield { rule: 'site/photo-location', message, repair: { calls: [{ ...optimize, keep_size: true }] } };
+    yield { ...LOCATED, repair: { calls: [{ ...optimize, keep_size: true }] } };
   }
   if (image.orientation > 1) {
     const message = 'Only a tag turns the photo upright, and the copies that Automad shows lose it.';
@@ -59,7 +64,12 @@ export async function checkPhotos(
   for await (const [{ folder, file }, bytes] of fetchAhead(photos, read, call, 'Reading images')) {
     const format = bytes && formatOf(bytes);
     const image = bytes && isImageFormat(format) ? inspectImage(bytes, format) : undefined;
-    if (!image) unread.push(file.path);
+    if (!image && bytes && namesPlace(bytes)) {
+      const source = { path: todo('a JPEG export of it'), filename: file.name };
+      const repair = { calls: [{ action: 'media.upload', url: folder.page?.url, source, overwrite: true }] };
+      const hint = 'It is damaged, or not of the type that its name says. Replace it.';
+      findings.add({ ...LOCATED, hint, repair }, placeOfFile(folder, file.name));
+    } else if (!image) unread.push(file.path);
     for (const fault of image ? photoFaults(image, file, folder.page?.url, targets) : [])
       findings.add(fault, placeOfFile(folder, file.name));
   }

@@ -7,7 +7,22 @@ export const context = fc.constantFrom(OLD, NEW, {});
 const joined = (piece: fc.Arbitrary<string>, maxLength: number) =>
   fc.array(piece, { maxLength, size: 'max' }).map((pieces) => pieces.join(''));
 
-const WORDS = ['tea', 'Café', '東京', '😀', 'a_b', '1.', '2)', 'https://example.com/a_b', ' ', ' ', ' ', ' '];
+const WORDS = [
+  'tea',
+  'Café',
+  '東京',
+  '😀',
+  'a_b',
+  '1.',
+  '2)',
+  'https://example.com/a_b',
+  'a@example.com',
+  '[^1]',
+  ' ',
+  ' ',
+  ' ',
+  ' ',
+];
 const SYNTAX = [
   ...'* ** _ ~ ~~ ` ``` [ ] ( ) ! # - + > | \\ $$ :: ::: " \' { } = — < & --- [x] ](/a) \n \n\n \t \r\n \u00a0'.split(
     ' ',
@@ -31,6 +46,8 @@ const TAGS = [
   ['<code>', '</code>'],
   ['<div>', '</div>'],
   ['<script>', '</script>'],
+  ['<form>', '</form>'],
+  ['<p class="a">', '</p>'],
   ['<!--', '-->'],
   ['<a href="/a?b=1&amp;c=(2)">', '</a>'],
   ['<a href="/a" title="A &quot;b&quot;">', '</a>'],

@@ -88,6 +88,10 @@ describe('pasted HTML', () => {
     );
   });
 
+  it('may be followed by Markdown without a blank line', () => {
+    expect(shown('<p style="margin:0">Hi</p>\n## Next\n- **a**')).toBe('Hi\n\n## Next\n\n- **a**');
+  });
+
   it('keeps the ids that its links lead to', () => {
     const [, target] = write('<p><a href="#end">Go</a></p><div id="end"><p id="other">End</p></div>').field
       .blocks;

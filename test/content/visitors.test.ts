@@ -78,6 +78,18 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
     ]);
   });
 
+  it('shows code that looks like a mail address as it is', async () => {
+    const markdown = 'Run `ssh me@host.example`\n\n```sh\ngit clone git@host.example:a/b\n```';
+    await write(markdown);
+    expect(await shown()).toBe(markdown);
+    await write(markdown.replace('a/b', 'a/c'));
+    const page = await visit();
+    if (page)
+      expect(DomUtils.textContent(parseDocument(page.html))).toMatch(
+        /me@host\.example[^]*git@host\.example:a\/c/,
+      );
+  });
+
   it('leads anchors and footnotes to their targets, and counts steps on', async () => {
     await write(
       "## Q & A\n\n[Go](#whats-new) now[^why]\n\n## What's new?\n\n1. One\n\n![A](photo.png)\n\n2. Two\n\n   More\n\n[^why]: Because\n    of this.",

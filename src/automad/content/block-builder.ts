@@ -23,7 +23,7 @@ import { flowHtml } from './flow-html.js';
 import { atomsOf } from './inline-html.js';
 import { matchBlocks } from './match-blocks.js';
 import { mergeBlock } from './merge.js';
-import { type ParsedBlock, REMOTE_IMAGE_NOTE } from './parsed-blocks.js';
+import { formOver, type ParsedBlock, REMOTE_IMAGE_NOTE } from './parsed-blocks.js';
 import { blockProblems, isRemote } from './validate.js';
 import { showBlocks } from './write-markdown.js';
 
@@ -77,9 +77,10 @@ export class BlockBuilder {
     const shown = showBlocks(this.replaced, this.context);
     const matches = matchBlocks(shown, parsedBlocks);
     const entries = new Map(flatten(this.replaced).map((entry) => [entry.handle, entry]));
-    const build = (parsed: ParsedBlock): unknown => {
+    const build = (written: ParsedBlock): unknown => {
+      const entry = entries.get(matches.get(written)?.handle ?? '');
+      const parsed = formOver(entry?.block, written);
       const { type, data, handle } = parsed;
-      const entry = entries.get(matches.get(parsed)?.handle ?? '');
       let block: unknown;
       if (!entry) {
         block = { id: undefined, type, data: withDefaults(type, data), tunes: parsed.tunes ?? {} };

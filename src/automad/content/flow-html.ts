@@ -1,6 +1,7 @@
 import { slug } from 'github-slugger';
 import { escapeText, unescapeText } from './escaping.js';
 import type { Cell, Flow, Inline } from './flow.js';
+import { unmaskableText } from './mail-masking.js';
 import { inlineToHtml, startTag } from './parse-inline.js';
 
 export function inlineHtml(text: Inline): string {
@@ -65,7 +66,7 @@ function nodeHtml(flow: Flow): string {
     }
     case 'code': {
       // Automad turns tabs into spaces, and reads these marks as Markdown even inside an element.
-      const code = escapeText(flow.code, 'once').replace(
+      const code = unmaskableText(escapeText(flow.code, 'once')).replace(
         /\t|`(?=``)|~(?=~)/g,
         (sign) => `&#${sign.charCodeAt(0)};`,
       );

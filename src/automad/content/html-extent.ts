@@ -9,6 +9,7 @@ const CODE =
   );
 const OPAQUE = String.raw`<!--[^]*?(?:-->|(?![^]))|<(?<name>script|style|pre|textarea|form|svg)(?=[\s>])[^]*?(?:</\k<name>\s*>|(?![^]))`;
 const MARKUP = new RegExp(`${CODE}|(?<opaque>${OPAQUE})|(?<tag>${TAG})`, 'gim');
+const ENDS_BLOCK = /^<(?:\/(?:p|div|h\d|[ou]l|table|details|figure|blockquote|iframe)>|img\s|hr\b)/i;
 const END_IS_OPTIONAL = /^(p|li|d[dt]|t[dhr]|t(head|body|foot)|option|colgroup|head)$/;
 /** Lines that Markdown takes for a paragraph: blocks in an inline wrapper, a paste, and a widget on one line. */
 const STARTS = [
@@ -18,6 +19,12 @@ const STARTS = [
 ];
 /** Each element that is never closed costs a scan to the end of the text. */
 const MOST_UNCLOSED = 20;
+
+/** Unlike on GitHub, Markdown may follow a closed element without a blank line. */
+function startsMarkdown(rest: string): boolean {
+  const [lines = ''] = /^[ \t]*\n(?![\s<])(?:.+\n?){1,50}/.exec(rest) ?? [];
+  return /^\s*(?:#+|[->*]|\d+\.) |\*\*|```|\]\(/m.test(lines) && !lines.includes('</');
+}
 
 export class HtmlExtents {
   private unclosed = 0;
@@ -54,6 +61,7 @@ export class HtmlExtents {
           for (const closed of open.splice(open.lastIndexOf(name))) count(closed, -1);
       }
       const after = index + found.length;
+      if (open.length === 0 && ENDS_BLOCK.test(found) && startsMarkdown(source.slice(after))) return after;
       if (after > end && found.startsWith('<')) end = after + source.slice(after).search(/\n|$/);
     }
     if (open.length === 0) return end;

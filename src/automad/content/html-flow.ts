@@ -91,7 +91,7 @@ class HtmlReader {
     if (
       attribs['style'] ||
       attribs['align'] ||
-      /^(style|link|title)$/.test(name) ||
+      /^(style|link|title|center|font)$/.test(name) ||
       (attribs['class'] && name !== 'code')
     )
       this.notes.add(STYLE_NOTE);

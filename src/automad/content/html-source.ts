@@ -21,6 +21,7 @@ const PASTED =
 const EMBED_CLASS =
   /twitter-|instagram-media|tiktok-embed|reddit-(?:embed|card)|bluesky-embed|mastodon-embed|\bfb-|codepen/;
 const BOX_STYLE = /(?:^|;)\s*(?:background|border|position|display\s*:\s*(?:flex|grid))/i;
+const LOOK_STYLE = /(?:^|;)\s*(?:color|background|border|text-align|float|(?:max-)?width|height)/i;
 /** How many siblings are looked at. */
 const NEARBY = 20;
 
@@ -216,7 +217,7 @@ export class HtmlSource {
       !holds(element, (inner) => !PHRASES.has(inner.name));
     return (
       isNotice ||
-      !!attribs['style'] ||
+      LOOK_STYLE.test(attribs['style'] ?? '') ||
       !!attribs['align'] ||
       (name === 'img' && !!(attribs['width'] ?? attribs['height'] ?? attribs['class']))
     );

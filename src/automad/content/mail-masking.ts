@@ -14,22 +14,22 @@ export function unmaskableUrl(url: string): string {
   return IS_PLAIN_MAILTO.test(url) || hasUser ? url : url.replace(AT, '%40');
 }
 
-export function unmaskableAttribute(text: string): string {
+export function unmaskableText(text: string): string {
   return text.replace(AT, '&#64;');
 }
 
-/** The same page to a browser. Text between the tags is left for Automad to mask. */
+/** The same page to a browser. Text other than code is left for Automad to mask. */
 export function unmaskableHtml(html: string): string {
   if (!html.includes('@')) return html;
   const inTag = (tag: string): string =>
     tag
       .split(PLAIN_HREF)
-      .map((part, at) => (at % 2 === 0 ? unmaskableAttribute(part) : part))
+      .map((part, at) => (at % 2 === 0 ? unmaskableText(part) : part))
       .join('');
   let isInField = false;
   const parts = atomsOf(html, 'once').map(({ kind, source }) => {
-    if (kind !== 'tag') return isInField ? unmaskableAttribute(source) : source;
-    isInField = /^<(textarea|option)/i.test(source);
+    if (kind !== 'tag') return isInField ? unmaskableText(source) : source;
+    isInField = /^<(textarea|option|code|pre)\b/i.test(source);
     const [, start = source, code = ''] = /^(<(?:script|style)\b[^>]*>)([^]*)/i.exec(source) ?? [];
     return source.startsWith('<!--')
       ? source

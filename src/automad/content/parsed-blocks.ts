@@ -1,11 +1,13 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import type { Token } from 'marked';
 import { roleOf } from './block-types.js';
+import { typeOf } from './blocks.js';
 import { type ContentContext, escapeAttribute, escapingOf } from './escaping.js';
 import { flowHtml } from './flow-html.js';
 import { type Cell, figureIn, type Flow, holdsObjects, type Inline, isBlank, type List } from './flow.js';
 import { htmlToFlow } from './html-flow.js';
 import { MarkdownLexer } from './lexer.js';
+import { unmaskableText } from './mail-masking.js';
 import { MarkdownReader } from './markdown-flow.js';
 import { type Marker, markerTextToHtml } from './markers.js';
 import { inlineToHtml, LINE_BREAK, linkTarget } from './parse-inline.js';
@@ -20,6 +22,8 @@ export interface ParsedBlock {
   /** Laid over those of the stored block. */
   tunes?: Record<string, unknown>;
   children?: ParsedBlock[];
+  /** What is stored instead, unless a block of this one's type is there already. */
+  safer?: ParsedBlock;
   /** What was changed to make it fit. */
   notes: Set<string>;
 }
@@ -33,6 +37,11 @@ type Figure = Extract<Flow, { kind: 'figure' }>;
 
 export const REMOTE_IMAGE_NOTE =
   'An image from another host is shown as plain HTML, because Automad would download it and can fail. media.import makes a copy here.';
+
+/** The form that a parsed block takes in the place of a stored one, or of none. */
+export function formOver(stored: unknown, parsed: ParsedBlock): ParsedBlock {
+  return typeOf(stored) === parsed.type ? parsed : (parsed.safer ?? parsed);
+}
 
 /** The texts of flows that are all plain paragraphs. */
 function linesOf(flows: Flow[]): Inline[] | undefined {
@@ -164,8 +173,14 @@ export class BlockParser {
       }
       case 'figure':
         return this.isImageBlock(flow) ? this.image(flow) : undefined;
-      case 'code':
-        return this.parsed('code', { code: flow.code, language: flow.language });
+      case 'code': {
+        const block = this.parsed('code', { code: flow.code, language: flow.language });
+        // Automad would mask git@example.com as a mail address, and a code block cannot spell it another way.
+        const isMasked = unmaskableText(flow.code) !== flow.code;
+        return isMasked
+          ? { ...block, safer: { ...block, type: 'raw', data: { code: flowHtml([flow]) } } }
+          : block;
+      }
       case 'formula':
         return this.parsed('teX', { code: flow.code });
       case 'rule':

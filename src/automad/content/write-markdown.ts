@@ -8,7 +8,7 @@ import { isBalanced } from './inline-html.js';
 import { SECTION_END, writeMarker } from './markers.js';
 import { mergeBlock } from './merge.js';
 import { parseMarkdown } from './parse-markdown.js';
-import { BlockParser, type ParsedBlock } from './parsed-blocks.js';
+import { BlockParser, formOver, type ParsedBlock } from './parsed-blocks.js';
 import { codeFence, destination, escapeLineStart, htmlToInline, readsBack } from './write-inline.js';
 
 /** A stored block as the agent reads it. */
@@ -29,7 +29,7 @@ interface ListItem {
 function rawForms(code: string): string[] {
   let guess = '';
   // What we made of Markdown that no block could hold starts like this.
-  if (/^<(p|h\d|[ou]l|blockquote|figure|table)[ >]/.test(code))
+  if (/^<(p|h\d|[ou]l|blockquote|pre|figure|table)[ >]/.test(code))
     readsBack(() => !!(guess = flowMarkdown(htmlToFlow(code, new Set()))));
   // An element that is left open would swallow the blocks up to its end tag.
   return [guess, code].filter(isBalanced).concat(codeFence(code, '{=html}'));
@@ -97,7 +97,7 @@ function show(entry: BlockEntry, before: string, context: ContentContext): Shown
   let parsedBlocks: ParsedBlock[] = [];
   const isFaithful = (markdown: string): boolean => {
     parsedBlocks = parseMarkdown(`${markdown}\n\n---\n::delimiter`, new BlockParser(context));
-    const [parsed] = parsedBlocks;
+    const parsed = parsedBlocks[0] && formOver(block, parsedBlocks[0]);
     return (
       parsedBlocks.length === 3 &&
       parsedBlocks[2]!.type === 'delimiter' &&

@@ -1,5 +1,5 @@
 import { mapDocumentTexts } from '../../content/document-texts.js';
-import { unmaskableAttribute, unmaskableHtml, unmaskableUrl } from '../../content/mail-masking.js';
+import { unmaskableText, unmaskableHtml, unmaskableUrl } from '../../content/mail-masking.js';
 import { mapReferences, referencesIn } from '../../content/references/references.js';
 import type { Fields } from '../../model/document.js';
 import type { AutomadSite } from '../../steps/site.js';
@@ -43,7 +43,7 @@ export async function withWorkingReferences(
   if (!newText.includes('@')) return { fields: anchored, notes };
   const unmaskable = mapDocumentTexts(anchored, {}, ({ source, role }) => {
     if (oldTexts.has(source) || role === 'code') return source;
-    return role === 'attribute' ? unmaskableAttribute(source) : unmaskableHtml(source);
+    return role === 'attribute' ? unmaskableText(source) : unmaskableHtml(source);
   });
   return { fields: unmaskable, notes };
 }

@@ -70,10 +70,10 @@ function substance(html: string, page: string): { text: string; links: string[];
   const address = (url: string): string =>
     /^#|^mailto:/i.test(url)
       ? '#'
-      : unescape(URL.parse(url.replace(/^\/pages\//, '/'), `http://site${page}/`)?.href ?? url).replace(
-          /\/(?=[?#]|$)/,
-          '',
-        );
+      : unescape(
+          URL.parse(url.replaceAll('\\', '%5C').replace(/^\/pages\//, '/'), `http://site${page}/`)?.href ??
+            url,
+        ).replace(/\/(?=[?#]|$)/, '');
   const targets = (tag: RegExp, key: string): string[] =>
     DomUtils.findAll(({ name, attribs }) => tag.test(name) && key in attribs, dom).map(({ attribs }) =>
       address(attribs[key]!),

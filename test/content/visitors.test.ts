@@ -46,6 +46,10 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
       'stored as img-1.jpg',
     );
     expect(await shown()).toBe('![A](img-1.jpg)\n\n![B](/shared/team.png)');
+    await write('![A](IMG 1.jpg)');
+    expect(t.site.stored(url).published['+main'].blocks).toMatchObject([
+      { type: 'image', data: { url: 'img-1.jpg', alt: 'A' } },
+    ]);
     await expect(write('![A](phot.png)')).rejects.toThrow('Did you mean photo.png?');
     await expect(t.agent.call('shared.set', { fields: { imageLogo: '/shared/no.png' } })).rejects.toThrow(
       'no image',
@@ -88,6 +92,13 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
       expect(DomUtils.textContent(parseDocument(page.html))).toMatch(
         /me@host\.example[^]*git@host\.example:a\/c/,
       );
+  });
+
+  it('keeps an address with a hyphen in its scheme', async () => {
+    await write('[Open](ms-word:ofe)');
+    const page = await visit();
+    if (page) expect(page.values('href')).toContain('ms-word:ofe');
+    expect(await write(await shown())).toMatchObject({ changed: false });
   });
 
   it('leads anchors and footnotes to their targets, and counts steps on', async () => {

@@ -11,6 +11,8 @@ const TEXT = new RegExp(
   `^(?:\`+|~+| +|[^])(?:(?!(?<![a-z\\d./@-])(?:${URL_START}))[^\\\\<![\`*~_ ]|(?<=[a-z\\d])_+| (?! ))*`,
   'i',
 );
+/** A file's name with spaces, as a screenshot has, which Markdown wants in angle brackets. */
+const SPACED_IMAGE = /^(!\[[^[\]]{0,500}\])\(([^()<>"\n]{1,200}\.(?:png|jpe?g|gif|webp|svg))\)/i;
 const WORD = /[\p{L}\p{N}]/u;
 
 class FieldTokenizer extends Tokenizer {
@@ -45,7 +47,9 @@ class FieldTokenizer extends Tokenizer {
 
   override link(source: string): Tokens.Link | Tokens.Image | undefined {
     if (source.startsWith('![^')) return textToken('!') as Tokens.Link;
-    return this.footnotes.markAt(source) ?? super.link(source);
+    const [raw, label, name] = SPACED_IMAGE.exec(source) ?? [];
+    const image = raw && name?.trim().includes(' ') && super.link(`${label}(<${name}>)`);
+    return image ? { ...image, raw } : (this.footnotes.markAt(source) ?? super.link(source));
   }
 
   /** The stock rule looks ahead for addresses at each character, which takes quadratic time. */

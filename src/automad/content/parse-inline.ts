@@ -12,7 +12,7 @@ const KEPT_BY_EDITOR = /^(strong|i|s|u|code|a|br|am-inline-.*|)$/;
 export const LINE_BREAK = ' <br>';
 
 export function linkTarget(href: string): string {
-  return decodeHTMLStrict(href).replaceAll('"', '%22');
+  return decodeHTMLStrict(href).replace(/["\\]/g, encodeURIComponent);
 }
 
 export function strayTagNote(tag: string): string {

@@ -69,7 +69,7 @@ function showsFilling(argument: Argument, reads: boolean): boolean {
   if (value === 'null') return !['find', 'replace'].includes(name);
   if (clears(argument)) return value === '' && hasFind(argument) && name !== 'replace';
   // In a write, a lone 0 is more likely a position counted from 0, which deserves its error.
-  if (value === 0) return reads && (schema.minimum ?? 0) > 0;
+  if (value === 0) return reads && schema.minimum !== 0;
   return value !== false;
 }
 

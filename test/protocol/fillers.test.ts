@@ -2,12 +2,17 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { catalogOf } from '../../src/actions/catalog.js';
+import { jsonSchemaOf } from '../../src/actions/json-schema.js';
+import { offeredTools } from '../../src/actions/read-tool.js';
 import { Router } from '../../src/actions/router.js';
 import { automadToolkit } from '../../src/automad/tools/toolkit.js';
+import { krateToolkit } from '../../src/krate/toolkit.js';
 import { krateProject, snapshot } from '../cli/shell.js';
 import type { Agent } from '../support/agent.js';
 import { folderTarget, useSite } from '../support/sites.js';
 import { agentFor } from './connect.js';
+import { sampleOf } from './samples.js';
 
 const EMPTY: Record<string, unknown> = {
   string: '',
@@ -31,7 +36,11 @@ const FILLERS: Record<string, (schema: any) => unknown> = {
 function filled(schema: any, given: any, filler: (schema: any) => unknown): object {
   const all = Object.entries<any>(schema.properties ?? {}).map(([name, own]) => [
     name,
-    own.properties ? filled(own, given?.[name], filler) : (given?.[name] ?? filler(own)),
+    own.items?.properties && given?.[name]
+      ? given[name].map((item: any) => filled(own.items, item, filler))
+      : own.properties
+        ? filled(own, given?.[name], filler)
+        : (given?.[name] ?? filler(own)),
   ]);
   return { ...given, ...Object.fromEntries(all) };
 }
@@ -102,6 +111,32 @@ describe.each(Object.entries(FILLERS))('a client that fills unused arguments wit
 
     expect(readFileSync(join(dir, file.path), 'utf8')).toContain('return <h1>Start</h1>');
   });
+});
+
+it.each<any>([automadToolkit, krateToolkit])('no filler reaches any action (%#)', (toolkit) => {
+  const router = new Router(toolkit);
+  const listed = catalogOf(toolkit).tools;
+  /** A flag that is false by default, or that makes a write do less, may arrive. */
+  const meaningOf = (tool: string, args: any) =>
+    JSON.stringify(router.route(tool, args).args, (name, value) =>
+      value === false && !['private', 'hidden'].includes(name) ? undefined : value,
+    );
+  for (const [index, tool] of offeredTools<any>(toolkit).entries()) {
+    for (const action of 'actions' in tool ? tool.actions : [tool]) {
+      const given = {
+        ...('actions' in tool && { action: action.name }),
+        ...sampleOf(jsonSchemaOf(action.input)),
+      };
+      for (const [name, filler] of Object.entries(FILLERS)) {
+        expect
+          .soft(
+            meaningOf(tool.name, filled(listed[index]!.inputSchema, given, filler)),
+            `${action.name}, ${name}`,
+          )
+          .toBe(meaningOf(tool.name, given));
+      }
+    }
+  }
 });
 
 describe('an empty value that is meant', () => {

@@ -6,20 +6,12 @@ import { automadToolkit } from '../../src/automad/tools/toolkit.js';
 import { krateToolkit } from '../../src/krate/toolkit.js';
 import { krateProject, sitewright, snapshot } from '../cli/shell.js';
 import { agentFor, connect, folderSite, liveSite, movableClock, pages, ROUTES } from './connect.js';
+import { sampleOf } from './samples.js';
 
 const READ_ONLY = { AUTOMAD_WRITE_MODE: 'read-only' };
 const DELETE = { action: 'delete', url: '/about' };
 const AGREED = { action: 'accept', content: { confirm: true } } as const;
 const ASKS = { capabilities: { elicitation: {} } };
-
-function sampleOf(schema: any): unknown {
-  if (schema.enum) return schema.enum[0];
-  if (schema.type === 'array') return [sampleOf(schema.items)];
-  if (schema.type !== 'object') return { string: 'About', boolean: true }[schema.type as string] ?? 1;
-  return Object.fromEntries(
-    (schema.required ?? []).map((name: string) => [name, sampleOf(schema.properties[name])]),
-  );
-}
 
 /** A call with valid arguments for each declared write, so that a new action is covered too. */
 function everyWrite(toolkit: any): [string, object][] {
@@ -29,7 +21,7 @@ function everyWrite(toolkit: any): [string, object][] {
       .map((action: any) => [
         tool.name,
         {
-          ...(sampleOf(jsonSchemaOf(action.input)) as object),
+          ...sampleOf(jsonSchemaOf(action.input)),
           ...(tool.actions && { action: action.name }),
           ...(action.withoutArgument && { [action.withoutArgument.name]: 'new' }),
           ...(toolkit.approval === 'apply' && action.effect !== 'build' && { apply: true }),

@@ -3,7 +3,7 @@ import { toDotPath } from 'zod/v4/core';
 import { ToolError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { isRecord } from '../common/records.js';
-import { type Setting, type Unfilled, withoutFillers } from './fillers.js';
+import { type FillerContext, type ParsedArguments, withoutFillers } from './fillers.js';
 import { type JsonSchema, jsonSchemaOf } from './json-schema.js';
 
 export const DEEPEST_ARGUMENT = 200;
@@ -23,8 +23,6 @@ function parseIfJson(text: string): unknown {
 function repair(given: unknown, schema: JsonSchema): unknown {
   const isJson = typeof given === 'string' && given !== 'null' && schema.type && schema.type !== 'string';
   const value = isJson ? parseIfJson(given) : given;
-  // Some clients parse every argument that looks like JSON, a search for 2027 included.
-  if (schema.type === 'string' && typeof value === 'number') return String(value);
   const { items, properties, required } = schema;
   if (items && Array.isArray(value)) return value.map((item) => repair(item, items));
   if (!properties || !isRecord(value)) return value;
@@ -38,21 +36,23 @@ function repair(given: unknown, schema: JsonSchema): unknown {
   return Object.fromEntries(repaired);
 }
 
-function refuseUnknown(value: unknown, { items, properties }: JsonSchema, path: string): void {
+/** What is left to do once the fillers are gone. */
+function settle(value: unknown, { type, items, properties }: JsonSchema, path: string): unknown {
+  // Some clients parse every argument that looks like JSON, a search for 2027 included.
+  if (type === 'string' && typeof value === 'number') return String(value);
   if (items && Array.isArray(value))
-    for (const [index, item] of value.entries()) refuseUnknown(item, items, `${path}[${index}]`);
-  if (!properties || !isRecord(value)) return;
+    return value.map((item, index) => settle(item, items, `${path}[${index}]`));
+  if (!properties || !isRecord(value)) return value;
   const valid = Object.keys(properties);
-  for (const [name, item] of Object.entries(value)) {
-    if (!valid.includes(name)) {
-      const offer = valid.length > 0 ? `Valid arguments: ${valid.join(', ')}.` : 'It takes none.';
-      throw new ToolError(
-        'VALIDATION',
-        `${path} has no argument "${name}".${didYouMean(name, valid)} ${offer}`,
-      );
-    }
-    refuseUnknown(item, properties[name]!, `${path}.${name}`);
-  }
+  const settled = Object.entries(value).map(([name, item]) => {
+    if (valid.includes(name)) return [name, settle(item, properties[name]!, `${path}.${name}`)];
+    const offer = valid.length > 0 ? `Valid arguments: ${valid.join(', ')}.` : 'It takes none.';
+    throw new ToolError(
+      'VALIDATION',
+      `${path} has no argument "${name}".${didYouMean(name, valid)} ${offer}`,
+    );
+  });
+  return Object.fromEntries(settled);
 }
 
 /** PHP reads JSON that nests too deeply, or holds half a character, as no JSON at all: the page would vanish. */
@@ -80,18 +80,17 @@ function describeIssue(issue: z.core.$ZodIssue, schema: JsonSchema): string {
   return `${name} is required${description ? ` (${description})` : ''}`;
 }
 
-export type ParsedArguments = Unfilled;
+export type { ParsedArguments };
 export type ArgumentParser = (given: Record<string, unknown>) => ParsedArguments;
 
-export function argumentParser(action: string, shape: z.ZodRawShape, setting: Setting): ArgumentParser {
+export function argumentParser(action: string, shape: z.ZodRawShape, context: FillerContext): ArgumentParser {
   const schema = jsonSchemaOf(shape);
   const validator = z.object(shape);
   return (given) => {
     const repaired = repair(given, schema) as Record<string, unknown>;
     refuseUnstorable(repaired, 0);
-    const { args, ignored } = withoutFillers(repaired, schema, setting);
-    refuseUnknown(args, schema, action);
-    const parsed = validator.safeParse(args, { reportInput: true });
+    const { args, ignored } = withoutFillers(repaired, schema, context);
+    const parsed = validator.safeParse(settle(args, schema, action), { reportInput: true });
     if (parsed.success) return { args: parsed.data, ignored };
     const problems = parsed.error.issues
       .slice(0, PROBLEMS_SHOWN)

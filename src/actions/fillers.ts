@@ -7,13 +7,13 @@ import type { JsonSchema } from './json-schema.js';
  * for. The same values are how a caller clears something. They count as meant unless the call shows filling:
  * an empty value where it cannot mean anything.
  */
-export interface Setting {
+export interface FillerContext {
   reads: boolean;
   /** The schema of an argument that only other actions take. */
   other(name: string): JsonSchema | undefined;
 }
 
-export interface Unfilled {
+export interface ParsedArguments {
   args: Record<string, unknown>;
   /** The arguments that were dropped although their value would have cleared something. */
   ignored: string[];
@@ -32,11 +32,9 @@ function isEmpty(value: unknown): boolean {
 }
 
 /** The keys of a free-form object were chosen by the caller, so their values are always meant. */
-function isEmptyAs(value: unknown, schema: JsonSchema): boolean {
-  if (value === '' || value === 'null') return true;
-  if (schema.type === 'string') return false;
+function isBlank(value: unknown): boolean {
   if (Array.isArray(value)) return value.every((item) => item === '' || item === 'null');
-  return isRecord(value) ? Object.keys(value).length === 0 : !value;
+  return isRecord(value) ? Object.keys(value).length === 0 : !value || value === 'null';
 }
 
 /** All arguments that a call could have left out, those of nested objects included. */
@@ -53,7 +51,9 @@ function* optionalArguments(value: unknown, schema: JsonSchema): Generator<Argum
 
 /** True when the empty value of this argument takes something away. */
 function clears({ owner, name, schema }: Argument): boolean {
-  return owner[name] !== 'null' && Boolean(schema?.keepsEmpty ?? Array.isArray(owner[name]));
+  const value = owner[name];
+  if (schema?.type === 'array') return Array.isArray(value);
+  return Boolean(schema?.keepsEmpty) && value === (schema?.type === 'boolean' ? false : '');
 }
 
 /** Beside a `find`, an empty `replace` can only delete the match, and an empty whole text only be a filler. */
@@ -68,25 +68,27 @@ function showsFilling(argument: Argument, reads: boolean): boolean {
   // Code is full of the word.
   if (value === 'null') return !['find', 'replace'].includes(name);
   if (clears(argument)) return value === '' && hasFind(argument) && name !== 'replace';
-  // In a write, a lone 0 is more likely a position counted from 0, which deserves its error.
-  if (value === 0) return reads && schema.minimum !== 0;
-  return value !== false;
+  if (schema.type === 'boolean') return value !== false;
+  if (value !== 0 || schema.type === 'array' || schema.type === 'object') return true;
+  // A lone 0 may be the text "0", or in a write a position counted from 0, which deserves its error.
+  const isAlone = Object.values(owner).filter((other) => other === 0).length === 1;
+  return schema.minimum !== 0 && (!isAlone || (reads && schema.type !== 'string'));
 }
 
 /** Takes the fillers out of `args`, which it changes. */
 export function withoutFillers(
   args: Record<string, unknown>,
   schema: JsonSchema,
-  setting: Setting,
-): Unfilled {
+  context: FillerContext,
+): ParsedArguments {
   const optional = [...optionalArguments(args, schema)];
   const empty = optional.filter(({ owner, name, schema: own }) =>
     own
-      ? isEmptyAs(owner[name], own)
+      ? isBlank(owner[name])
       : // A false under a mistyped name was meant, and gets its error.
-        isEmpty(owner[name]) && (owner[name] === '' || setting.other(name) !== undefined),
+        isEmpty(owner[name]) && (owner[name] === '' || context.other(name) !== undefined),
   );
-  const signs = empty.filter((argument) => showsFilling(argument, setting.reads));
+  const signs = empty.filter((argument) => showsFilling(argument, context.reads));
   if (signs.length === 0) return { args, ignored: [] };
   const fillsWithNull = signs.some(({ owner, name }) => owner[name] === 'null');
 
@@ -95,11 +97,11 @@ export function withoutFillers(
     if (owner[name] === 'null') return fillsWithNull;
     if (name === 'replace' && owner[name] === '' && own && hasFind(argument)) return false;
     // A write's other flags do less when they are false: without its `publish: false`, a draft would go live.
-    return owner[name] !== false || !own || setting.reads || clears(argument);
+    return owner[name] !== false || own?.type !== 'boolean' || context.reads || clears(argument);
   });
-  const ignored = setting.reads ? [] : [...new Set(fillers.filter(clears).map(({ name }) => name))];
+  const ignored = context.reads ? [] : [...new Set(fillers.filter(clears).map(({ name }) => name))];
   // A choice has no empty value, so it is filled with any of its own.
-  const choices = optional.filter(({ name, schema: own }) => !own && setting.other(name)?.enum);
+  const choices = optional.filter(({ name, schema: own }) => !own && context.other(name)?.enum);
   for (const { owner, name } of [...fillers, ...choices]) delete owner[name];
   return { args, ignored };
 }

@@ -4,6 +4,10 @@ import { ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { sha256 } from '../common/hash.js';
 import { writeAtomically } from '../workspace/atomic-write.js';
+import { BlobPacks } from './blob-packs.js';
+
+/** So many small files are stored as one pack. A large one stays apart, so that it can be dropped alone. */
+const PACKED = { fromCount: 100, belowBytes: 1024 * 1024 };
 
 /** How a step refers to bytes. Equal content has an equal id. */
 export type BlobId = `blob:${string}`;
@@ -30,9 +34,11 @@ export class Blobs {
   private readonly added = new Map<BlobId, Buffer>();
 
   private readonly folders: string[];
+  private readonly packs: BlobPacks;
 
   constructor(private readonly folder: string) {
     this.folders = [folder];
+    this.packs = new BlobPacks(folder);
   }
 
   /** Lets it find the files that lie in another folder, such as a stage's. */
@@ -49,13 +55,15 @@ export class Blobs {
 
   get(id: BlobId): Buffer {
     const file = this.added.has(id) ? undefined : this.storedFile(id);
-    const content = this.added.get(id) ?? (file && unlessMissing(() => readFileSync(file)));
+    const content =
+      this.added.get(id) ??
+      (file ? unlessMissing(() => readFileSync(file)) : this.packs.get(blobFileName(id)));
     if (!content) throw new ToolError('NOT_FOUND', 'The journal no longer holds the files of this change.');
     return content;
   }
 
   has(id: BlobId): boolean {
-    return this.added.has(id) || this.storedFile(id) !== undefined;
+    return this.added.has(id) || this.storedFile(id) !== undefined || this.packs.has(blobFileName(id));
   }
 
   /** The bytes that `persist` would add to the journal. */
@@ -67,7 +75,13 @@ export class Blobs {
   }
 
   persist(): void {
-    this.copyTo(this.folder, [...this.added.keys()]);
+    const small = [...this.added].filter(([, { length }]) => length < PACKED.belowBytes);
+    const packed = new Map(small.length < PACKED.fromCount ? [] : small);
+    if (packed.size > 0) this.packs.add([...packed].map(([id, bytes]) => [blobFileName(id), bytes]));
+    this.copyTo(
+      this.folder,
+      [...this.added.keys()].filter((id) => !packed.has(id)),
+    );
   }
 
   /** Stores those of these files that it has. */

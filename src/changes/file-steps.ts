@@ -1,6 +1,6 @@
-import { lstatSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { lstatSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { ToolError } from '../common/errors.js';
+import { errnoOf, ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { makeFolder, writeAtomically } from '../workspace/atomic-write.js';
 import { passParseGate } from '../workspace/parse-gate.js';
@@ -22,6 +22,11 @@ export interface FileStep {
   mode?: number;
   /** The outermost folder that exists only for this file, and goes when the file does. */
   folder?: string;
+  /** Where the content came from, and where the former content went. They only explain the step. */
+  movedFrom?: string;
+  movedTo?: string;
+  /** True in a change of many files. The journal has both contents on disk, so no write waits for it. */
+  bulk?: true;
 }
 
 function outermostMissingFolder(workspace: Workspace, path: string): string | undefined {
@@ -42,8 +47,12 @@ function removeEmptyFolders(workspace: Workspace, path: string, outermost: strin
     `${folder}/`.startsWith(`${outermost}/`);
     folder = posix.dirname(folder)
   ) {
-    if (readdirSync(join(workspace.root, folder)).length > 0) return;
-    rmdirSync(join(workspace.root, folder));
+    try {
+      unlessMissing(() => rmdirSync(join(workspace.root, folder)));
+    } catch (error) {
+      if (errnoOf(error) === 'ENOTEMPTY' || errnoOf(error) === 'EEXIST') return;
+      throw error;
+    }
   }
 }
 
@@ -77,7 +86,10 @@ export function fileStepKind(workspace: () => Workspace): StepKind<FileStep> {
       }
       if (step.after) {
         makeFolder(dirname(real));
-        writeAtomically(real, blobs.get(step.after), step.before ? {} : { mode: step.mode });
+        writeAtomically(real, blobs.get(step.after), {
+          mode: step.before ? undefined : step.mode,
+          fsync: !step.bulk,
+        });
       } else {
         rmSync(real, { force: true });
         if (step.folder) removeEmptyFolders(workspace(), step.path, step.folder);
@@ -85,7 +97,13 @@ export function fileStepKind(workspace: () => Workspace): StepKind<FileStep> {
       return step;
     },
     inspect: async (step) => stateOf(step),
-    invert: (step) => ({ ...step, before: step.after, after: step.before }),
+    invert: ({ movedFrom, movedTo, ...step }) => ({
+      ...step,
+      before: step.after,
+      after: step.before,
+      ...(movedTo && { movedFrom: movedTo }),
+      ...(movedFrom && { movedTo: movedFrom }),
+    }),
     subject: (step) => step.path,
     diff: diffOfFile,
     keepContent({ path, before }, blobs) {
@@ -96,15 +114,22 @@ export function fileStepKind(workspace: () => Workspace): StepKind<FileStep> {
 
 /** Collects the steps of one change to a workspace, checking each against the policy as it goes. */
 export class FileChanges {
-  readonly steps: FileStep[] = [];
   /** What the caller should know, such as a file that still does not parse. */
   readonly warnings: string[] = [];
+  private readonly planned = new Map<string, FileStep>();
+  private readonly names = new Map<string, string>();
+  /** Each file is read once, so that a step's `before` is what its `after` was made from. */
+  private readonly originals = new Map<string, Buffer | undefined>();
 
   constructor(
     private readonly workspace: Workspace,
     private readonly blobs: Blobs,
     private readonly extraChecks: SyntaxCheck[] = [],
   ) {}
+
+  get steps(): FileStep[] {
+    return [...this.planned.values()];
+  }
 
   /** Creates or replaces a text file through the parse gate, keeping its line endings and byte order mark. */
   async write(path: string, text: string): Promise<void> {
@@ -130,35 +155,61 @@ export class FileChanges {
   }
 
   delete(path: string): void {
-    this.workspace.read(path);
+    this.existing(path);
     this.put(path, null, this.modeOf(path));
   }
 
   move(from: string, to: string): void {
-    this.refuseExisting(to);
-    this.writeBytes(to, this.current(from) ?? this.workspace.read(from), this.modeOf(from));
-    this.delete(from);
+    this.moveAll([[from, to]]);
+  }
+
+  /** Moves files at once, so one may take the place that another leaves. */
+  moveAll(moves: [from: string, to: string][]): void {
+    const vacated = new Set(moves.map(([from]) => this.nameOf(from)));
+    const files = moves.map(([from, to]) => ({
+      from,
+      to,
+      bytes: this.existing(from),
+      mode: this.modeOf(from),
+    }));
+    for (const { from, to, bytes, mode } of files) {
+      if (this.nameOf(from) === this.nameOf(to) || !vacated.delete(this.nameOf(to))) this.refuseExisting(to);
+      this.writeBytes(to, bytes, mode);
+    }
+    for (const name of vacated) this.delete(name);
   }
 
   /** A file's bytes as the steps so far would leave it. */
   current(path: string): Buffer | undefined {
-    const planned = this.plannedFor(path);
-    if (!planned) return this.workspace.readIfThere(path);
+    const name = this.nameOf(path);
+    const planned = this.planned.get(name);
+    if (!planned) return this.original(name);
     return planned.after ? this.blobs.get(planned.after) : undefined;
   }
 
-  private plannedFor(path: string): FileStep | undefined {
-    const name = this.nameOf(path);
-    return this.steps.find((step) => step.path === name);
-  }
-
   /** Steps name the real file, so that two names for it cannot be planned apart. */
-  private nameOf(path: string): string {
-    const { real } = this.workspace.locate(path, 'write');
-    return this.workspace.realName(real) ?? path;
+  nameOf(path: string): string {
+    const name =
+      this.names.get(path) ?? this.workspace.realName(this.workspace.locate(path, 'write').real) ?? path;
+    this.names.set(path, name);
+    return name;
   }
 
-  private modeOf(path: string): number {
+  private existing(path: string): Buffer {
+    const bytes = this.current(path);
+    if (bytes) return bytes;
+    // This names the files that were probably meant.
+    this.workspace.read(path);
+    throw new ToolError('NOT_FOUND', `An earlier part of this change has removed ${path}.`);
+  }
+
+  private original(name: string): Buffer | undefined {
+    if (!this.originals.has(name)) this.originals.set(name, this.workspace.readIfThere(name));
+    return this.originals.get(name);
+  }
+
+  private modeOf(path: string): number | undefined {
+    if (!this.original(this.nameOf(path))) return this.planned.get(this.nameOf(path))?.mode;
     const { path: name, real } = this.workspace.locate(path, 'write');
     if (lstatSync(join(this.workspace.root, name)).isSymbolicLink()) {
       throw new ToolError(
@@ -171,13 +222,13 @@ export class FileChanges {
 
   private put(path: string, after: BlobId | null, mode?: number): void {
     const name = this.nameOf(path);
-    const planned = this.plannedFor(path);
-    if (planned) this.steps.splice(this.steps.indexOf(planned), 1);
-    const original = this.workspace.readIfThere(name);
+    const planned = this.planned.get(name);
+    this.planned.delete(name);
+    const original = this.original(name);
     const before = original ? this.blobs.add(original) : null;
     if (before === after) return;
-    const folder = outermostMissingFolder(this.workspace, name);
-    this.steps.push({ kind: 'file', path: name, before, after, mode: mode ?? planned?.mode, folder });
+    const folder = original ? undefined : outermostMissingFolder(this.workspace, name);
+    this.planned.set(name, { kind: 'file', path: name, before, after, mode: mode ?? planned?.mode, folder });
   }
 
   private refuseExisting(path: string): void {

@@ -12,6 +12,7 @@ import { LOCAL_CALLER } from '../common/call.js';
 import { type ErrorBody, ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { writeAtomically } from '../workspace/atomic-write.js';
+import { BlobPacks } from './blob-packs.js';
 import { blobFileName, type BlobId, blobIdsIn, Blobs, blobsForUndo } from './blobs.js';
 import { type Eviction, evictionFor } from './file-budget.js';
 import type { Step } from './plan.js';
@@ -272,6 +273,7 @@ export class Journal {
           rmSync(file, { force: true });
       }
     }
+    for (const name of new BlobPacks(this.blobsFolder).filesFor(keptBlobs)) keptBlobs.add(name);
     for (const name of readdirSync(this.blobsFolder)) {
       if (!keptBlobs.has(name)) rmSync(join(this.blobsFolder, name), { force: true });
     }

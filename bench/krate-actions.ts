@@ -1,7 +1,7 @@
 import { packagePath } from '../src/common/package.js';
 import { scratchFolder } from '../test/support/scratch.js';
 import { type ActionCost, requireEveryAction, runScript, type Script } from './action-script.js';
-import { printTable } from './figures.js';
+import { median, printTable } from './figures.js';
 import { generateKrateProject, krateRoute } from './krate-project.js';
 import { SITEWRIGHT, startServer } from './servers.js';
 
@@ -14,6 +14,18 @@ const SCRIPT: Script = [
   ['search_docs', { query: 'dynamic routes' }],
   ['list_files'],
   ['read_file', { path: 'krate.config.ts' }],
+  ['read_files', { paths: [route, 'krate.config.ts'] }],
+  ['search_project', { query: 'Heading 7<' }],
+  ['find_references', { symbol: 'Card' }],
+  ['edit_file', { path: route, find: 'Heading 7', replace: 'Heading', apply }],
+  ['undo', { apply }],
+  [
+    'batch_edit',
+    { edits: [route, krateRoute(8)].map((path) => ({ path, find: 'Heading', replace: 'H' })), apply },
+  ],
+  ['undo', { apply }],
+  ['rename', { from: route, to: '/moved', redirect: true, apply }],
+  ['undo', { apply }],
   ['edit_page', { route, find: 'function Page', replace: 'function Edited', apply }],
   ['read_page', { route, format: 'ast' }],
   ['edit_ast', (last) => ({ route, ast: JSON.stringify(last['ast']).replace('Edited', 'Page'), apply })],
@@ -34,6 +46,48 @@ const SCRIPT: Script = [
   ['check'],
   ['screenshot', { route }],
 ];
+
+/** Each runs on a new project and a new server, which has only listed its routes. */
+const LARGE_JOBS: [string, string, object][] = [
+  ['Search, one hit', 'search_project', { query: 'Heading 7<' }],
+  ['Search by regular expression', 'search_project', { query: 'topic \\d+99\\.', regex: true }],
+  [
+    'Move a component that every page imports',
+    'move_file',
+    { from: 'src/components/card.tsx', to: 'src/ui/card.tsx', apply },
+  ],
+  [
+    'Rename the folder of all entries',
+    'rename',
+    { from: 'src/content/posts', to: 'src/content/notes', apply },
+  ],
+];
+
+async function timeOnNewProject(count: number, tool: string, args: object): Promise<number> {
+  const root = scratchFolder();
+  generateKrateProject(root, count);
+  const server = await startServer([...SITEWRIGHT, root], {});
+  await server.call('list_routes');
+  const started = performance.now();
+  await server.call(tool, args);
+  const milliseconds = performance.now() - started;
+  await server.close();
+  return milliseconds;
+}
+
+export async function benchKrateScale(): Promise<void> {
+  const rows = [];
+  for (const [name, tool, args] of LARGE_JOBS) {
+    const times = [];
+    for (const count of [1250, 2500, 5000]) {
+      const runs = [];
+      for (let run = 0; run < 3; run++) runs.push(await timeOnNewProject(count, tool, args));
+      times.push(median(runs));
+    }
+    rows.push([name, ...times]);
+  }
+  printTable('Large jobs in a Krate project', ['Job', 'ms, 2,500 files', 'ms, 5,000', 'ms, 10,000'], rows);
+}
 
 /** Without KRATE_BINARY, a stand-in compiler runs, so `build` and `check` say nothing about Krate's own speed. */
 export async function benchKrateActions(): Promise<void> {

@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { type Install, newestInstall, whyNoRealAutomad } from '../test/support/real-automad.js';
 import { benchAutomadActions } from './automad-actions.js';
 import { benchInterfaces } from './interfaces.js';
-import { benchKrateActions } from './krate-actions.js';
+import { benchKrateActions, benchKrateScale } from './krate-actions.js';
 import { benchMarkdown } from './markdown.js';
 import { benchRenderedCheck } from './rendered-check.js';
 import { benchScale } from './scale.js';
@@ -43,6 +43,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   markdown: onRealAutomad(benchMarkdown),
   stages: onRealAutomad(benchStages),
   krate: benchKrateActions,
+  'krate-scale': benchKrateScale,
   scale: benchScale,
   interfaces: benchInterfaces,
 };

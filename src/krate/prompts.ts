@@ -60,7 +60,7 @@ export const kratePrompts: Prompt<KrateProject>[] = [
           { route, title, template, collection, withLayout: isYes(withLayout) || undefined },
           apply,
         ),
-        'Use edit_page to give the page its text and a description of its own in that style, and to link to it.',
+        'Use edit_file to give the page its text and a description of its own in that style, and to link to it.',
         VERIFY,
       ]),
   },
@@ -91,7 +91,7 @@ export const kratePrompts: Prompt<KrateProject>[] = [
       numbered(`Fix the quality findings of ${route ?? 'this Krate project'}.`, [
         `Call check with ${JSON.stringify({ route })}.`,
         'Take errors before warnings. Read the file that a finding names; a fault on many pages lies in a layout or a component.',
-        'Fix it with edit_page: look at the diff, then repeat the call with "apply": true. Do not switch a rule off to pass it.',
+        'Fix it with edit_file: look at the diff, then repeat the call with "apply": true. Do not switch a rule off to pass it.',
         'Call check again, and tell me what is left.',
       ]),
   },

@@ -16,7 +16,9 @@ const JSON_TYPE = 'application/json';
 /** Keys known to hold no credentials by design. Of any other key, only the name is shown. */
 const SHOWN_KEYS = new Set(
   `entry minify sourcemap basePath output devServer serverComponents runtimeComponents serverDirs runtimeDirs
-  redirects rewrites seo robots plugins checks pathAliases markdown tailwind`.split(/\s+/),
+  redirects rewrites seo robots plugins checks pathAliases markdown tailwind site i18n versions extends`.split(
+    /\s+/,
+  ),
 );
 
 export const completeRoutes: Completer<KrateProject> = async (project) =>
@@ -121,8 +123,7 @@ interface Graph {
 
 /** What `krate inspect` prints, but from the imports in the sources, so that it needs no build. */
 async function graphResource(project: KrateProject): Promise<Graph> {
-  const config = await project.config();
-  const dependencies = new Dependencies(project, config);
+  const dependencies = new Dependencies(await project.sources());
   const describe = await routeDescriber(project);
   const { items, total, next } = await pageOfRows(await project.routes(), {}, async (route) => {
     const files = route.source ? dependencies.of(route.source) : [];
@@ -140,7 +141,7 @@ async function graphResource(project: KrateProject): Promise<Graph> {
     routes: items.map(({ row }) => row),
     files: Object.fromEntries([...files].map(([file, sources]) => [file, [...sources]])),
     note: next
-      ? `The first ${next} of ${total} routes. A dry run of delete_file names all importers of a file.`
+      ? `The first ${next} of ${total} routes. find_references names all importers of a file.`
       : undefined,
   };
 }

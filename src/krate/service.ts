@@ -5,24 +5,38 @@ import { KrateProject } from './project/project.js';
 import type { KrateSettings } from './project/settings.js';
 import { krateToolkit } from './toolkit.js';
 
-/** The system's own errors name absolute paths, which no reply may hold. */
+/** No reply may hold an absolute path, as the system's own errors do, or a value that the policy redacts. */
 class KrateService extends SiteService<KrateProject> {
   constructor(private readonly project: KrateProject) {
     super(krateToolkit, project);
   }
 
-  override callTool(name: string, given: Record<string, unknown>, call: ToolCall): Promise<ToolOutcome> {
-    return super.callTool(name, given, call).catch(this.rethrow);
+  override async callTool(
+    name: string,
+    given: Record<string, unknown>,
+    call: ToolCall,
+  ): Promise<ToolOutcome> {
+    const outcome = await super.callTool(name, given, call).catch(this.rethrow);
+    return Object.assign(outcome, { reply: this.project.masking().value(outcome.reply) });
   }
 
-  override readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string> {
-    return super.readResource(uri, variables, call).catch(this.rethrow);
+  override async readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string> {
+    const text = await super.readResource(uri, variables, call).catch(this.rethrow);
+    const masking = this.project.masking();
+    // Masking the JSON itself could break it.
+    return masking.text(text) === text || uri.startsWith('krate://docs')
+      ? text
+      : JSON.stringify(masking.value(JSON.parse(text)));
   }
 
   private readonly rethrow = (error: unknown): never => {
     // An error that the journal kept comes back as a ToolError.
     if (error instanceof ToolError || (error instanceof Error && 'syscall' in error))
       error.message = this.project.withoutRoot(error.message);
+    const masking = this.project.masking();
+    if (error instanceof ToolError) Object.assign(error, { details: masking.value(error.details) });
+    if (error instanceof Error && masking.text(error.message) !== error.message)
+      error.message = masking.text(error.message);
     throw error;
   };
 }

@@ -27,9 +27,10 @@ const SENSITIVE = [
   ],
   ['.git', '.ssh', '.aws', '.docker', '*.npmrc', '*.pypirc', '*.netrc'],
   ['auth.json', 'credentials.json', 'service-account*.json'],
-  // Krate copies every entry into this file, the denied ones too.
-  ['.krate/gen/content.ts'],
+  // Krate keeps logs there, and copies of every entry, the denied ones too.
+  ['.krate'],
 ].flat();
+const BUILD_MANIFEST = /\/\.krate\/manifest\.json$/;
 
 const patterns = z.array(z.string().min(1)).default([]);
 const policySchema = z.looseObject({
@@ -37,11 +38,12 @@ const policySchema = z.looseObject({
   deny: patterns,
   readOnly: patterns,
   writeRoots: patterns,
+  redact: z.array(z.string()).default([]),
   readOnlyMode: z.boolean().default(false),
 });
 
 /** Notes, and the keys of Krate 0.5 that name no files. */
-const IGNORED_KEY = /^([$_/#]|(allowTasks|allowedHosts|auditLog|rateLimit|redact)$)/;
+const IGNORED_KEY = /^([$_/#]|(allowTasks|allowedHosts|auditLog|rateLimit)$)/;
 
 type Matcher = (path: string) => boolean;
 
@@ -77,6 +79,8 @@ function matcher(globs: string[], refuses: boolean): Matcher {
 
 /** Which files under a root may be read and written. Refusing rules ignore letter case; permitting ones do not. */
 export class Policy {
+  /** Values that no reply may show. */
+  readonly redact: string[];
   private readonly allowed: Matcher;
   private readonly denied: Matcher;
   private readonly sensitive: Matcher;
@@ -94,6 +98,7 @@ export class Policy {
     generated: string[],
   ) {
     const rules = parsePolicy(file, text);
+    this.redact = rules.redact;
     this.allowed = matcher(rules.allow, false);
     this.denied = matcher(rules.deny, true);
     this.sensitive = matcher([...SENSITIVE, file], true);
@@ -121,7 +126,7 @@ export class Policy {
 
   private readRefusal(path: string): string | undefined {
     if (this.denied(path)) return `"deny" in ${this.file} covers it`;
-    if (this.sensitive(path) && !this.allowed(path))
+    if (this.sensitive(path.replace(BUILD_MANIFEST, '')) && !this.allowed(path))
       return `it may hold secrets; list it under "allow" in ${this.file} to permit it`;
     return undefined;
   }
@@ -151,7 +156,9 @@ function parsePolicy(file: string, text: string): z.output<typeof policySchema> 
     refuseUnknownRules(rules);
     return rules;
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    // V8 quotes the text around a fault, which may be a value to redact.
+    const cause =
+      error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error).replace(/, (\.\.\.)?".*/s, '');
     throw new ToolError(
       'FORBIDDEN',
       `${file} is not a valid policy, so every file is refused until a person repairs it: ${cause}`,

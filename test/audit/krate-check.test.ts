@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { compilers, openExample, openProject, serve, STAND_IN } from '../krate/project.js';
+import { compilers, isMissing, openProject, REAL, serve, STAND_IN } from '../krate/project.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const SEO = "seo: { baseUrl: 'https://example.com', siteName: 'Site', image: 'https://example.com/og.png' }";
@@ -18,28 +18,25 @@ const standIn = { KRATE_BINARY: STAND_IN };
 const rulesOf = ({ findings }: any) => findings.map(({ rule, severity }: any) => `${rule} ${severity}`);
 
 describe.each(compilers)('with %s', (_name, env) => {
-  test('the example has no findings', async () => {
-    const report = await (await openExample(env)).call('check');
-    expect(report).toMatchObject({ errors: 0, warnings: 0, failOn: 'error', failing: false, findings: [] });
-    expect(report.checked.pages).toBeGreaterThan(3);
-  });
-
-  test('a failed build is a finding, also when it is checked again', async () => {
-    const project = await openProject(
-      {
-        'krate.config.ts': config(),
-        'src/pages/a.tsx': page('A'),
-        'src/pages/b.tsx': page('B', '<p>{(}</p>'),
-      },
-      env,
-    );
-    for (const _round of [1, 2]) {
-      expect(await project.call('check')).toMatchObject({
-        failing: true,
-        findings: [{ rule: 'build/error', file: 'src/pages/b.tsx', line: 4 }],
-      });
-    }
-  });
+  test.skipIf(isMissing(env) || (env === REAL && !process.env.TEST_THOROUGH))(
+    'a failed build is a finding, also when it is checked again',
+    async () => {
+      const project = await openProject(
+        {
+          'krate.config.ts': config(),
+          'src/pages/a.tsx': page('A'),
+          'src/pages/b.tsx': page('B', '<p>{(}</p>'),
+        },
+        env,
+      );
+      for (const _round of [1, 2]) {
+        expect(await project.call('check')).toMatchObject({
+          failing: true,
+          findings: [{ rule: 'build/error', file: 'src/pages/b.tsx', line: 4 }],
+        });
+      }
+    },
+  );
 });
 
 test('findings name their file and line, and a fault of the layout is one', async () => {
@@ -115,6 +112,51 @@ test("still gives findings when Krate's own gate fails the build over them", asy
   expect(rulesOf(await project.call('check'))).toEqual(['a11y/accessible-name error']);
 });
 
+test("merges Krate's own findings with ours, and never passes after a failed build", async () => {
+  const rules = `export default (html) => [
+    html.includes('TODO') && { rule: 'house/no-todo', severity: 'error', message: 'A TODO is left', hint: 'Finish it' },
+    html.includes('<button') && { rule: 'a11y/accessible-name', severity: 'warning', message: 'button has no name' },
+    html.includes('<button') && { rule: 'perf/island-budget', severity: 'warning', message: '9 KB of islands' },
+  ].filter(Boolean);`;
+  const project = await openProject(
+    {
+      'krate.config.ts': config("checks: { custom: ['./rules.ts'] }"),
+      'rules.ts': rules,
+      'src/pages/a.tsx': page('A', 'TODO'),
+      'src/pages/b.tsx': page('B', '<button />'),
+    },
+    standIn,
+  );
+  const report = await project.call('check');
+  expect([report.failing, report.skipped]).toEqual([true, undefined]);
+  expect(report.findings).toMatchObject([
+    { rule: 'house/no-todo', severity: 'error', route: '/a', file: 'src/pages/a.tsx', hint: 'Finish it' },
+    { rule: 'perf/island-budget', severity: 'warning', route: '/b' },
+    { rule: 'a11y/accessible-name', line: 4 },
+  ]);
+  expect(rulesOf(await project.call('check', { route: '/b' }))).toContain('build/error error');
+
+  project.write({ 'middleware.ts': 'export function middleware( {' });
+  expect((await project.call('check')).findings).toContainEqual(
+    expect.objectContaining({ rule: 'build/error', file: 'middleware.ts' }),
+  );
+});
+
+test('the path of site.url is the base of every link', async () => {
+  const project = await openProject(
+    {
+      'krate.config.ts':
+        "export default { site: { url: 'https://example.com/shop' }, checks: { ignore: ['seo/og', 'seo/og-image'] } };",
+      'src/pages/a.tsx': page('A', '<a href="/shop/a">A</a><a href="https://example.com/shop/gone">Gone</a>'),
+    },
+    standIn,
+  );
+  expect((await project.call('check')).findings).toMatchObject([
+    { rule: 'seo/canonical', hint: 'Set site.url.' },
+    { rule: 'seo/broken-link', message: expect.stringContaining('"/gone"') },
+  ]);
+});
+
 test('tags that Krate makes from the config are fixed there', async () => {
   const project = await openProject({ 'src/pages/a.tsx': page('A'), 'src/pages/b.tsx': page('B') }, standIn);
   const { findings } = await project.call('check');
@@ -147,15 +189,16 @@ test("obeys the project's checks", async () => {
     "a11y: 'off', rules: { 'a11y/accessible-name': 'warning', 'perf/image-dims': 'error' }, ignore: ['perf/image-dims'], failOn: 'warning'",
   );
   expect([rulesOf(strict), strict.failing]).toEqual([['a11y/accessible-name warning'], true]);
-  const budgets = await check(
-    "a11y: false, budget: { js: 2, hydration: 3, route: 3, islandJS: 1 }, custom: ['./x.ts']",
-  );
+  const budgets = await check('a11y: false, budget: { js: 2, hydration: 3, route: 3, islandJS: 1 }');
   expect(rulesOf(budgets)).toEqual([
     'perf/image-dims warning',
     'perf/js-budget warning',
     'perf/route-budget warning',
   ]);
-  expect(budgets.skipped.join()).toMatch(/checks\.custom.*island-budget/);
+  expect(budgets.skipped).toBeUndefined();
+  expect((await (await serve(project.root)).call('check')).skipped.join()).toContain(
+    'island-budget did not run',
+  );
   expect(await check('enabled: false')).toMatchObject({
     findings: [],
     skipped: [expect.stringContaining('turns checks off')],

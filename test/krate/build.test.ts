@@ -3,9 +3,21 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseDiagnostics } from '../../src/krate/project/diagnostics.js';
 import { scratchFolder } from '../support/scratch.js';
-import { compilers, openExample, openProject, page, serve, STAND_IN } from './project.js';
+import {
+  compilers,
+  isMissing,
+  openExample,
+  openProject,
+  page,
+  REAL,
+  serve,
+  STAND_IN,
+  standIns,
+} from './project.js';
 
-describe.each(compilers)('with %s', (_name, env) => {
+const THOROUGH = Boolean(process.env.TEST_THOROUGH);
+
+describe.each(standIns)('with %s', (_name, env) => {
   test('the example builds without its draft, and passes every check', async () => {
     const project = await openExample(env);
     const reply = await project.call('build');
@@ -57,20 +69,125 @@ describe.each(compilers)('with %s', (_name, env) => {
     expect(project.read('dist/parts/index.html')).toMatch(/krate-faq-card.*krate-counter/s);
     expect(project.read('src/components/faq-card/faq-card.tsx')).toMatch(/^\/\/ @static\n/);
   });
+});
 
-  test('a failed build is an error with file, line and column', async () => {
+describe.each(compilers)('with %s', (_name, env) => {
+  test.skipIf(isMissing(env))('a failed build names each file, with its line and its hint', async () => {
     const project = await openProject(
-      { 'src/pages/ok.tsx': page('Fine'), 'src/pages/my page.tsx': '\nconst a = ;\n' },
+      {
+        'src/pages/ok.tsx': page('Fine'),
+        'src/pages/my page.tsx': page('{(}'),
+        'src/pages/u/[id].tsx': `export function generateStaticParams() { throw new Error('No ids'); }\n${page('U')}`,
+        'middleware.ts': 'export function middleware( {',
+      },
       env,
     );
-    const error = await project.fail('build');
-    expect(error.message).toMatch(/^build failed: src\/pages\/my page\.tsx:2:\d+: /);
-    expect(error.details.diagnostics).toMatchObject([
-      { severity: 'error', file: 'src/pages/my page.tsx', line: 2, column: 11 },
+    const { warnings: advice } = await project.apply('create_component', { name: 'Clock', kind: 'server' });
+    const content = `import Clock from '../components/clock/clock';\n${page('<Clock />')}`;
+    const { warnings } = await project.apply('create_page', { route: '/time', content });
+    expect([advice, warnings]).toEqual([
+      [expect.stringContaining('// @server')],
+      [
+        expect.stringContaining(
+          'clock.tsx is a server component, so the build fails on its import in src/pages/time.tsx',
+        ),
+      ],
     ]);
+
+    const error = await project.fail('build');
+    const diagnostics = error.details.diagnostics.toSorted((a: any, b: any) => a.file.localeCompare(b.file));
+    expect(diagnostics).toMatchObject([
+      { file: 'middleware.ts', line: expect.any(Number), message: expect.stringContaining('Expected') },
+      { severity: 'error', file: 'src/pages/my page.tsx', line: 2, column: expect.any(Number) },
+      {
+        file: 'src/pages/time.tsx',
+        message: expect.stringMatching(/^composition rule/),
+        hint: expect.stringContaining('erver'),
+      },
+      { file: 'src/pages/u/[id].tsx', message: expect.stringContaining('Error: No ids') },
+    ]);
+    expect(error.message).toMatch(/^build failed: \S/);
     expect(JSON.parse(await project.resource('krate://manifest')).stale).toBe('the last build failed');
-    expect(JSON.stringify(error)).not.toContain(project.root);
-    expect(JSON.stringify(error)).not.toContain('\\u001b');
+    expect(JSON.stringify(error)).not.toMatch(new RegExp(`${project.root}|u001b|%2F`));
+  });
+
+  test.skipIf(isMissing(env) || !THOROUGH)('a config that throws is named, with what it threw', async () => {
+    const config = `import { defineConfig } from '@krate/core';\nthrow new Error('Boom');\nexport default defineConfig({});`;
+    const project = await openProject({ 'krate.config.ts': config, 'src/pages/a.tsx': page('A') }, env);
+    expect((await project.fail('build')).details.diagnostics).toMatchObject([
+      {
+        file: 'krate.config.ts',
+        message: 'Running the config failed: Error: Boom',
+        hint: expect.any(String),
+      },
+    ]);
+  });
+});
+
+describe.skipIf(isMissing(REAL))('the real Krate 0.3.0', () => {
+  test.runIf(THOROUGH)('builds the example, but for the pages of its collection', async () => {
+    const project = await openExample(REAL);
+    expect((await project.fail('build')).details.diagnostics).toMatchObject([
+      { file: 'src/pages/notes/[slug].tsx', message: expect.stringContaining("Cannot find package 'krate'") },
+    ]);
+    await project.apply('delete_file', { path: '/notes/[slug]' });
+    expect(await project.call('check')).toMatchObject({ findings: [], checked: { pages: 3 } });
+    const { html } = await project.call('read_page', { route: '/', format: 'html' });
+    expect(html).toMatch(/<header>.*<h1>Look up tonight.*magnifies <strong>.*36/s);
+  });
+
+  test.runIf(THOROUGH)('builds every template and scaffold', async () => {
+    const config = `export default { content: { posts: { schema: { title: 'string' } } } };`;
+    const project = await openProject({ 'krate.config.ts': config }, REAL);
+    const { types } = await project.apply('create_page', {
+      route: '/1-café',
+      title: '<b>{x}</b> "q"',
+      withLayout: true,
+    });
+    expect(types).toContain('this release of Krate has no types');
+    await project.apply('create_page', { route: '/empty', template: 'blank' });
+    await project.apply('create_page', { route: '/u/[id]' });
+    await project.apply('create_page', { route: '/api/ping' });
+    await project.apply('create_page', { route: '/posts', template: 'content-list' });
+    for (const kind of ['client', 'static', 'server'])
+      await project.apply('create_component', { name: `${kind}Part`, kind, withCss: true });
+    const imports = ['Client', 'Static', 'Server'].map(
+      (kind) =>
+        `import ${kind}Part from '../components/${kind.toLowerCase()}-part/${kind.toLowerCase()}-part';\n`,
+    );
+    const content = `// @server\n${imports.join('')}${page('<ClientPart /><StaticPart /><ServerPart />')}`;
+    expect((await project.apply('create_page', { route: '/parts', content })).warnings).toBeUndefined();
+    await project.call('build');
+
+    expect(project.read('dist/1-café/index.html')).toMatch(/<main>.*<h1>&lt;b&gt;\{x\}/s);
+    expect(project.read('dist/empty/index.html')).toContain('<main><div></div></main>');
+    expect(project.read('dist/u/example/index.html')).toContain('<p>example</p>');
+    expect(project.read('dist/posts/index.html')).toContain('<h1>Posts</h1>');
+    expect(project.read('dist/parts/index.html')).toMatch(
+      /krate-client-part.*krate-static-part.*krate-server-part/s,
+    );
+    expect(project.read('dist/api/ping.js')).toContain('GET');
+
+    // This one compiles, and then misses the module of collections.
+    await project.apply('create_page', { route: '/posts', template: 'detail' });
+    expect((await project.fail('build')).details.diagnostics).toMatchObject([
+      { file: 'src/pages/posts/[slug].tsx', message: expect.stringContaining("'krate/content'") },
+    ]);
+  });
+
+  test('still shows a component and its links after a rename', async () => {
+    const project = await openProject(
+      {
+        'tsconfig.json': '{"compilerOptions": {"baseUrl": "./src", "paths": {"@/*": ["./src/*"]}}}',
+        'src/parts/badge.tsx': 'export default function Badge() { return <a href="/old">Shown</a>; }',
+        'src/pages/old.tsx': `import Badge from '@/parts/badge';\n${page('<Badge />')}`,
+      },
+      REAL,
+    );
+    await project.apply('rename', { from: 'src/parts', to: 'src/ui' });
+    await project.apply('rename', { from: '/old', to: '/deep/new', redirect: true });
+    await project.call('build');
+    expect(project.read('dist/deep/new/index.html')).toContain('<a href=/deep/new>Shown</a>');
   });
 });
 
@@ -133,6 +250,10 @@ describe('diagnostics', () => {
   x Error (src/pages/d.tsx): no default export
 Content error: blog: src/content/blog/p.md: missing required field "order"
 Plugin error (afterBuild): out of memory
+  Community plugin error (AfterPage: src/pages/e.tsx): bad hook
+  Island bundle error: no entry
+  Endpoint error: src/pages/feed.xml.ts: [KR7140] no GET export
+      hint: export GET
 Build error: build failed: 2 error(s):
   src/pages/a.tsx: parse failed: src/ui/c.tsx:4:9: expected "}"
   src/pages/d.tsx: no default export`;
@@ -141,6 +262,19 @@ Build error: build failed: 2 error(s):
       { severity: 'error', file: 'src/pages/d.tsx', message: 'no default export' },
       { severity: 'error', file: 'src/content/blog/p.md', message: 'missing required field "order"' },
       { severity: 'error', message: 'Plugin error (afterBuild): out of memory' },
+      {
+        severity: 'error',
+        file: 'src/pages/e.tsx',
+        message: 'Community plugin error (AfterPage: src/pages/e.tsx): bad hook',
+      },
+      { severity: 'error', message: 'Island bundle error: no entry' },
+      {
+        severity: 'error',
+        file: 'src/pages/feed.xml.ts',
+        code: 'KR7140',
+        message: 'no GET export',
+        hint: 'export GET',
+      },
       {
         severity: 'warning',
         file: 'src/b.tsx',

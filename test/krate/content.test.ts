@@ -9,7 +9,7 @@ const CONFIG = `import { defineConfig, defineContent, docs } from '@krate/core';
 export default defineConfig({
   plugins: [docs({ contentDir: './manual/' })],
   content: defineContent({
-    blog: { schema: { title: { type: 'string', required: true }, order: 'number', tags: 'string[]', state: { type: 'string', enum: ['new', 'old'] } } },
+    blog: { schema: { title: { type: 'string', required: true }, order: 'number', day: 'date', tags: 'string[]', state: { type: 'string', enum: ['new', 'old'] } } },
   }),
 });`;
 
@@ -113,17 +113,24 @@ describe('tools', () => {
       ['edit_content', blog('safe', { find: 'order: 2', replace: 'order: two' }), '"order"'],
       ['edit_content', blog('safe', { data: { title: null } }), '"title"'],
       ['edit_content', blog('safe', { content: '' }), '"title"'],
-      ['edit_content', blog('safe', { content: '---\ntitle: |\n  Long\n---\n' }), 'blocks'],
+      [
+        'edit_content',
+        blog('safe', { content: '---\ntitle: "never closed\norder: 1\n---\n' }),
+        'quote is never closed',
+      ],
+      [
+        'edit_content',
+        blog('safe', { content: '---\ntitle: A\ntags: [a, b\n---\n' }),
+        'bracket is never closed',
+      ],
+      ['edit_content', blog('safe', { data: { day: '2027-02-30' } }), 'day of the calendar'],
+      ['edit_content', blog('safe', { data: { day: '2027-13-01T10:00' } }), 'day of the calendar'],
       [
         'edit_content',
         blog('safe', { content: '---\ntitle: A\nlist:\n- a\n---\n' }),
         'Line 4: Krate stops reading',
       ],
-      [
-        'edit_content',
-        blog('safe', { content: '---\ntitle: "A" # b\n---\n' }),
-        'comment after a quoted value',
-      ],
+      ['edit_content', blog('safe', { content: '---\ntitle: "A" b\n---\n' }), 'follows the closing quote'],
       ['edit_content', blog('safe', { data: { 'a:b': 1 } }), 'would not read'],
       ['edit_content', blog('safe', { data: { order: 1 }, find: 'a', replace: 'b' }), 'exactly one'],
       ['edit_page', { route: path, find: 'title: Hello', replace: 'name: Hello' }, '"title"'],
@@ -134,6 +141,30 @@ describe('tools', () => {
       expect((await project.refuse(name, args)).message).toContain(cause);
     expect(project.read(path)).toBe(ENTRY);
     expect(project.has('src/content/blog/other.md')).toBe(false);
+  });
+
+  test('a value of several lines is taken from 0.5 on, and survives an edit of its neighbours', async () => {
+    const content =
+      '---\r\ntitle: >\r\n  Long\r\n  title\r\nday: 2028-02-29\r\nnote: |\r\n  a: b\r\n  # no comment\r\n---\r\n';
+    const file = { path: 'src/content/blog/long.md', content };
+    expect((await project.apply('create_file', file)).warnings).toBeUndefined();
+    await project.apply('edit_content', blog('long', { data: { order: 1 } }));
+    expect((await project.call('read_content', blog('long'))).data).toEqual({
+      title: 'Long title\n',
+      day: '2028-02-29',
+      note: 'a: b\n# no comment\n',
+      order: 1,
+    });
+    await project.apply('edit_content', blog('long', { data: { note: 'x', title: 'T' } }));
+    expect(project.read(file.path)).toBe(
+      '---\r\ntitle: T\r\nday: 2028-02-29\r\nnote: x\r\norder: 1\r\n---\r\n',
+    );
+
+    const old = await openProject({
+      'krate.config.ts': CONFIG,
+      'package.json': '{"dependencies": {"@krate/core": "0.4.1"}}',
+    });
+    expect((await old.refuse('create_file', file)).message).toContain('blocks before 0.5');
   });
 
   test('YAML that Krate misreads is named on reading, and setting its key repairs it', async () => {
@@ -171,6 +202,31 @@ describe('frontmatter', () => {
     ['a:\n- x\nb: 1', { a: '' }],
   ])('is read as Krate reads it: %j', (block, data) => {
     expect(readFrontmatter(`---\n${block}\n---\n`).data).toEqual(data);
+  });
+
+  test('values of several lines are read as a full YAML parser reads them', () => {
+    const lines = fc.array(fc.constantFrom('one', 'two words', '', "don't"), { maxLength: 4 });
+    const forms = fc.constantFrom(
+      '|@',
+      '|-@',
+      '>@',
+      '>+ # c@',
+      '>@\n    deeper\n  # text',
+      'plain@',
+      '"q@" # c',
+      '@',
+      '[x,\n  "y]",\n  z]',
+    );
+    fc.assert(
+      fc.property(forms, lines, (form, rest) => {
+        const value = form.replace(
+          '@',
+          ['first', ...rest, 'last'].map((line) => `\n  ${line}`.trimEnd() || '\n').join(''),
+        );
+        const yaml = `a: ${value}\n\nb:\n  - c: ${value.replace(/\n(?=.)/g, '\n    ')}\n`;
+        expect(readFrontmatter(`---\n${yaml}---\n`)).toMatchObject({ data: parse(yaml), problems: [] });
+      }),
+    );
   });
 
   const key = fc.stringMatching(/^[a-d]{1,2}$/);

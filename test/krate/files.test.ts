@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { sha256 } from '../../src/common/hash.js';
 import { ModuleResolver } from '../../src/krate/source/module-resolver.js';
 import { openExample, openProject, page } from './project.js';
 
@@ -88,6 +89,7 @@ test('list_files filters by folder and glob, and read_file names the language', 
     path: 'src/lib/x.ts',
     language: 'typescript',
     bytes: 82,
+    sha256: sha256(FILES['src/lib/x.ts']),
     truncated: false,
     content: FILES['src/lib/x.ts'],
   });

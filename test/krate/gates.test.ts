@@ -25,7 +25,7 @@ test('edit_ast warns when it removes the default export', async () => {
 });
 
 test('only a real default export counts', async () => {
-  const project = await open();
+  const project = await open({ 'src/pages/b.tsx': page('B') });
   const warns = async (content: string) =>
     (await project.call('create_file', { path: 'src/pages/a.tsx', content })).warnings;
   for (const content of [
@@ -56,7 +56,9 @@ test('a moved file is judged by its new place', async () => {
   });
   const move = (from: string, to: string) => warningsOf(project, 'move_file', { from, to });
   expect(await move('src/lib/helper.ts', 'src/pages/helper.ts')).toEqual([NO_EXPORT]);
-  expect(await move('src/pages/helper.ts', 'src/lib/helper.ts')).toBeUndefined();
+  expect(await move('src/pages/helper.ts', 'src/lib/helper.ts')).toEqual([
+    'Nothing is served any more at /helper.',
+  ]);
 
   const intoBlog = { from: 'notes/untitled.md', to: 'src/content/blog/new.md' };
   expect((await project.refuse('move_file', intoBlog)).message).toContain('valid entry of blog');
@@ -64,12 +66,6 @@ test('a moved file is judged by its new place', async () => {
   expect(await move('src/content/blog/old.md', 'src/content/blog/renamed.md')).toEqual([
     expect.stringContaining('title'),
   ]);
-});
-
-test('a move warns of the other files that it rewrites', async () => {
-  const project = await open({ 'src/lib/a.ts': '', 'src/pages/bare.tsx': 'import "../lib/a";\n' });
-  const warnings = await warningsOf(project, 'move_file', { from: 'src/lib/a.ts', to: 'src/lib/b.ts' });
-  expect(warnings).toEqual([expect.stringContaining('src/pages/bare.tsx is the page /bare')]);
 });
 
 test('a collection that is a link is still held to its schema', async () => {

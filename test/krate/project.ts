@@ -3,21 +3,31 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startAgent } from '../support/agent.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
+import { prepareForRealKrate, REAL_KRATE } from './real-krate.js';
 
 export const STAND_IN = fileURLToPath(new URL('stand-in-krate.mjs', import.meta.url));
 const EXAMPLE = fileURLToPath(new URL('../../examples/krate-site', import.meta.url));
 
-/** The environments that builds are tested in: both releases of the stand-in, and the real compiler if named. */
-export const compilers: [string, Record<string, string>][] = [
+export const REAL = { KRATE_BINARY: REAL_KRATE ?? '' };
+
+/** The environments in which builds with collections are tested, which the real 0.3.0 does not have. */
+export const standIns: [string, Record<string, string>][] = [
   ['the stand-in for Krate 0.4', { KRATE_BINARY: STAND_IN, STAND_IN_RELEASE: '0.4' }],
   ['the stand-in for Krate 0.5', { KRATE_BINARY: STAND_IN }],
 ];
-if (process.env.KRATE_BINARY) compilers.push(['the real Krate', { KRATE_BINARY: process.env.KRATE_BINARY }]);
+
+/** The same tests on all three hold the stand-in to what the real compiler prints. */
+export const compilers: [string, Record<string, string>][] = [...standIns, ['the real Krate 0.3.0', REAL]];
+export const isMissing = (env: Record<string, string>) => env.KRATE_BINARY === '';
 
 export const page = (text: string) => `export default function Page() {\n  return <h1>${text}</h1>;\n}\n`;
 
 export async function serve(root: string, env: Record<string, string> = {}) {
-  const agent = await startAgent({ dir: root, env });
+  const isReal = REAL_KRATE && env.KRATE_BINARY === REAL_KRATE;
+  const agent = await startAgent({
+    dir: root,
+    env: { ...env, ...(isReal && (await prepareForRealKrate(root))) },
+  });
   return {
     ...agent,
     root,

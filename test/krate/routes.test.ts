@@ -59,6 +59,56 @@ describe('routes', () => {
     );
   });
 
+  test('leave out what is no page, and take in translations, API routes and the middleware', async () => {
+    const project = await openProject({
+      'krate.config.ts': `import { docs } from '@krate/core';
+        export default { i18n: { defaultLocale: 'en', locales: ['en', 'fr'] }, plugins: [docs()] };`,
+      ...pages('sitemap.ts', 'feed.xml.ts', 'a/opengraph-image.tsx', 'api/old.ts', 'sitemap.tsx', 'über.tsx'),
+      'src/pages/actions.tsx': '// Saves.\r\n"use server";\nexport async function save() {}',
+      'src/content/docs/x.md': '',
+      'src/content/docs/fr/x.md': '',
+      'src/content/docs/fr/index.md': '',
+      'src/api/users/[id].ts': 'export async function GET() {}\nexport const DELETE = GET;',
+      'src/api/fast.go': 'package api\nfunc Handler(w, r) {}',
+      'src/api/lib/util.go': 'package lib\nfunc Message() {}',
+      'src/api/_db.ts': '',
+      'src/middleware.ts': 'export const config = { matcher: ["/admin/:path*"] };',
+    });
+    const list = await project.call('list_routes');
+    expect(routesOf(list)).toEqual([
+      '/api/fast',
+      '/api/users/[id]',
+      '/docs/x',
+      '/fr/docs',
+      '/fr/docs/x',
+      '/sitemap',
+      '/über',
+      '/*',
+    ]);
+    expect([list[0].methods, list[1], list.at(-1)]).toEqual([
+      ['*'],
+      {
+        route: '/api/users/[id]',
+        source: 'src/api/users/[id].ts',
+        kind: 'api',
+        methods: ['GET', 'DELETE'],
+        params: ['id'],
+      },
+      { route: '/*', source: 'src/middleware.ts', kind: 'middleware', matcher: ['/admin/:path*'] },
+    ]);
+    for (const [route, path] of [
+      ['/api/ping', 'src/api/ping.ts'],
+      ['/caf%C3%A9', 'src/pages/café.tsx'],
+    ])
+      expect((await project.call('create_page', { route })).path).toBe(path);
+    expect((await project.call('create_file', { path: '/fr/docs/y', content: 'Y' })).path).toBe(
+      'src/content/docs/fr/y.md',
+    );
+    for (const route of ['/%C3%BCber', '/u\u0308ber', '/docs/x', '/api/users/[name]'])
+      expect((await project.fail('create_page', { route })).code, route).toBe('CONFLICT');
+    expect((await project.fail('create_page', { route: '/%2e%2e/x' })).code).toBe('VALIDATION');
+  });
+
   test('have the mode that their source asks for', async () => {
     const project = await openProject({
       'src/pages/a.tsx': 'export const config = { ssr: true, isr: true } as const;',
@@ -119,6 +169,7 @@ test('built HTML is called stale when a file of its own page is newer', async ()
     route: '/a',
     source: 'src/pages/a.tsx',
     mode: 'ssg',
+    sha256: expect.any(String),
     lossyTypes: false,
     html: '<p>A</p>',
   });
@@ -165,6 +216,26 @@ describe('the config', () => {
       scratchFolder({ [name]: text, 'base.ts': `export const base = { pagesDir: 'app' };`, 'app/a.tsx': '' }),
     );
     expect(routesOf(await project.call('list_routes'))).toEqual(['/a']);
+  });
+
+  test('lies on top of the configs that it extends: files, packages and those of the workspace', async () => {
+    const workspace = scratchFolder({
+      'base.config.ts': `export default { pagesDir: 'app', content: { a: { schema: { n: 'number' } } }, redirects: [{ source: '/1' }] };`,
+      'node_modules/preset/package.json': '{"exports": {".": {"import": "./dist/p.js"}}}',
+      'node_modules/preset/dist/p.js': `export default { plugins: [{ name: 'docs', options: { contentDir: 'old' } }] };`,
+      'site/krate.config.ts': `export default { extends: ['../base.config', 'preset'], content: { a: { dir: 'x' } },
+        redirects: [{ source: '/2' }], plugins: [{ name: 'docs', options: { contentDir: 'manual' } }] };`,
+      'site/app/a.tsx': '',
+      'site/manual/b.md': '',
+    });
+    const project = await serve(join(workspace, 'site'));
+    expect(routesOf(await project.call('list_routes'))).toEqual(['/a', '/docs/b']);
+    expect(JSON.parse(await project.resource('krate://config'))).toMatchObject({
+      content: { a: { dir: 'x', fields: { n: { type: 'number' } } } },
+      redirects: [{ source: '/1' }, { source: '/2' }],
+    });
+    project.write({ 'krate.config.ts': `export default { extends: './krate.config.ts' };` });
+    expect((await project.call('list_routes')).note).toContain('cannot be known');
   });
 
   test('is never run, and what it computes is named', async () => {
@@ -246,4 +317,21 @@ test('replies about a large project are bounded, and their pages add up to the w
   );
   const move = await project.call('move_file', { from: 'src/components/card.tsx', to: 'src/ui/card.tsx' });
   expect(encode(JSON.stringify(move)).length).toBeLessThan(10_000);
+});
+
+test('a move with many importers is undone and redone after a restart', async () => {
+  const root = scratchFolder();
+  generateKrateProject(root, 120);
+  const first = await serve(root);
+  const [path, original] = [
+    'src/pages/section-2/page-119.tsx',
+    first.read('src/pages/section-2/page-119.tsx'),
+  ];
+  await first.apply('rename', { from: 'src/components', to: 'src/ui' });
+  await first.close();
+  const second = await serve(root, { SITEWRIGHT_STATE_DIR: first.stateDir });
+  const { change_id } = await second.apply('undo');
+  expect(second.read(path)).toBe(original);
+  await second.apply('undo', { change_id });
+  expect(second.read(path)).toBe(original.replace('components/', 'ui/'));
 });

@@ -1,3 +1,4 @@
+import { encode } from 'gpt-tokenizer';
 import { beforeAll, expect, test } from 'vitest';
 import { checkSyntax } from '../../src/workspace/syntax-checks.js';
 import { openExample, type Project, STAND_IN } from './project.js';
@@ -34,13 +35,24 @@ test('each tool is annotated by what it does, and only writes take apply', async
       'list_changes',
     ]),
   );
-  const destructive = ['edit_page', 'edit_ast', 'delete_file', 'move_file', 'edit_content', 'undo'];
+  const destructive = [
+    'edit_file',
+    'edit_page',
+    'edit_ast',
+    'delete_file',
+    'move_file',
+    'rename',
+    'batch_edit',
+    'edit_content',
+    'undo',
+  ];
   expect(names(({ annotations }) => annotations.destructiveHint)).toEqual(destructive);
   expect(
     names(({ inputSchema }) => inputSchema.properties.apply).filter((name) => !destructive.includes(name)),
   ).toEqual(['create_page', 'create_file', 'create_component', 'create_content']);
   expect(names(({ annotations }) => annotations.idempotentHint)).toContain('build');
   expect(project.client.getInstructions()!.length).toBeLessThan(2048);
+  expect(encode(JSON.stringify(tools)).length).toBeLessThanOrEqual(5000);
 });
 
 test('resources describe the project', async () => {
@@ -101,6 +113,10 @@ test.each([
   ['handle a POST request', 'features/api-routes'],
   ['deploy to github pages', 'guides/deployment'],
   ['turn off a check rule', 'features/quality-checks'],
+  ['call server code from a form', 'guides/server-actions'],
+  ['translate the docs into French', 'guides/internationalization'],
+  ['write a plugin hook', 'features/plugins'],
+  ['share a base config between projects', 'configuration'],
   ['responsive images', 'features/built-in-components'],
 ])('search_docs answers "%s"', async (query, slug) => {
   expect((await project.call('search_docs', { query, limit: 3 })).map((hit: any) => hit.slug)).toContain(

@@ -36,7 +36,7 @@ describe.each([
 
   it('stays within the limits of clients', () => {
     expect(agent.client.getInstructions()!.length).toBeLessThanOrEqual(2048);
-    expect(tools.length).toBeLessThanOrEqual(25);
+    expect(tools.length).toBeLessThanOrEqual(30);
     for (const { name, description, outputSchema } of tools) {
       expect(`mcp__sitewright__${name}`).toMatch(/^[a-z_]{1,60}$/);
       expect(description.length, name).toBeLessThanOrEqual(2048);

@@ -3,6 +3,7 @@ import { mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { REAL_KRATE } from '../krate/real-krate.js';
 import { realInstalls, whyNoRealAutomad } from './real-automad.js';
 
 export default function setup() {
@@ -14,6 +15,7 @@ export default function setup() {
       ? `Real Automad: ${realInstalls.map((install) => install.version).join(', ')}`
       : `SKIPPED: every test on real Automad, because ${whyNoRealAutomad}.`,
   );
+  if (!REAL_KRATE) console.log('SKIPPED: every test on the real Krate compiler, which .ci/run installs.');
   // Everything that the tests, the server and PHP put into the temporary folder goes when the run ends.
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'sw-')));
   Object.assign(process.env, { TMPDIR: scratch, TEMP: scratch });

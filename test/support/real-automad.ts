@@ -56,8 +56,8 @@ export function copyInstall(install: Install, content?: string, root: string = s
   return root;
 }
 
-/** Automad calls outside hosts by default, so all its outgoing requests are sent here and refused. */
-async function startSink() {
+/** Automad and Krate call outside hosts by default, so all their outgoing requests are sent here and refused. */
+export async function startSink() {
   let hits = 0;
   const sink = await listen((_request, response) => {
     hits += 1;

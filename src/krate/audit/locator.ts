@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import type { Place } from '../../audit/findings.js';
 import type { Fault } from '../../audit/rules.js';
 import { findInSources, type Source } from '../../audit/source-search.js';
-import type { KrateProject } from '../project/project.js';
-import type { KrateConfig } from '../config/config.js';
 import { Dependencies } from '../project/dependencies.js';
-import { PAGE_FILE, type Route } from '../project/routes.js';
+import { PAGE_FILE } from '../project/places.js';
+import type { Route } from '../project/routes.js';
+import type { Sources } from '../project/sources.js';
 
 /** Krate writes these tags from the config, unless a page does. */
 const FROM_CONFIG = /^seo\/(canonical|og|og-image|lang)$/;
@@ -14,13 +14,10 @@ const FROM_CONFIG = /^seo\/(canonical|og|og-image|lang)$/;
 export class Locator {
   private readonly dependencies: Dependencies;
   private readonly inputs = new Map<string, { code: string[]; entries: Map<string, string> }>();
-  private readonly sources = new Map<string, Source>();
+  private readonly texts = new Map<string, Source>();
 
-  constructor(
-    private readonly project: KrateProject,
-    private readonly config: KrateConfig,
-  ) {
-    this.dependencies = new Dependencies(project, config);
+  constructor(private readonly sources: Sources) {
+    this.dependencies = new Dependencies(sources);
   }
 
   placeOf(fault: Fault, { route, source }: Route): Place {
@@ -30,7 +27,7 @@ export class Locator {
     const files = [
       ...(entry ? [entry] : []),
       ...code,
-      ...(fromConfig || fault.about ? [this.config.file] : []),
+      ...(fromConfig || fault.about ? [this.sources.config.file] : []),
     ];
     // A title in the output may have the site's name added to it.
     const wanted = fault.about ? { ...fault, text: fault.text?.split(/ [|·–-] /, 1)[0] } : fault;
@@ -39,7 +36,7 @@ export class Locator {
       wanted,
     );
     if (match) return match.place;
-    if (fromConfig) return { file: this.config.file };
+    if (fromConfig) return { file: this.sources.config.file };
     const layout = fault.rule === 'a11y/landmark' && code.find((path) => /\/_layout\.\w+$/.test(path));
     return { file: layout || (fault.about && entry) || source };
   }
@@ -55,12 +52,11 @@ export class Locator {
   }
 
   private read(file: string): Source {
-    const { project } = this;
-    const source = this.sources.get(file) ?? {
-      text: project.hasFile(file) ? new TextDecoder().decode(project.workspace.read(file)) : '',
+    const source = this.texts.get(file) ?? {
+      text: this.sources.project.masking().text(this.sources.text(file) ?? ''),
       place: { file },
     };
-    this.sources.set(file, source);
+    this.texts.set(file, source);
     return source;
   }
 }

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { pathBelow, withoutTrailingSlash } from '../../audit/paths.js';
 import { ToolError } from '../../common/errors.js';
-import { isRecord } from '../../common/records.js';
 import type { KrateProject } from '../project/project.js';
 import type { KrateConfig } from '../config/config.js';
 
@@ -14,10 +13,7 @@ export class Output {
     private readonly project: KrateProject,
     private readonly config: KrateConfig,
   ) {
-    const { seo } = config.values;
-    const named = isRecord(seo) && typeof seo['baseUrl'] === 'string' ? URL.parse(seo['baseUrl']) : null;
-    this.base =
-      (named?.protocol.startsWith('http') ? named.origin : 'http://preview.localhost') + config.basePath;
+    this.base = (config.origin ?? 'http://preview.localhost') + config.basePath;
   }
 
   /** A route is a folder with an index.html, so that is where its relative links start. */

@@ -34,14 +34,18 @@ export function budgetOf({ checks }: KrateConfig, name: string): number | undefi
   return typeof kilobytes === 'number' && kilobytes > 0 ? kilobytes * 1024 : undefined;
 }
 
-/** The settings that this check cannot follow. */
-export function unfollowed(config: KrateConfig): string[] {
+/** The settings that this check cannot follow. Some need the compiler, which runs them as it builds. */
+export function unfollowed(config: KrateConfig, compilerRanThem: boolean): string[] {
   const computed = config.computed.filter((path) => /^(checks\b|\*$)/.test(path));
   return [
     isDisabled(config) && `No rule ran, because ${config.file} turns checks off.`,
     computed.length > 0 &&
       `${config.file} is not run, so defaults stood in for what it computes: ${computed.join(', ')}.`,
-    Array.isArray(config.checks?.['custom']) && 'checks.custom did not run. "krate check" runs it.',
-    budgetOf(config, 'islandJS') && 'perf/island-budget did not run. "krate check" runs it.',
+    !compilerRanThem &&
+      Array.isArray(config.checks?.['custom']) &&
+      'checks.custom did not run: it needs a build that gets as far as its checks.',
+    !compilerRanThem &&
+      budgetOf(config, 'islandJS') &&
+      'perf/island-budget did not run: it needs a build that gets as far as its checks.',
   ].filter((note) => typeof note === 'string');
 }

@@ -66,7 +66,7 @@ export function findCollection(workspace: Workspace, config: KrateConfig, name: 
   const collection = all.find((candidate) => candidate.name === name);
   if (collection?.dir) return { ...collection, dir: collection.dir };
   const hidden = config.computed.filter((path) => /^(\*|content(\.\*)?|plugins(\.\d+)?)$/.test(path));
-  const repair = `${config.file} is read, not run: write the value out, or use read_file and edit_page on the files.`;
+  const repair = `${config.file} is read, not run: write the value out, or use read_file and edit_file on the files.`;
   if (collection) throw new ToolError('UNSUPPORTED', `The folder of "${name}" is computed. ${repair}`);
   const names = all.map((candidate) => candidate.name);
   const offer =

@@ -1,7 +1,7 @@
 import { ToolError } from '../../common/errors.js';
 import type { Collection } from './collections.js';
-import { type Frontmatter, readFrontmatter } from './frontmatter.js';
-import { misspeltKeys, schemaViolations } from './schema.js';
+import type { Frontmatter } from './frontmatter.js';
+import { misspeltKeys, schemaViolations, unreadableDates } from './schema.js';
 
 const FAULTS_SHOWN = 10;
 
@@ -11,6 +11,7 @@ export function faultsOf({ data, problems }: Frontmatter, { fields }: Collection
   return [
     ...misread,
     ...schemaViolations(fields, data).map((violation) => `${violation}.`),
+    ...unreadableDates(fields, data),
     ...misspeltKeys(fields, data).slice(0, FAULTS_SHOWN),
   ];
 }
@@ -21,16 +22,15 @@ export function faultsOf({ data, problems }: Frontmatter, { fields }: Collection
  */
 export function passEntryGate(
   collection: Collection,
-  before: string | undefined,
-  after: string,
+  old: Frontmatter | undefined,
+  next: Frontmatter,
   lenient: boolean,
 ): void {
-  const [old, next] = [readFrontmatter(before ?? ''), readFrontmatter(after)];
-  const tolerated = lenient && before !== undefined ? schemaViolations(collection.fields, old.data) : [];
+  const tolerated = lenient && old ? schemaViolations(collection.fields, old.data) : [];
   const violates = schemaViolations(collection.fields, next.data).some(
     (violation) => !tolerated.includes(violation),
   );
-  if (violates || next.problems.length > old.problems.length)
+  if (violates || next.problems.length > (old?.problems.length ?? 0))
     throw new ToolError(
       'VALIDATION',
       `Not written, because it would not be a valid entry of ${collection.name}. ${faultsOf(next, collection).join(' ')}`,
@@ -38,8 +38,8 @@ export function passEntryGate(
 }
 
 /** What to say of an entry that is written all the same. */
-export function entryWarnings(collection: Collection, text: string): string[] {
-  const faults = faultsOf(readFrontmatter(text), collection);
+export function entryWarnings(collection: Collection, entry: Frontmatter): string[] {
+  const faults = faultsOf(entry, collection);
   if (!collection.partlyKnown) return faults;
   return [
     ...faults,

@@ -10,6 +10,7 @@ import {
   splitComment,
   splitPair,
 } from './frontmatter.js';
+import { BLOCK_HEAD } from './long-values.js';
 
 type Data = Record<string, unknown>;
 
@@ -74,20 +75,35 @@ function pairLines(
     : [`${indent}${key}:`, ...blockLines(value as Data, indent + STEP)];
 }
 
+/** For each line, whether it is text of a "|" or ">" block, where "#" starts no comment. */
+function blockLinesOf(lines: string[]): boolean[] {
+  let margin = Infinity;
+  return lines.map((line) => {
+    if (!line.trim() || indentOf(line) > margin) return line.trim() !== '';
+    const [lead = '', key] = /^\s*(?:- +)*([^:"'#]+: +)?/.exec(line)!;
+    const opens = BLOCK_HEAD.test(line.slice(lead.length).trim());
+    margin = opens ? (key ? lead.length - key.length : indentOf(line)) : Infinity;
+    return false;
+  });
+}
+
 function chunksOf(lines: string[], starts: (line: string) => boolean): { chunks: Chunk[]; below: string[] } {
   const chunks: Chunk[] = [];
   const loose: string[] = [];
-  for (const line of lines) {
+  const inBlock = blockLinesOf(lines);
+  for (const [index, line] of lines.entries()) {
     if (starts(line)) chunks.push({ above: loose.splice(0), lines: [line] });
-    else if (!isContent(line) || chunks.length === 0) loose.push(line);
+    else if (!(isContent(line) || inBlock[index]) || chunks.length === 0) loose.push(line);
     else for (const own of [...loose.splice(0), line]) chunks.at(-1)!.lines.push(own);
   }
   return { chunks, below: loose };
 }
 
 /** The comments in lines that are about to go, each on a line of its own. */
-function commentsIn(lines: string[], indent: string): string[] {
-  return lines.flatMap((line) => {
+function commentsIn(lines: string[], indent: string, skipped: number = 0): string[] {
+  const inBlock = blockLinesOf(lines);
+  return lines.flatMap((line, index) => {
+    if (index < skipped || inBlock[index]) return [];
     const text = line.trim().replace(/^(- +)*([^:"'#]+: +)?/, '');
     const comment = text.startsWith('#')
       ? text
@@ -129,7 +145,7 @@ function editedPair(
   const [raw, comment] = splitComment(splitPair(first!)![1]);
   const child = rest.find(isContent);
   const childIndent = child?.slice(0, indentOf(child)) ?? '';
-  if (raw === '' && isBlock(value) && isBlock(former)) {
+  if (raw === '' && isBlock(value) && isBlock(former) && !/^\s*[[{]/.test(child ?? '')) {
     if (isRecord(value) && isRecord(former)) {
       const removed = Object.keys(former).map((name) => [name, undefined]);
       return [first!, ...editedMap(rest, former, { ...Object.fromEntries(removed), ...value }, childIndent)];
@@ -140,7 +156,7 @@ function editedPair(
   const lines = pairLines(key, value, indent, raw !== '');
   // Krate sees a comment only after a value that is on the key's line and not quoted.
   const staysOnLine = comment !== '' && lines.length === 1 && !/: ".*"$/s.test(lines[0]!);
-  const above = commentsIn(staysOnLine ? rest : [first!, ...rest], indent);
+  const above = commentsIn([first!, ...rest], indent, Number(staysOnLine));
   return [...above, ...(staysOnLine ? [lines[0] + comment] : lines)];
 }
 
@@ -158,7 +174,7 @@ function editedMap(lines: string[], former: Data, changes: Data, indent: string)
     added.delete(key);
     if (!Object.hasOwn(changes, key)) return [...above, ...own];
     const value = changes[key];
-    if (value === undefined) return [...above, ...commentsIn(own.slice(1), indent)];
+    if (value === undefined) return [...above, ...commentsIn(own, indent, 1)];
     return [
       ...above,
       ...(isDeepStrictEqual(former[key], value) ? own : editedPair(own, key, former[key], value, indent)),
@@ -171,8 +187,8 @@ function editedMap(lines: string[], former: Data, changes: Data, indent: string)
 }
 
 /** Merges `data` into an entry's frontmatter, where null removes a key, and replaces the body if one is given. */
-export function withFrontmatter(text: string, data: Data, body?: string): string {
-  const before = readFrontmatter(text);
+export function withFrontmatter(text: string, data: Data, body?: string, legacy?: boolean): string {
+  const before = readFrontmatter(text, legacy);
   if (!before.lines && before.problems[0])
     throw new ToolError('VALIDATION', `${before.problems[0].message} Repair that first.`);
   // The round trip turns -0 into 0, which is all that the file can say.
@@ -190,7 +206,7 @@ export function withFrontmatter(text: string, data: Data, body?: string): string
   const fences = [opening, block, closing, rest && !closing.endsWith('\n') ? ending : ''].join('');
   const edited = (before.lines ? fences : fences.replace(/\r?\n/g, ending)) + rest;
 
-  const after = readFrontmatter(edited);
+  const after = readFrontmatter(edited, legacy);
   const lost = Object.keys(changes).find(
     (key) => !isDeepStrictEqual(Object.hasOwn(after.data, key) ? after.data[key] : undefined, changes[key]),
   );

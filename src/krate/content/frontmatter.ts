@@ -1,4 +1,5 @@
 import { ToolError } from '../../common/errors.js';
+import { BLOCK_HEAD, blockText, bracketsOpenedBy, folded, quoteEnd } from './long-values.js';
 
 const DEEPEST_VALUE = 50;
 
@@ -76,8 +77,11 @@ export function scalarOf(raw: string, depth: number = 0): unknown {
 
 function misreading(raw: string): string | undefined {
   const [text] = splitComment(raw);
-  if (/^[|>][+-]?\d?$/.test(text))
-    return `Krate reads no "${text[0]}" blocks. Write one quoted line, with \\n for breaks.`;
+  if (BLOCK_HEAD.test(text))
+    return `Krate reads no "${text[0]}" blocks before 0.5. Write one quoted line, with \\n for breaks.`;
+  if (/^["']/.test(text) && quoteEnd(text) < 0) return 'The quote is never closed. Close it.';
+  if (/^[[{]/.test(text) && bracketsOpenedBy(text) > 0)
+    return 'The bracket is never closed. Close it, or quote the value.';
   if (/^(&[\w-]+( |$)|\*[\w-]+$|!!)/.test(text))
     return 'Krate reads no anchors, aliases or tags. Write the value out, or quote it.';
   if (/^(["']).*\1\s+#[^"']*$/.test(text))
@@ -92,7 +96,17 @@ class BlockReader {
   readonly problems: Frontmatter['problems'] = [];
   private at = 0;
 
-  constructor(private readonly lines: Line[]) {}
+  private readonly lines: Line[];
+
+  /** `all` start at line 2 of their file. Before 0.5, Krate reads no value that takes several of them. */
+  constructor(
+    private readonly all: string[],
+    private readonly legacy: boolean,
+  ) {
+    this.lines = all.flatMap((line, index) =>
+      isContent(line) ? { number: index + 2, indent: indentOf(line), text: line.trim() } : [],
+    );
+  }
 
   read(): Record<string, unknown> {
     const data = this.map(0, 0);
@@ -111,14 +125,69 @@ class BlockReader {
   }
 
   private scalar(line: Line, raw: string): unknown {
-    this.report(line, misreading(raw));
-    return scalarOf(raw);
+    if (!this.legacy && BLOCK_HEAD.test(raw))
+      return blockText(
+        raw,
+        this.take(line, (next) => !next.trim() || indentOf(next) > line.indent),
+        line.indent,
+      );
+    const whole = this.legacy ? raw : this.wrapped(line, raw);
+    this.report(line, misreading(whole));
+    return scalarOf(whole);
+  }
+
+  /** A value with the lines that continue it, as one line. */
+  private wrapped(line: Line, raw: string): string {
+    const goesOn = (next: string): boolean => !next.trim() || indentOf(next) > line.indent;
+    if (/^[[{]/.test(raw)) {
+      let open = bracketsOpenedBy(raw);
+      const isInside = (next: string): boolean =>
+        open > 0 &&
+        (goesOn(next) || /^\s*[\]}]/.test(next)) &&
+        Number.isFinite((open += bracketsOpenedBy(next)));
+      return [raw, ...this.take(line, isInside)]
+        .map((part) => part.replace(/ #[^"']*$/, '').trim())
+        .join(' ');
+    }
+    if (!/^["']/.test(raw)) {
+      const rest = this.take(
+        line,
+        (next) => !next.trim() || (goesOn(next) && isContent(next) && !/:(\s|$)/.test(next)),
+      );
+      return rest.some(isContent) ? folded([raw, ...rest].map((part) => splitComment(part)[0])).trim() : raw;
+    }
+    const text = quoteEnd(raw) < 0 ? folded([raw, ...this.take(line, goesOn)]).trim() : raw;
+    const end = quoteEnd(text);
+    if (end < 0) return text;
+    if (!/^(\s+#.*)?$/s.test(text.slice(end)))
+      this.report(line, 'Text follows the closing quote. Quote the whole value.');
+    return text.slice(0, end);
+  }
+
+  /** The lines after `line` for as long as they pass the test. They are not read again. */
+  private take({ number }: Line, test: (line: string) => boolean): string[] {
+    const taken: string[] = [];
+    for (
+      let next;
+      (next = this.all[number - 1 + taken.length]?.replace(/\r$/, '')) !== undefined && test(next);
+    )
+      taken.push(next);
+    while ((this.lines[this.at]?.number ?? Infinity) <= number + taken.length) this.at++;
+    return taken;
   }
 
   private block(parentIndent: number, depth: number): unknown {
     refuseDepth(depth);
     const next = this.lines[this.at];
     if (!next || next.indent <= parentIndent) return '';
+    if (
+      !this.legacy &&
+      !isListItem(next.text) &&
+      (/^["'[{]/.test(next.text) ? !/^(["']).*\1:/.test(next.text) : !splitPair(next.text))
+    ) {
+      this.at++;
+      return this.scalar({ ...next, indent: parentIndent }, next.text);
+    }
     return isListItem(next.text) ? this.list(next.indent, depth + 1) : this.map(next.indent, depth + 1);
   }
 
@@ -152,16 +221,6 @@ class BlockReader {
   }
 }
 
-/** `lines` start at line 2 of their file. */
-function readBlock(lines: string[]): Pick<Frontmatter, 'data' | 'problems'> {
-  const reader = new BlockReader(
-    lines.flatMap((line, index) =>
-      isContent(line) ? { number: index + 2, indent: indentOf(line), text: line.trim() } : [],
-    ),
-  );
-  return { data: reader.read(), problems: reader.problems };
-}
-
 /** Whether a person would say that the text starts with frontmatter. */
 export function looksLikeFrontmatter(text: string): boolean {
   return /^---[ \t]*(\r\n?|\n)(#.*(\r\n?|\n))*[\w-]+:/.test(text.trimStart());
@@ -171,7 +230,7 @@ function unread(text: string, message: string | undefined): Frontmatter {
   return { data: {}, body: text, problems: message ? [{ line: 1, message }] : [] };
 }
 
-export function readFrontmatter(text: string): Frontmatter {
+export function readFrontmatter(text: string, legacy: boolean = false): Frontmatter {
   const opening = /^[ \t]*---[ \t\r]*\n/.exec(text)?.[0];
   if (!opening) {
     const message =
@@ -188,5 +247,11 @@ export function readFrontmatter(text: string): Frontmatter {
     .slice(opening.length, closing.index + 1)
     .split('\n')
     .slice(0, -1);
-  return { ...readBlock(lines), lines, body: text.slice(closing.index + closing[0].length) };
+  const reader = new BlockReader(lines, legacy);
+  return {
+    data: reader.read(),
+    problems: reader.problems,
+    lines,
+    body: text.slice(closing.index + closing[0].length),
+  };
 }

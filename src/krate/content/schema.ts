@@ -27,6 +27,19 @@ const TYPES = new Map<string, (value: unknown) => boolean>([
   ['number[]', (value) => Array.isArray(value) && value.every(isNumber)],
 ]);
 
+export const FIELD_TYPES = [...TYPES.keys()];
+
+/** JavaScript would read 30 February as a day in March. */
+function isImpossibleDate(value: unknown): boolean {
+  const [, year, month, day] = ((isString(value) && /^(\d{4})-(\d\d?)-(\d\d?)(?!\d)/.exec(value)) || []).map(
+    Number,
+  );
+  return (
+    day !== undefined &&
+    (month! > 12 || new Date(Date.UTC(year!, month! - 1, day)).getUTCMonth() !== month! - 1)
+  );
+}
+
 function fieldOf(declared: unknown): Field {
   const spec = isRecord(declared) ? declared : { type: declared };
   const { type, required, optional, enum: choices } = spec;
@@ -65,10 +78,21 @@ export function schemaViolations(fields: Fields, data: Record<string, unknown>):
     const given = JSON.stringify(value).slice(0, 60);
     if (TYPES.get(field.type)?.(value) === false)
       return `"${name}" must be of type ${field.type}, not ${given}`;
+    if (field.type === 'date' && isImpossibleDate(value))
+      return `"${name}" must be a day of the calendar, not ${given}`;
     if (field.enum && isString(value) && !field.enum.includes(value))
       return `"${name}" must be one of ${field.enum.join(', ')}, not ${given}`;
     return [];
   });
+}
+
+/** Krate takes any text for a date, but a page that sorts or formats by it does not. */
+export function unreadableDates(fields: Fields, data: Record<string, unknown>): string[] {
+  return Object.entries(data).flatMap(([name, value]) =>
+    fields[name]?.type === 'date' && isString(value) && !/^\d{4}-\d\d?(-|$)|[a-z]{3}.*\d{4}/i.test(value)
+      ? `"${name}" is no date that a page can read for sure. Write it as YYYY-MM-DD.`
+      : [],
+  );
 }
 
 /** The fields for a reply, or undefined for a collection without a schema. */

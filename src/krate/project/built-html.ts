@@ -3,7 +3,8 @@ import { join, posix } from 'node:path';
 import { collectionsOf } from '../content/collections.js';
 import type { KrateProject } from './project.js';
 import { Dependencies } from './dependencies.js';
-import { ERROR_PAGE, type Route } from './routes.js';
+import { ERROR_PAGE, MIDDLEWARE_FILES } from './places.js';
+import type { Route } from './routes.js';
 
 /** Every build rewrites these, and with them the time of their folder. */
 const WRITTEN_BY_BUILD = /^(\.|src|src\/krate-(env|content)\.d\.ts)$/;
@@ -29,13 +30,13 @@ export async function builtHtml(
   const names = [`${route}/index.html`, ...(source && ERROR_PAGE.test(source) ? [`${route}.html`] : [])];
   const path = names.map((name) => posix.join(config.outDir, name)).find((name) => project.hasFile(name));
   if (!path) return undefined;
-  const dependencies = new Dependencies(project, config);
+  const dependencies = new Dependencies(await project.sources());
   const files = source ? [source, ...dependencies.of(source)] : [];
   const time = modified(project, path);
   const olderThan = [...files, ...config.sources, ...dependencies.contentOf(files)].find(
     (input) => modified(project, input) > time,
   );
-  return { path, html: project.workspace.read(path).toString(), olderThan };
+  return { path, html: project.masking().text(project.workspace.read(path).toString()), olderThan };
 }
 
 /** Why the last build does not show the project as it is now, or undefined when it does. */
@@ -54,7 +55,7 @@ export async function whyBuildIsStale(project: KrateProject): Promise<string | u
   const files = folders.flatMap((dir) => workspace.list({ dir, skip }).map(({ path }) => path));
   // A folder's time is the only trace of a file that was deleted or moved.
   const parents = new Set([...folders, ...files.map((path) => posix.dirname(path))]);
-  const newer = [...config.sources, ...files, ...parents].find(
+  const newer = [...config.sources, ...MIDDLEWARE_FILES, ...files, ...parents].find(
     (path) => !WRITTEN_BY_BUILD.test(path) && modified(project, path) > manifest.time,
   );
   return newer && `${newer} changed after the last build`;

@@ -5,17 +5,22 @@ import { ToolError } from '../../common/errors.js';
 import { runProcess } from '../../workspace/child-process.js';
 import { findProgram } from '../../workspace/find-program.js';
 import type { KrateProject } from './project.js';
-import { type Diagnostic, parseDiagnostics } from './diagnostics.js';
+import { type Diagnostic, isGateVerdict, parseDiagnostics } from './diagnostics.js';
+import { type KrateFinding, parseFindings } from './findings.js';
 import { installedCore } from '../config/installed-core.js';
 import { keepEnvSecrets } from '../config/secrets.js';
 
 const KEPT_CHARACTERS = 4 * 1024 * 1024;
 const SHOWN_CHARACTERS = 3000;
-const PAGE_LINE = /^\s*[▶>] .*\n/gm;
+const PAGE_LINE = /^[ \t]*(?:[▶>] .*|[✓+] .*\.html\b.*|\S+ \(hydration\))\r?\n/gm;
+/** Node's trace of an error, which quotes whole modules as URLs. */
+const TRACE_LINE = /^(?:[ \t]+at .*|data:.*|.{1000,}|[ \t]{200,}\^+)\r?\n/gm;
 
 export interface CompilerRun {
   ok: boolean;
   diagnostics: Diagnostic[];
+  /** What Krate's own quality gate has printed. */
+  findings: KrateFinding[];
   /** The end of what the compiler printed, without its line for each page. */
   output: string;
   durationMs: number;
@@ -23,7 +28,7 @@ export interface CompilerRun {
 
 /** Runs the project's own Krate, one command at a time: two builds would empty each other's output. */
 export class Compiler {
-  /** When a build last failed on a file. It still wrote a manifest, without the pages that failed. */
+  /** When a build last failed on more than its findings. It still wrote a manifest, without the pages that failed. */
   failedAt = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -34,8 +39,8 @@ export class Compiler {
   }
 
   /** A failing run is a result. A missing compiler or a cancel is thrown. */
-  run(command: 'build' | 'types', call: Call): Promise<CompilerRun> {
-    const turn = this.queue.then(() => this.start(command, call));
+  run(command: 'build' | 'types', call: Call, flags: string[] = []): Promise<CompilerRun> {
+    const turn = this.queue.then(() => this.start(command, flags, call));
     this.queue = turn.catch(() => {});
     return turn;
   }
@@ -49,7 +54,7 @@ export class Compiler {
     return global ? [global] : undefined;
   }
 
-  private async start(command: string, call: Call): Promise<CompilerRun> {
+  private async start(command: string, flags: string[], call: Call): Promise<CompilerRun> {
     const { project } = this;
     const [program, ...args] = this.command() ?? [];
     if (!program) {
@@ -60,39 +65,48 @@ export class Compiler {
     }
     if (command === 'build') await this.refuseToEmptySources();
     keepEnvSecrets(project.workspace.root);
-    const result = await runProcess(program, [...args, command], {
+    const shown = (text: string): string => project.masking().text(project.withoutRoot(text));
+    const result = await runProcess(program, [...args, command, ...flags], {
       cwd: project.workspace.root,
       keptCharacters: KEPT_CHARACTERS,
       call: {
         signal: call.signal,
-        progress: (done, total, message) =>
-          call.progress(done, total, message && project.withoutRoot(message)),
+        progress: (done, total, message) => call.progress(done, total, message && shown(message)),
       },
     });
-    const stderr = project.withoutRoot(result.stderr);
-    const diagnostics = parseDiagnostics(stderr);
-    if (
-      command === 'build' &&
-      !result.ok &&
-      diagnostics.some(({ file, severity }) => file && severity === 'error')
-    )
+    const [stdout, stderr] = [shown(result.stdout), shown(result.stderr)];
+    const diagnostics = await this.withSources(parseDiagnostics(stderr));
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
+    if (command === 'build' && !result.ok && !(errors.length > 0 && errors.every(isGateVerdict)))
       this.failedAt = Date.now();
     const stopped = result.timedOut ? '\nThe compiler took too long and was stopped.' : '';
-    const output = (project.withoutRoot(result.stdout).replace(PAGE_LINE, '') + stderr + stopped).trim();
+    const output = (stdout.replace(PAGE_LINE, '') + stderr.replace(TRACE_LINE, '') + stopped).trim();
     return {
       ok: result.ok,
       diagnostics,
+      findings: parseFindings(stdout + stderr),
       output: output.length > SHOWN_CHARACTERS ? `…${output.slice(-SHOWN_CHARACTERS)}` : output,
       durationMs: result.durationMs,
     };
   }
 
+  /** Of a page whose generateStaticParams fails, Krate may print the file's name alone. */
+  private async withSources(diagnostics: Diagnostic[]): Promise<Diagnostic[]> {
+    const isBare = ({ file }: Diagnostic): boolean => /^\[[^/]+$/.test(file ?? '');
+    const files = diagnostics.some(isBare) ? await this.project.files() : [];
+    return diagnostics.map((diagnostic) => {
+      if (!isBare(diagnostic)) return diagnostic;
+      const [first, ...others] = files
+        .map(({ path }) => path)
+        .filter((path) => path.endsWith(`/${diagnostic.file}`));
+      if (others.length === 0) return { ...diagnostic, file: first };
+      return { ...diagnostic, file: undefined, hint: `It is in one of ${[first, ...others].join(', ')}.` };
+    });
+  }
+
   /** A build starts by emptying outDir, which no undo could take back. */
   private async refuseToEmptySources(): Promise<void> {
-    // The compiler has the last word on a config that does not parse.
-    const config = await this.project.configIfValid();
-    if (!config) return;
-    const { outDir, pagesDir, publicDir, file } = config;
+    const { outDir, pagesDir, publicDir, file } = await this.project.configReader.read();
     const at = (path: string): string => resolve(this.project.workspace.root, path) + sep;
     const lost = [pagesDir, publicDir].find((dir) => at(dir).startsWith(at(outDir)));
     if (lost) {

@@ -11,11 +11,20 @@ export interface Diagnostic {
   hint?: string;
 }
 
-/** Krate 0.4 prints glyphs, and later releases ASCII. */
+/** Up to 0.4, Krate prints glyphs, and later ASCII. A stage is such as "Middleware error" or "Plugin error (Hook: page)". */
 const ERROR =
-  /^(?:[✗x] )?(?:Error \((?<page>.+?)\): |(?<stage>(?:API Build|Build|Config|Env|Content|Type) error|Plugin error \(\w+\)|Checks): )/;
+  /^(?:[✗x] )?(?:Error \((?<page>.+?)\): |(?<stage>[A-Z][\w ]{1,30} [Ee]rror(?: \(.+?\))?|Checks): )|^[✗x] Error: |^✘ \[ERROR\] /;
 const WARNING = /^(?:[⚠!] )?Warning: |^[⚠!] /;
-const HINT = /^(?:↳ |-> )?hint: /;
+const HINT = /^(?:↳ |-> )?hint: /i;
+/** What Krate was doing, and to which file. */
+const STAGE = /^(?:bundling page|parsing config|config|generateStaticParams \()\s?(?<file>[^:]+\.\w+)\)?: /;
+/** A message that only announces the lines below it. */
+const ANNOUNCEMENT = / failed:$/;
+/** Where Node prints what a config or a page has thrown, and where esbuild prints the place of an error. */
+const THROWN = /^\w*Error(?: \[\w+\])?: |^npm error /;
+const TRACE = /^at .*?\(?(?<file>(?!node:|data:|file:|\/)[^\s:(]+\.\w+):(?<line>\d+):(?<column>\d+)\)?$/;
+const ESBUILD_PLACE = /^(?<file>[^:]+\.\w+):(?<line>\d+):(?<column>\d+):$/;
+const LONGEST_LINE = 5000;
 /** A path has spaces only when it starts the message, where nothing else can be taken for a part of it. */
 const PLACES = [
   /^(?<file>[^:]+\.\w+):(?<line>\d+):(?<column>\d+): /,
@@ -25,6 +34,13 @@ const BARE_PLACE = /(?<=^|\s)(?<line>\d+):(?<column>\d+): /;
 const BARE_FILE = /^(?:[\w-]+: )?(?<file>[^:]+\.(?:[jt]sx?|mdx?|css|go)): /;
 const SUMMARY = /^Build error: build failed: \d+ error/;
 
+/** True for the line with which the quality gate fails a build over its findings. */
+export function isGateVerdict({ file, message }: Diagnostic): boolean {
+  return (
+    !file && /^(Checks: (?!running checks|checks config)|Build error: (quality )?checks\b)/.test(message)
+  );
+}
+
 function placeIn(text: string, page: string | undefined): RegExpExecArray | null | undefined {
   const at = page ? text.search(new RegExp(`(?<=^|\\s)${escapeRegExp(page)}:\\d`)) : -1;
   if (at >= 0) return PLACES[0]!.exec(text.slice(at));
@@ -33,8 +49,10 @@ function placeIn(text: string, page: string | undefined): RegExpExecArray | null
   return (/^\S*\//.test(text) && leading) || anywhere || BARE_PLACE.exec(text);
 }
 
-function diagnosticOf(severity: Diagnostic['severity'], text: string, page?: string): Diagnostic {
-  const place = placeIn(text, page) ?? BARE_FILE.exec(text);
+function diagnosticOf(severity: Diagnostic['severity'], full: string, named?: string): Diagnostic {
+  const stage = STAGE.exec(full);
+  const [text, page] = stage ? [full.slice(stage[0].length), stage.groups!['file']] : [full, named];
+  const place = placeIn(text, page) ?? (stage ? undefined : BARE_FILE.exec(text));
   const { file = page, line, column } = place?.groups ?? {};
   const rest = place ? text.slice(text.indexOf(place[0]) + place[0].length) : text;
   const [tag = '', code] = /^\[(KR\d+)\] /.exec(rest) ?? [];
@@ -53,31 +71,60 @@ function diagnosticIn(line: string): Diagnostic | undefined {
   if (warning) return diagnosticOf('warning', line.slice(warning[0].length));
   const error = ERROR.exec(line);
   if (error) {
-    const found = diagnosticOf('error', line.slice(error[0].length), error.groups?.['page']);
-    return found.file ? found : { ...found, message: `${error.groups?.['stage']}: ${found.message}` };
+    const { page, stage } = error.groups ?? {};
+    const found = diagnosticOf(
+      'error',
+      line.slice(error[0].length),
+      page ?? /: (.+\.\w+)\)$/.exec(stage ?? '')?.[1],
+    );
+    return stage && (!found.file || stage.endsWith(')'))
+      ? { ...found, message: `${stage}: ${found.message}` }
+      : found;
   }
   // Further errors of one page follow on lines of their own, and the closing summary repeats them all.
   const located = diagnosticOf('error', line, /^([^:]+\.\w+): /.exec(line)?.[1]);
-  return located.line && located.file ? located : undefined;
+  return located.file && (located.line || line.startsWith('generateStaticParams (')) ? located : undefined;
+}
+
+/** Adds what a line below a diagnostic says about it. */
+function continued(last: Diagnostic, line: string): void {
+  const esbuildPlace = ESBUILD_PLACE.exec(line)?.groups;
+  const place = esbuildPlace ?? TRACE.exec(line)?.groups;
+  if (HINT.test(line)) last.hint ??= line.replace(HINT, '');
+  else if (THROWN.test(line) && ANNOUNCEMENT.test(last.message)) {
+    const isConfig = last.message.startsWith('config uses imports');
+    last.message = `${isConfig ? 'Running the config failed:' : last.message} ${line}`;
+    if (isConfig)
+      last.hint = /MODULE_NOT_FOUND|Cannot find|^npm /.test(line)
+        ? 'Run "npm install" in the project.'
+        : 'Repair what the config throws.';
+  } else if (place && !last.line && (last.file ?? place['file']) === place['file']) {
+    // esbuild counts columns from 0.
+    const column = Number(place['column']) + Number(Boolean(esbuildPlace));
+    Object.assign(last, { file: place['file'], line: Number(place['line']), column });
+  }
 }
 
 /** The problems in the compiler's error stream, errors first. Its paths must be relative already. */
 export function parseDiagnostics(stderr: string): Diagnostic[] {
-  const found = new Map<string, Diagnostic>();
-  let last: Diagnostic | undefined;
-  const lines = stderr.split('\n').map((line) => line.trim());
+  const all: Diagnostic[] = [];
+  const lines = stderr.split('\n').map((line) => line.trim().slice(0, LONGEST_LINE));
   for (const [index, line] of lines.entries()) {
     const isQuotedSource = /^\^[\^~]*$/.test(lines[index + 1] ?? '');
     if (isQuotedSource || SUMMARY.test(line)) continue;
-    if (HINT.test(line)) {
-      if (last) last.hint ??= line.replace(HINT, '');
-      continue;
-    }
-    const diagnostic = diagnosticIn(line);
-    if (!diagnostic) continue;
-    const key = [diagnostic.file, diagnostic.line, diagnostic.column, diagnostic.message].join(':');
-    last = found.get(key) ?? diagnostic;
-    found.set(key, last);
+    const last = all.at(-1);
+    const diagnostic = /^(at |data:)/.test(line) || HINT.test(line) ? undefined : diagnosticIn(line);
+    if (diagnostic && last && ANNOUNCEMENT.test(last.message)) all[all.length - 1] = diagnostic;
+    else if (diagnostic) all.push(diagnostic);
+    else if (last) continued(last, line);
+  }
+  // Krate repeats its errors in a summary, and those of esbuild without their place.
+  const located = new Set(all.flatMap(({ file, message }) => (file ? message : [])));
+  const found = new Map<string, Diagnostic>();
+  for (const diagnostic of all) {
+    const { file, line, column, message } = diagnostic;
+    const key = [file, line, column, message].join(':');
+    if (!found.has(key) && (file || !located.has(message.replace(/^.*?: /, '')))) found.set(key, diagnostic);
   }
   return [...found.values()].sort((a, b) => a.severity.localeCompare(b.severity));
 }

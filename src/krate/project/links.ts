@@ -1,57 +1,77 @@
-import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { escapeRegExp } from '../../common/find-replace.js';
-import { isRecord } from '../../common/records.js';
-import { collectionsOf, ENTRY_FILE, type PlacedCollection } from '../content/collections.js';
-import type { KrateProject } from './project.js';
+import { decoded, withoutTrailingSlash } from '../../audit/paths.js';
 import type { KrateConfig } from '../config/config.js';
-import { paramsOf, routeOf, sourceRoutes } from './routes.js';
+import { isCertainLink } from '../source/links.js';
+import { HOLE, type Literal } from '../source/literals.js';
+import { MARKDOWN_FILE } from '../source/markdown.js';
+import type { Sources } from './sources.js';
 
-const MAY_LINK = /\.([cm]?[jt]sx?|mdx?|css|html|json|webmanifest)$/;
-
-/** Where a collection's entries have their pages, if a page makes them. */
-export function entryBase(
-  project: KrateProject,
-  config: KrateConfig,
-  { name, dir }: PlacedCollection,
-): string | undefined {
-  const reads = (source: string): boolean =>
-    /getCollection\(\s*["'`]([^"'`]+)/.exec(project.workspace.read(source).toString())?.[1] === name;
-  const routes = sourceRoutes(project, config);
-  if (routes.some(({ source }) => source.startsWith(`${dir}/`) && !routeOf(source, config))) return '/docs';
-  const detail = routes.find(({ route, source }) => /^[^[]*\/\[[^/]+$/.test(route) && reads(source));
-  return detail && posix.dirname(detail.route);
+/** A link in three parts, which give it back when they are joined. */
+interface Parts {
+  /** The site's origin and base path, as far as the link has them. */
+  head: string;
+  path: string;
+  /** A closing slash, a query and a fragment. */
+  tail: string;
 }
 
-/** Where visitors get a page, an entry or a public file. Undefined when it has no one address. */
-function addressOf(project: KrateProject, config: KrateConfig, path: string): string | undefined {
-  if (path.startsWith(`${config.publicDir}/`)) return path.slice(config.publicDir.length);
-  const route = routeOf(path, config);
-  if (route) return paramsOf(route).length === 0 ? route : undefined;
-  const collection = collectionsOf(project.workspace, config).find(({ dir }) => path.startsWith(`${dir}/`));
-  const dir = collection?.dir;
-  const base =
-    dir &&
-    ENTRY_FILE.test(path) &&
-    project.workspace.permits(config.pagesDir, 'read') &&
-    entryBase(project, config, { ...collection, dir });
-  return base ? posix.join(base, path.slice(dir.length).replace(/(\/index)?\.mdx?$/, '')) : undefined;
+/** A link within the site. A relative one means either a `file` or an `address`, and a broken one neither. */
+export interface Link extends Parts {
+  isRelative: boolean;
+  file?: string;
+  address?: string;
 }
 
-/** The files whose links stop working when `from` is deleted, or moved to `to`. */
-export async function linkersOf(project: KrateProject, from: string, to?: string): Promise<string[]> {
-  const config = await project.configIfValid();
-  const address = config && addressOf(project, config, from);
+function partsOf(written: string, { origin, basePath }: KrateConfig): Parts | undefined {
+  const starts = [origin && origin + basePath, basePath, basePath === '' && origin];
+  const head =
+    starts.find(
+      (start) => start && written.startsWith(start) && /^([/?#]|$)/.test(written.slice(start.length)),
+    ) || '';
+  const [, path = '', tail = ''] = /^([^?#]*?)(\/?(?:[?#].*)?)$/s.exec(written.slice(head.length))!;
+  if (path === '') return head || tail.startsWith('/') ? { head, path, tail } : undefined;
+  return /^(\/\/|[\w+.-]+:)/.test(path) ? undefined : { head, path, tail };
+}
+
+/** The address of a link from the site's root, as routes are spelled. */
+export function addressIn(written: string, config: KrateConfig): string | undefined {
+  const path = partsOf(written, config)?.path;
+  return path === '' || path?.startsWith('/') ? decoded(path).normalize() || '/' : undefined;
+}
+
+/** What a text in a file links to. Undefined when it is no link, or leads to another site. */
+export function linkOf(literal: Literal, holder: string, sources: Sources): Link | undefined {
+  const parts = partsOf(literal.value, sources.config);
+  const address = addressIn(literal.value, sources.config);
   // A lone slash in code is seldom a link.
-  if (!address || address === '/' || (to && addressOf(project, config, to) === address)) return [];
-  const { seo } = config.values;
-  const site = isRecord(seo) && typeof seo['baseUrl'] === 'string' ? seo['baseUrl'].replace(/\/$/, '') : '';
-  const [origin, base, ...spellings] = [site, config.basePath, address, encodeURI(address)].map(escapeRegExp);
-  const link = new RegExp(
-    `(?:["'\`(]|: )(?:${origin})?(?:${base})?(?:${spellings.join('|')})/?(?:["'\`)#?]|$)`,
-    'm',
-  );
-  return (await project.files())
-    .filter(({ path, real }) => path !== from && MAY_LINK.test(path) && link.test(readFileSync(real, 'utf8')))
-    .map(({ path }) => path);
+  if (
+    !parts ||
+    (address === '/' &&
+      !isCertainLink(literal) &&
+      !/^(to|link|url|path|destination|redirect)$/.test(literal.keys[0] ?? ''))
+  )
+    return undefined;
+  if (address) return { ...parts, isRelative: false, address };
+  if (!isCertainLink(literal) || HOLE.test(parts.path)) return undefined;
+
+  const [link, way] = [{ ...parts, isRelative: true }, decoded(parts.path)];
+  const beside = posix.join(posix.dirname(holder), way);
+  const isMarkdown = MARKDOWN_FILE.test(holder);
+  if (isMarkdown && sources.has(beside)) return { ...link, file: beside };
+  // A page is served as a folder, so that is where a browser starts from.
+  const own = sources.addresses().byFile.get(holder);
+  const target = own && withoutTrailingSlash(posix.join(own, way)).normalize();
+  if (target && sources.addresses().serves(target)) return { ...link, address: target };
+  if (!isMarkdown) return own ? link : undefined;
+  return {
+    ...link,
+    file: ['.md', '.mdx'].map((ending) => beside + ending).find((path) => sources.has(path)),
+  };
+}
+
+/** Whether a visitor gets something there. A computed link counts when some route could answer it. */
+export function works({ file, address }: Link, sources: Sources): boolean {
+  if (!address) return file !== undefined;
+  const addresses = sources.addresses();
+  return HOLE.test(address) ? addresses.patternOf(address) !== undefined : addresses.serves(address);
 }

@@ -15,13 +15,9 @@ export interface PageMode {
 }
 
 /** How a page asks to be rendered, by its own source. */
-export async function pageModeOf(
-  path: string,
-  text: string,
-  { values, legacy }: KrateConfig,
-): Promise<PageMode> {
+export function pageModeOf(path: string, text: string, { values, legacy }: KrateConfig): PageMode {
   const script = SCRIPT_FILE.test(path) ? text : '';
-  const file = DECLARES_SETTINGS.test(script) ? await parseIfValid(path, script) : undefined;
+  const file = DECLARES_SETTINGS.test(script) ? parseIfValid(path, script) : undefined;
   const page = file && new StaticModule(file);
   const declared = page?.export('config');
   const config = isRecord(declared) ? declared : {};

@@ -7,14 +7,20 @@ import { WritePath } from '../../changes/write-path.js';
 import type { Call } from '../../common/call.js';
 import { escapeRegExp } from '../../common/find-replace.js';
 import { KnowledgeBase } from '../../knowledge/knowledge-base.js';
+import { decodeText } from '../../workspace/text-file.js';
+import { type Policy, watchPolicy } from '../../workspace/policy.js';
 import { type ListedFile, type ListOptions, Workspace } from '../../workspace/workspace.js';
 import { type BuiltHtml, builtHtml, whyBuildIsStale } from './built-html.js';
 import { Compiler, type CompilerRun } from './compiler.js';
-import { ConfigReader, type KrateConfig } from '../config/config.js';
+import { ConfigReader } from '../config/config-reader.js';
+import type { KrateConfig } from '../config/config.js';
+import { Masking } from '../config/masking.js';
 import { type Manifest, readManifest } from './manifest.js';
 import { listRoutes, type Route } from './routes.js';
 import type { KrateSettings } from './settings.js';
+import { Sources } from './sources.js';
 
+const POLICY_FILE = '.krate/mcp.json';
 /** Most count only at the root, because a page folder may well be called "build". */
 const GENERATED = ['node_modules', '/dist', '/build', '/.krate'];
 const NOT_LISTED = [...GENERATED, '/out', '/.next', '/.cache', '/coverage'];
@@ -25,12 +31,15 @@ export class KrateProject implements OpenSite {
   readonly writes: WritePath;
   readonly compiler = new Compiler(this);
   readonly docs = new KnowledgeBase('krate');
-  private readonly configReader: ConfigReader;
+  readonly configReader: ConfigReader;
+  private readonly policy: () => Policy;
+  private masked: { policy?: Policy; masking: Masking } = { masking: new Masking([]) };
   private readonly rootPattern: RegExp;
   private readonly closers: (() => Promise<void>)[] = [];
 
   constructor(readonly settings: KrateSettings) {
-    this.workspace = new Workspace(settings.root, '.krate/mcp.json', GENERATED);
+    this.workspace = new Workspace(settings.root, POLICY_FILE, GENERATED);
+    this.policy = watchPolicy(this.workspace.root, POLICY_FILE, []);
     this.writes = new WritePath(
       settings.stateFolder,
       { file: fileStepKind(() => this.workspace) },
@@ -42,13 +51,29 @@ export class KrateProject implements OpenSite {
     this.rootPattern = new RegExp(`(?<![\\w.-])${root}(?:([\\\\/])|(?![\\w-]))`, 'g');
   }
 
-  config(): Promise<KrateConfig> {
-    return this.configReader.read();
+  async config(): Promise<KrateConfig> {
+    const config = await this.configReader.read();
+    if (config.problem) throw config.problem;
+    return config;
   }
 
-  /** For the file tools, which are how a broken config gets repaired. */
-  configIfValid(): Promise<KrateConfig | undefined> {
-    return this.config().catch(() => undefined);
+  /** It works on a broken config too, since the file tools are how that gets repaired. */
+  sources(): Promise<Sources> {
+    return Sources.of(this);
+  }
+
+  /** While the policy is broken no file can be read, and the journal is masked as it last was. */
+  masking(): Masking {
+    try {
+      const policy = this.policy();
+      if (policy !== this.masked.policy) this.masked = { policy, masking: new Masking(policy.redact) };
+    } catch {}
+    return this.masked.masking;
+  }
+
+  /** A file's text, as a caller may see it. */
+  shownText(path: string, bytes: Buffer = this.workspace.read(path)): string {
+    return this.masking().text(decodeText(bytes, path));
   }
 
   routes(): Promise<Route[]> {
@@ -69,17 +94,17 @@ export class KrateProject implements OpenSite {
   }
 
   /** A failing build is a result. Without a compiler it throws UNSUPPORTED. */
-  build(call: Call): Promise<CompilerRun> {
-    return this.compiler.run('build', call);
+  build(call: Call, ...flags: string[]): Promise<CompilerRun> {
+    return this.compiler.run('build', call, flags);
   }
 
   /** The project's own files, without dependencies and build output. */
   async files(options: Omit<ListOptions, 'skip'> = {}): Promise<ListedFile[]> {
-    const config = await this.configIfValid();
-    return this.workspace.list({
-      ...options,
-      skip: new Set([...NOT_LISTED, `/${config?.outDir ?? 'dist'}`]),
-    });
+    return this.filesBy(await this.configReader.read(), options);
+  }
+
+  filesBy({ outDir }: KrateConfig, options: Omit<ListOptions, 'skip'> = {}): ListedFile[] {
+    return this.workspace.list({ ...options, skip: new Set([...NOT_LISTED, `/${outDir}`]) });
   }
 
   /** True for a file that exists and may be read. */

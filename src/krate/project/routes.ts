@@ -1,16 +1,26 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { decoded } from '../../audit/paths.js';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
 import { docsFolder, listEntries } from '../content/collections.js';
 import type { KrateProject } from './project.js';
 import { computedNote, type KrateConfig } from '../config/config.js';
+import { SCRIPT_FILE } from '../source/syntax.js';
 import { type BuiltPage, canonicalRoute } from './manifest.js';
+import {
+  API_FOLDER,
+  apiRouteOf,
+  docsRouteOf,
+  ERROR_PAGE,
+  fits,
+  isActionModule,
+  paramsOf,
+  routeOf,
+} from './places.js';
 
 const PAGE_EXTENSIONS = ['.tsx', '.ts', '.jsx', '.js', '.md', '.mdx'];
-export const PAGE_FILE = /\.([jt]sx?|mdx?)$/;
-export const ERROR_PAGE = /(^|\/)(404|500)\.\w+$/;
-const SEGMENT_FILE = /^(template|loading|not-found|error)$/;
+const GO_HANDLER = /^func (Handler|[A-Z]+)\(/m;
 
 export interface Route {
   route: string;
@@ -27,40 +37,9 @@ export interface SourceRoute {
   source: string;
 }
 
-/** The route of a project file, or undefined when the file is no page. */
-export function routeOf(path: string, { pagesDir, legacy }: KrateConfig): string | undefined {
-  const prefix = pagesDir === '.' ? '' : `${pagesDir}/`;
-  if (!path.startsWith(prefix) || !PAGE_FILE.test(path) || ERROR_PAGE.test(path)) return undefined;
-  let folders = path.slice(prefix.length, path.lastIndexOf('.')).split('/');
-  const name = folders.pop()!;
-  if (name.startsWith('_')) return undefined;
-  const isIndex = name === 'index' || (name === 'home' && folders.length === 0);
-  if (!legacy) {
-    if (SEGMENT_FILE.test(name) || folders.some((folder) => folder.startsWith('@'))) return undefined;
-    folders = folders.filter((folder) => !/^\(.+\)$/.test(folder));
-  }
-  return `/${(isIndex ? folders : [...folders, name]).join('/')}`;
-}
-
-export function paramsOf(route: string): string[] {
-  return [...route.matchAll(/\/\[+(?:\.\.\.)?([^/\]]+)\]+(?=\/|$)/g)].map((match) => match[1]!);
-}
-
-/** Whether a path fits a route or a redirect, whose [name], :name and * stand for anything. */
-export function fits(path: string, pattern: string): boolean {
-  const given = path.split('/');
-  const wanted = pattern.replace(/(.)\/$/, '$1').split('/');
-  const rest = wanted.findIndex((part) => /^\[+\.\.\.|\*$/.test(part));
-  const fixed = rest < 0 ? wanted : wanted.slice(0, rest);
-  return (
-    (rest >= 0 || given.length === wanted.length) &&
-    fixed.every((part, at) => part === given[at] || /^[[:]/.test(part))
-  );
-}
-
 /** A route as given by a caller, in canonical form. */
 export function cleanRoute(given: string): string {
-  const route = canonicalRoute(given);
+  const route = canonicalRoute(decoded(given));
   if (/[\\?#:\p{Cc}]|\/\.\.?(\/|$)/u.test(route)) {
     throw new ToolError(
       'VALIDATION',
@@ -71,23 +50,37 @@ export function cleanRoute(given: string): string {
 }
 
 /** The routes that the source files make, without those that only a build can tell. */
-export function sourceRoutes(project: KrateProject, config: KrateConfig): SourceRoute[] {
-  const routes = project.workspace.list({ dir: config.pagesDir }).flatMap(({ path }) => {
+function sourceRoutes(project: KrateProject, config: KrateConfig): SourceRoute[] {
+  const { workspace } = project;
+  const pages = workspace.list({ dir: config.pagesDir }).flatMap(({ path, real }) => {
     const route = routeOf(path, config);
-    return route ? { route, source: path } : [];
+    const holdsActions =
+      route && !config.legacy && SCRIPT_FILE.test(path) && isActionModule(readFileSync(real, 'utf8'));
+    return route && !holdsActions ? { route, source: path } : [];
   });
-  const docs = docsFolder(project.workspace, config);
-  if (!docs || !project.workspace.permits(docs, 'read')) return routes;
-  const docsRoutes = listEntries(project.workspace, docs).map(({ slug, path }) => ({
-    route: `/docs/${slug}`.replace(/\/index$/, ''),
-    source: path,
-  }));
-  return [...routes, ...docsRoutes];
+  const handlers = workspace.permits(API_FOLDER, 'read') ? workspace.list({ dir: API_FOLDER }) : [];
+  const api = handlers.flatMap(({ path, real }) => {
+    const route = apiRouteOf(path);
+    const isHelper = path.endsWith('.go') && !GO_HANDLER.test(readFileSync(real, 'utf8'));
+    return route && !isHelper ? { route, source: path } : [];
+  });
+  const folder = docsFolder(workspace, config);
+  const entries = folder && workspace.permits(folder, 'read') ? listEntries(workspace, folder) : [];
+  return [
+    ...pages,
+    ...api,
+    ...entries.map(({ slug, path }) => ({ route: docsRouteOf(slug, config), source: path })),
+  ];
 }
 
-/** True for the source of a page that a plugin or the `entry` key adds. */
-function isMadeElsewhere(project: KrateProject, { pagesDir }: KrateConfig, source: string): boolean {
-  if (source.startsWith('.krate/')) return project.workspace.permits(source, 'read');
+/** True for a page that a plugin or the `entry` key adds. */
+function isMadeElsewhere(
+  project: KrateProject,
+  { pagesDir, outDir }: KrateConfig,
+  { route, source = '' }: BuiltPage,
+): boolean {
+  if (source.startsWith('.krate/'))
+    return project.workspace.permits(posix.join(outDir, route, 'index.html'), 'read');
   return !source.startsWith(`${pagesDir}/`) && project.hasFile(source);
 }
 
@@ -102,12 +95,12 @@ export async function listRoutes(project: KrateProject): Promise<Route[]> {
     const known = byRoute.get(route);
     const pattern = bySource.get(source);
     if (known) known.built = built;
-    else if (!source || pattern || isMadeElsewhere(project, config, source)) {
-      routes.push({ route, source, built });
+    else if (!source || pattern || isMadeElsewhere(project, config, built)) {
+      routes.push({ route, source: source?.startsWith('.krate/') ? undefined : source, built });
       if (pattern) pattern.expanded = true;
     }
   }
-  return routes.sort((a, b) => (a.route < b.route ? -1 : 1));
+  return routes.sort((a, b) => Number(a.route > b.route) - Number(a.route < b.route));
 }
 
 /** Most routes name their file, which spares a walk through every page. */

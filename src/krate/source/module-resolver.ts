@@ -1,6 +1,9 @@
 import { posix } from 'node:path';
 
-const EXTENSIONS = ['.tsx', '.ts', '.jsx', '.js', '.mjs', '.mts', '.json', '.mdx', '.md'];
+const EXTENSIONS = ['.tsx', '.ts', '.jsx', '.js', '.mjs', '.mts', '.json', '.mdx', '.md', '.d.ts'];
+const QUERY = /(?!^)[?#].*$/;
+/** Deep enough that no path from the project's root climbs out of it. */
+const SOME_ROOT = '/_'.repeat(30);
 
 /** "@/*" mapped to "src/*" is `{prefix: '@/', target: 'src/'}`. Without a star, both are whole names. */
 export interface Alias {
@@ -9,20 +12,35 @@ export interface Alias {
   wildcard: boolean;
 }
 
-function isRelative(specifier: string): boolean {
+interface Found {
+  path: string;
+  /** What the specifier spells out of the path. */
+  base: string;
+  alias?: Alias;
+}
+
+export function isRelative(specifier: string): boolean {
   return /^\.\.?(\/|$)/.test(specifier);
 }
 
-/** The ways to name a file in an import, from the shortest to the exact one. */
-function spellingsOf(path: string): { short: string; bare: string; compiled: string; exact: string } {
-  const extension = posix.extname(path);
-  const bare = EXTENSIONS.includes(extension) ? path.slice(0, -extension.length) : path;
-  const short = bare !== path && posix.basename(bare) === 'index' ? posix.dirname(bare) : bare;
-  return { short, bare, compiled: path.replace(/\.tsx?$/, '.js'), exact: path };
+/** The way from a folder to a path, starting with "./" or "../". Both are relative to the project. */
+export function wayFrom(folder: string, path: string): string {
+  const way = posix.relative(posix.join(SOME_ROOT, folder), posix.join(SOME_ROOT, path)) || '.';
+  return isRelative(way) ? way : `./${way}`;
 }
 
-/** Turns import specifiers into project paths, and back. */
+/** The ways to name a file in an import, from the shortest to the exact one. */
+function spellingsOf(path: string): Record<string, string> {
+  const extension = EXTENSIONS.findLast((candidate) => path.endsWith(candidate));
+  const bare = extension ? path.slice(0, -extension.length) : path;
+  const short = bare !== path && posix.basename(bare) === 'index' ? posix.dirname(bare) : bare;
+  return { short, bare, compiled: path.replace(/\.(m?)tsx?$/, '.$1js'), exact: path };
+}
+
+/** Turns import specifiers into project paths, and back. It remembers its answers. */
 export class ModuleResolver {
+  private readonly files = new Map<string, string | undefined>();
+
   constructor(
     private readonly exists: (path: string) => boolean,
     private readonly aliases: Alias[] = [],
@@ -31,6 +49,14 @@ export class ModuleResolver {
   /** Undefined for a package, or for a file that is not there. */
   resolve(importer: string, specifier: string): string | undefined {
     return this.lookUp(importer, specifier)?.path;
+  }
+
+  /** True when the specifier can only mean a file inside the project. */
+  isLocal(importer: string, specifier: string): boolean {
+    const bases = this.basesOf(importer, specifier).filter(({ alias }) =>
+      alias ? !alias.wildcard || alias.prefix.endsWith('/') : isRelative(specifier),
+    );
+    return bases.length > 0 && bases.every(({ base }) => !/^\.\.\/|(^|\/)\.krate\//.test(base));
   }
 
   /** How `newImporter` names `newTarget`, in the style in which `importer` wrote `specifier`. */
@@ -43,41 +69,51 @@ export class ModuleResolver {
   ): string {
     const { path, base, alias } = this.lookUp(importer, specifier)!;
     const style = Object.entries(spellingsOf(path)).findLast(([, spelling]) => spelling === base)?.[0];
-    const spellings = spellingsOf(newTarget);
     const inStyle = style === 'bare' && posix.basename(base) !== 'index' ? 'short' : (style ?? 'exact');
-    const write = (target: string): string => {
-      if (alias?.wildcard && target.startsWith(alias.target))
-        return alias.prefix + target.slice(alias.target.length);
-      const relative = posix.relative(`/${posix.dirname(newImporter)}`, `/${target}`) || '.';
-      return isRelative(relative) ? relative : `./${relative}`;
-    };
-    const styled = write(spellings[inStyle as keyof typeof spellings]);
-    const suffix = /[?#].*$/.exec(specifier.slice(1))?.[0] ?? '';
-    return (after.resolve(newImporter, styled) === newTarget ? styled : write(newTarget)) + suffix;
+    const targets = [spellingsOf(newTarget)[inStyle]!, newTarget];
+    const aliases = after.aliases
+      .filter(({ wildcard }) => alias && wildcard)
+      .sort((a, b) => Number(b.prefix === alias?.prefix) - Number(a.prefix === alias?.prefix));
+    const spellings = [
+      ...aliases.flatMap(({ prefix, target: folder }) =>
+        targets.flatMap((target) => (target.startsWith(folder) ? prefix + target.slice(folder.length) : [])),
+      ),
+      ...targets.map((target) => wayFrom(posix.dirname(newImporter), target)),
+    ];
+    const working = spellings.find((spelling) => after.resolve(newImporter, spelling) === newTarget);
+    return (working ?? spellings.at(-1)!) + (QUERY.exec(specifier)?.[0] ?? '');
   }
 
-  private lookUp(
-    importer: string,
-    specifier: string,
-  ): { path: string; base: string; alias?: Alias } | undefined {
-    const name = specifier.replace(/(?!^)[?#].*$/, '');
-    // A stylesheet names its neighbours without "./".
-    const relative = isRelative(name) || (importer.endsWith('.css') && !/^(\/|\w+:)/.test(name));
-    const bases: { base: string; alias?: Alias }[] = this.aliases
-      .filter(
-        ({ prefix, wildcard }) => !isRelative(name) && (wildcard ? name.startsWith(prefix) : name === prefix),
-      )
+  private basesOf(importer: string, specifier: string): Omit<Found, 'path'>[] {
+    const name = specifier.replace(QUERY, '');
+    const beside = { base: posix.join(posix.dirname(importer), name).replace(/\/$/, '') };
+    if (isRelative(name)) return [beside];
+    if (name.startsWith('/')) return [];
+    const aliased = this.aliases
+      .filter(({ prefix, wildcard }) => (wildcard ? name.startsWith(prefix) : name === prefix))
       .map((alias) => ({ base: posix.normalize(alias.target + name.slice(alias.prefix.length)), alias }));
-    if (relative) bases.push({ base: posix.join(posix.dirname(importer), name).replace(/\/$/, '') });
-    for (const { base, alias } of bases) {
-      const path = [
-        base,
-        ...EXTENSIONS.map((extension) => base + extension),
-        ...['.ts', '.tsx'].map((extension) => base.replace(/\.js$/, extension)),
-        ...EXTENSIONS.map((extension) => posix.join(base, `index${extension}`)),
-      ].find(this.exists);
+    // A stylesheet names its neighbours without "./".
+    return importer.endsWith('.css') && !/^\w+:/.test(name) ? [beside, ...aliased] : aliased;
+  }
+
+  private lookUp(importer: string, specifier: string): Found | undefined {
+    for (const { base, alias } of this.basesOf(importer, specifier)) {
+      const path = this.fileAt(base);
       if (path) return { path, base, alias };
     }
     return undefined;
+  }
+
+  private fileAt(base: string): string | undefined {
+    if (!this.files.has(base)) {
+      const candidates = [
+        base,
+        ...EXTENSIONS.map((extension) => base + extension),
+        ...['.$1ts', '.tsx'].map((extension) => base.replace(/\.(m?)js$/, extension)),
+        ...EXTENSIONS.map((extension) => posix.join(base, `index${extension}`)),
+      ];
+      this.files.set(base, candidates.find(this.exists));
+    }
+    return this.files.get(base);
   }
 }

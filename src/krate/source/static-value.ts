@@ -83,7 +83,7 @@ export class StaticModule {
     const body = node.body as Node;
     if (body.type !== 'BlockStatement') return this.evaluate(body);
     const last = body.body.at(-1);
-    const returns = [...nodesOf(body)].filter(({ type }) => type === 'ReturnStatement');
+    const returns = nodesOf(body).filter(({ type }) => type === 'ReturnStatement');
     if (last?.type !== 'ReturnStatement' || !last.argument || returns.length > 1) return COMPUTED;
     for (const statement of body.body) this.declare(statement);
     return this.evaluate(last.argument);

@@ -1,11 +1,10 @@
 import type { File, Node } from '@babel/types';
-import { isRecord } from '../../common/records.js';
+import { parseScript } from '../../workspace/parse-script.js';
 
 export const SCRIPT_FILE = /\.([cm]?[jt]s|[jt]sx)$/i;
 
 /** The file's syntax tree, or undefined when it does not parse. */
-export async function parseIfValid(path: string, text: string): Promise<File | undefined> {
-  const { parseScript } = await import('../../workspace/parse-script.js');
+export function parseIfValid(path: string, text: string): File | undefined {
   try {
     return parseScript(path, text);
   } catch {
@@ -13,20 +12,34 @@ export async function parseIfValid(path: string, text: string): Promise<File | u
   }
 }
 
+/** A node, with the way up to the root. */
+export interface Visited {
+  node: Node;
+  up?: Visited;
+}
+
 /** A node and all nodes below it, in no set order. */
-export function* nodesOf(root: Node): Generator<Node> {
-  const waiting = [root];
-  for (let node = waiting.pop(); node; node = waiting.pop()) {
-    yield node;
-    for (const child of Object.values(node).flat()) {
-      if (isRecord(child) && typeof child['type'] === 'string') waiting.push(child as unknown as Node);
+export function visit(root: Node): Visited[] {
+  const found: Visited[] = [{ node: root }];
+  const add = (child: unknown, up: Visited): void => {
+    if (typeof (child as Node | null)?.type === 'string') found.push({ node: child as Node, up });
+  };
+  for (const up of found) {
+    for (const child of Object.values(up.node) as unknown[]) {
+      if (Array.isArray(child)) for (const item of child) add(item, up);
+      else if (typeof child === 'object') add(child, up);
     }
   }
+  return found;
+}
+
+export function nodesOf(root: Node): Node[] {
+  return visit(root).map(({ node }) => node);
 }
 
 /** The name of a property, an import or an export, however it is spelled. */
 export function nameOf(key: Node): string | undefined {
-  if (key.type === 'Identifier') return key.name;
+  if (key.type === 'Identifier' || key.type === 'JSXIdentifier') return key.name;
   return key.type === 'StringLiteral' || key.type === 'NumericLiteral' ? String(key.value) : undefined;
 }
 
@@ -43,4 +56,22 @@ export function hasDefaultExport({ program }: File): boolean {
 
 function isType(node: Node): boolean {
   return node.type === 'TSInterfaceDeclaration' || ('exportKind' in node && node.exportKind === 'type');
+}
+
+/** The names that a variable, a parameter or a pattern of them declares. */
+export function namesIn(pattern: Node | null | undefined): string[] {
+  switch (pattern?.type) {
+    case 'Identifier':
+      return [pattern.name];
+    case 'ObjectPattern':
+      return pattern.properties.flatMap((part) => namesIn('value' in part ? part.value : part));
+    case 'ArrayPattern':
+      return pattern.elements.flatMap(namesIn);
+    case 'RestElement':
+      return namesIn(pattern.argument);
+    case 'AssignmentPattern':
+      return namesIn(pattern.left);
+    default:
+      return [];
+  }
 }

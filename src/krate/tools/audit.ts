@@ -4,13 +4,15 @@ import { screenshotArguments } from '../../audit/screenshot-arguments.js';
 import type { TaskPlan } from '../../changes/plan.js';
 import type { ProjectReport } from '../audit/check.js';
 import type { KrateProject } from '../project/project.js';
-import { readAction, writeAction } from './declare.js';
+import { readAction, taskAction } from './declare.js';
 import { windowArguments } from './replies.js';
 
 export const auditTools: Tool<KrateProject>[] = [
-  writeAction({
+  taskAction({
     name: 'check',
-    description: 'Build, then check accessibility, SEO and performance. Findings have file and line.',
+    title: 'Check the site',
+    description:
+      "Build the site, then check its accessibility, SEO, performance and the project's own rules. Use it before you call work done. Findings have file and line.",
     effect: 'build',
     input: { route: z.string().optional().describe('Only this route'), ...windowArguments('findings') },
     plan: async (args, project): Promise<TaskPlan<ProjectReport>> => ({
@@ -22,7 +24,7 @@ export const auditTools: Tool<KrateProject>[] = [
   }),
   readAction({
     name: 'screenshot',
-    description: 'See a built page as an image. Run build first.',
+    description: 'See a built page as an image, to judge its look. Run build first.',
     input: {
       route: z.string().describe('Route, such as /about'),
       ...screenshotArguments,

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
-import { FileChanges } from '../../changes/file-steps.js';
+import type { FileChanges } from '../../changes/file-steps.js';
 import { ToolError } from '../../common/errors.js';
 import { firstFew, REPLY_CHARACTERS } from '../../common/paging.js';
 import { decodeText } from '../../workspace/text-file.js';
@@ -59,33 +59,37 @@ export interface EntryList {
   next?: number;
 }
 
-async function openCollection(project: KrateProject, name: string): Promise<PlacedCollection> {
-  return findCollection(project.workspace, await project.config(), name);
+/** `legacy` is the config's. */
+type OpenCollection = PlacedCollection & { legacy: boolean };
+
+async function openCollection(project: KrateProject, name: string): Promise<OpenCollection> {
+  const config = await project.config();
+  return { ...findCollection(project.workspace, config, name), legacy: config.legacy };
 }
 
-function textOf(project: KrateProject, path: string): string {
-  return decodeText(project.workspace.read(path), path);
-}
-
-/** An entry's frontmatter for a reply, and what is wrong with it. */
+/** An entry for a reply, and what is wrong with it. A mark would change how its YAML reads, so it is masked last. */
 function describeEntry(
-  text: string,
-  collection: PlacedCollection,
-): Pick<EntryRow, 'data' | 'warnings'> & { body: string } {
-  const frontmatter = readFrontmatter(text);
+  project: KrateProject,
+  path: string,
+  collection: OpenCollection,
+): Pick<EntryRow, 'data' | 'warnings'> & { content: string; body: string } {
+  const text = decodeText(project.workspace.read(path), path);
+  const { content, ...frontmatter } = project
+    .masking()
+    .value({ ...readFrontmatter(text, collection.legacy), content: text });
   const { data, body } = frontmatter;
   const fits = JSON.stringify(data).length <= LONGEST_DATA;
   const faults = [
     ...faultsOf(frontmatter, collection),
     ...(fits ? [] : ['The frontmatter is too long to show as data.']),
   ];
-  return { data: fits ? data : undefined, body, warnings: firstFew(faults) };
+  return { data: fits ? data : undefined, content, body, warnings: firstFew(faults) };
 }
 
 /** One unreadable entry must not hide the others. */
-function entryRow(project: KrateProject, collection: PlacedCollection, { slug, path }: Entry): EntryRow {
+function entryRow(project: KrateProject, collection: OpenCollection, { slug, path }: Entry): EntryRow {
   try {
-    const { data, warnings } = describeEntry(textOf(project, path), collection);
+    const { data, warnings } = describeEntry(project, path, collection);
     return { slug, path, data: data && Object.keys(data).length > 0 ? data : undefined, warnings };
   } catch (error) {
     if (error instanceof ToolError) return { slug, path, warnings: [error.message] };
@@ -95,13 +99,12 @@ function entryRow(project: KrateProject, collection: PlacedCollection, { slug, p
 
 async function entryDetail(
   project: KrateProject,
-  collection: PlacedCollection,
+  collection: OpenCollection,
   given: string,
   window: Window,
 ): Promise<EntryDetail> {
   const { slug, path } = findEntry(project.workspace, collection, given);
-  const content = textOf(project, path);
-  const { data, body, warnings } = describeEntry(content, collection);
+  const { content, data, body, warnings } = describeEntry(project, path, collection);
   const renders = path.endsWith('.md') && content.length <= (window.limit ?? REPLY_CHARACTERS);
   const html = renders ? await (await import('marked')).marked.parse(body) : undefined;
   return {
@@ -116,7 +119,7 @@ async function entryDetail(
 
 export const readContentTool = readAction({
   name: 'read_content',
-  description: "List a collection's fields and entries or, with slug, read one entry.",
+  description: "List a content collection's fields and entries or, with slug, read one entry.",
   input: {
     collection: collectionArgument,
     slug: slugArgument.optional(),
@@ -185,8 +188,7 @@ export const createContentTool = writeAction({
     data: dataArgument.describe('Frontmatter'),
     body: z.string().optional().describe('Markdown'),
   },
-  async plan({ slug, data, body, ...args }, project, { blobs }): Promise<FilePlan> {
-    const changes = new FileChanges(project.workspace, blobs);
+  async plan({ slug, data, body, ...args }, project, { changes }): Promise<FilePlan> {
     const path = await planEntry(
       project,
       changes,
@@ -208,14 +210,14 @@ export const editContentTool = writeAction({
   input: {
     collection: collectionArgument,
     slug: slugArgument,
-    data: dataArgument.describe('Frontmatter keys to set; null removes one. Other keys and comments stay'),
+    data: dataArgument.describe('Frontmatter keys to set; null removes one'),
     body: textOrEmpty().optional().describe('The new Markdown body'),
     ...editArguments,
   },
-  async plan({ data = {}, ...args }, project, { blobs }): Promise<FilePlan> {
+  async plan({ data = {}, ...args }, project, { changes }): Promise<FilePlan> {
     const collection = await openCollection(project, args.collection);
     const { path } = findEntry(project.workspace, collection, args.slug);
-    const before = textOf(project, path);
+    const before = decodeText(project.workspace.read(path), path);
     // An empty body beside an empty content or replace comes from a client that fills in every argument.
     const filledIn = args.body === '' && (args.content !== undefined || args.replace !== undefined);
     const body = filledIn ? undefined : args.body;
@@ -227,9 +229,8 @@ export const editContentTool = writeAction({
       mode === 'content'
         ? args.content!
         : mode === 'find'
-          ? replaced(before, path, args).text
-          : withFrontmatter(before, data, newBody);
-    const changes = new FileChanges(project.workspace, blobs);
+          ? replaced(changes.text(path)!, path, args).text
+          : withFrontmatter(before, data, newBody, collection.legacy);
     await changes.write(path, text);
     return filePlan(changes, `Update ${path}`, { path });
   },

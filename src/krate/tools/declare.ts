@@ -1,20 +1,36 @@
 import type * as z from 'zod';
-import { type Action, declarersFor, type WriteAction } from '../../actions/declare.js';
+import { type Action, type Args, declarersFor, type WriteAction } from '../../actions/declare.js';
+import type { AtomicPlan, Planning } from '../../changes/plan.js';
+import type { Strictness } from '../gates/files.js';
+import { throughGates } from '../gates/gates.js';
+import { ProjectChanges } from '../project/changes.js';
 import type { KrateProject } from '../project/project.js';
-import { type Strictness, throughGates } from './write-gates.js';
 
 const declarers = declarersFor<KrateProject>();
 
-export const { readAction } = declarers;
+/** A task rewrites generated output, and no source. */
+export const { readAction, writeAction: taskAction } = declarers;
+
+interface FileAction<Input extends z.ZodRawShape> extends Omit<WriteAction<KrateProject, Input>, 'plan'> {
+  gates?: Strictness;
+  plan(
+    args: Args<Input>,
+    project: KrateProject,
+    planning: Planning & { changes: ProjectChanges },
+  ): Promise<AtomicPlan>;
+}
 
 /** Declares a write. Every file that its plan writes passes the gates, so no tool has to call them. */
 export function writeAction<Input extends z.ZodRawShape>({
   gates = 'no-new-faults',
   ...action
-}: WriteAction<KrateProject, Input> & { gates?: Strictness }): Action<KrateProject> {
+}: FileAction<Input>): Action<KrateProject> {
   return declarers.writeAction<Input>({
     ...action,
-    plan: async (args, project, planning) =>
-      throughGates(await action.plan(args, project, planning), project, planning.blobs, gates),
+    async plan(args, project, planning) {
+      const changes = new ProjectChanges(await project.sources(), planning.blobs);
+      const plan = await action.plan(args, project, { ...planning, changes });
+      return throughGates(plan, changes.before, planning.blobs, gates);
+    },
   });
 }

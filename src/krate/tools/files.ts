@@ -2,19 +2,25 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import { textOrEmpty } from '../../actions/declare.js';
-import { diffText, unifiedDiff } from '../../changes/diff.js';
-import { diffOfFile, FileChanges } from '../../changes/file-steps.js';
-import { ToolError } from '../../common/errors.js';
+import { describeError, ToolError } from '../../common/errors.js';
+import { sha256 } from '../../common/hash.js';
 import { didYouMean } from '../../common/near-matches.js';
-import { firstFew, pageOf } from '../../common/paging.js';
+import { firstFew, pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
 import { literalGroups } from '../../workspace/policy.js';
-import { decodeText, isBinary } from '../../workspace/text-file.js';
-import { linkersOf } from '../project/links.js';
+import { isBinary } from '../../workspace/text-file.js';
 import type { KrateProject } from '../project/project.js';
-import { ImportIndex } from '../project/relink.js';
 import { readAction, writeAction } from './declare.js';
-import { type FileFacts, type FilePlan, filePlan, stretchOf, windowArguments } from './replies.js';
+import {
+  type FileFacts,
+  type FilePlan,
+  filePlan,
+  stretchOf,
+  type Window,
+  windowArguments,
+} from './replies.js';
 import { existingFile, newTarget } from './targets.js';
+
+const MOST_FILES = 100;
 
 const LANGUAGES: [RegExp, string][] = [
   [/^[cm]?ts$/, 'typescript'],
@@ -37,7 +43,7 @@ async function refuseMissingFolder(project: KrateProject, dir: string): Promise<
 }
 
 /** A glob may start at the root or at `dir`: to know only one would answer the other with an empty list. */
-function globMatcher(glob: string, dir: string = '.'): (path: string) => boolean {
+export function globMatcher(glob: string, dir: string = '.'): (path: string) => boolean {
   const pattern = glob.includes('/') ? glob.replace(/^\/+/, '') : `**/${glob}`;
   const matches = picomatch(literalGroups(pattern || '**'), { dot: true });
   const start = posix.join(dir, '/').replace(/^\.\//, '').length;
@@ -55,14 +61,10 @@ export interface FileList {
 
 export const listFilesTool = readAction({
   name: 'list_files',
-  description: "List the project's files, without dependencies and build output.",
+  description: "List the project's files, to see what exists. Dependencies and build output are left out.",
   input: {
     dir: z.string().optional().describe('Only this folder'),
-    glob: z
-      .string()
-      .max(500)
-      .optional()
-      .describe('From the root or dir, such as src/**/*.tsx. Without a slash: any depth'),
+    glob: z.string().max(500).optional().describe('Such as src/**/*.tsx or *.css'),
     recursive: z.boolean().optional().describe('Default true'),
     includeDenied: z.boolean().optional().describe('Also name the files that the policy refuses'),
     ...windowArguments('paths'),
@@ -92,6 +94,7 @@ export interface TextFile {
   path: string;
   language: string;
   bytes: number;
+  sha256: string;
   truncated: boolean;
   content: string;
   next?: number;
@@ -104,37 +107,80 @@ export interface BinaryFile {
   message: string;
 }
 
+async function readFile(
+  project: KrateProject,
+  given: string,
+  window: Window,
+): Promise<TextFile | BinaryFile> {
+  const path = await existingFile(project, given, 'read');
+  const bytes = project.workspace.read(path);
+  if (isBinary(bytes))
+    return { path, binary: true, bytes: bytes.length, message: 'Not UTF-8 text, so it is not shown.' };
+  const { text, next } = stretchOf(project.shownText(path, bytes), window);
+  return {
+    path,
+    language: languageOf(path),
+    bytes: bytes.length,
+    sha256: sha256(bytes),
+    truncated: next !== undefined,
+    content: text,
+    next,
+  };
+}
+
 export const readFileTool = readAction({
   name: 'read_file',
-  description: 'Read a text file. Secrets such as .env are refused.',
+  description: 'Read one text file of any kind. Secrets such as .env are refused.',
   input: { path: z.string().describe('Relative to the project'), ...windowArguments('characters') },
-  async run(args, project): Promise<TextFile | BinaryFile> {
-    const path = await existingFile(project, args.path, 'read');
-    const bytes = project.workspace.read(path);
-    if (isBinary(bytes))
-      return { path, binary: true, bytes: bytes.length, message: 'Not UTF-8 text, so it is not shown.' };
-    const { text, next } = stretchOf(decodeText(bytes, path), args);
-    return {
-      path,
-      language: languageOf(path),
-      bytes: bytes.length,
-      truncated: next !== undefined,
-      content: text,
-      next,
-    };
+  run: (args, project) => readFile(project, args.path, args),
+});
+
+export interface Files {
+  files: (TextFile | BinaryFile | { path: string; error: string })[];
+  count: number;
+  /** The paths for which the reply had no room. */
+  unread?: string[];
+}
+
+export const readFilesTool = readAction({
+  name: 'read_files',
+  description: 'Read several files in one call. Those that do not fit the reply are named under "unread".',
+  input: {
+    paths: z.array(z.string()).max(MOST_FILES).optional().describe('Paths or /routes'),
+    path: z.string().optional().describe('One more'),
+  },
+  async run({ paths = [], path }, project): Promise<Files> {
+    const wanted = [...new Set([...paths, path ?? ''])].filter(Boolean);
+    if (wanted.length === 0)
+      throw new ToolError('VALIDATION', 'paths is required (a list of paths or /routes).');
+    const [files, unread]: [Files['files'], string[]] = [[], []];
+    let room = 2 * REPLY_CHARACTERS;
+    for (const given of wanted) {
+      const file = await readFile(project, given, {}).catch((error: unknown) => ({
+        path: given,
+        error: project.withoutRoot(describeError(error).message),
+      }));
+      const { length } = JSON.stringify(file);
+      if (length > room && files.length > 0) {
+        unread.push(given);
+      } else {
+        files.push(file);
+        room -= length;
+      }
+    }
+    return { files, count: files.length, unread: unread.length > 0 ? unread : undefined };
   },
 });
 
-const targetArgument = z.string().describe('Path relative to the project, or a /route');
+const targetArgument = z.string().describe('A path or a /route');
 
 export const createFileTool = writeAction({
   name: 'create_file',
-  description: 'Create a text file and its folders. It never overwrites, and code must parse.',
+  description: 'Create any new text file, with its folders. It never overwrites, and code must parse.',
   effect: 'additive',
   input: { path: targetArgument, content: textOrEmpty().describe('Its text') },
-  async plan(args, project, { blobs }): Promise<FilePlan> {
+  async plan(args, project, { changes }): Promise<FilePlan> {
     const path = await newTarget(project, args.path);
-    const changes = new FileChanges(project.workspace, blobs);
     await changes.create(path, args.content);
     return filePlan(changes, `Create ${path}`, { path });
   },
@@ -142,7 +188,6 @@ export const createFileTool = writeAction({
 
 export interface DeleteFacts extends FileFacts {
   importers?: string[];
-  brokenLinksIn?: string[];
 }
 
 export const deleteFileTool = writeAction({
@@ -150,56 +195,10 @@ export const deleteFileTool = writeAction({
   description: 'Delete one file. The reply names the files that import it or link to it.',
   effect: 'destructive',
   input: { path: targetArgument },
-  async plan(args, project, { blobs }): Promise<FilePlan<DeleteFacts>> {
+  async plan(args, project, { changes }): Promise<FilePlan<DeleteFacts>> {
     const path = await existingFile(project, args.path, 'write');
-    const changes = new FileChanges(project.workspace, blobs);
     changes.delete(path);
-    const importers = await (await ImportIndex.of(project)).importersOf(changes.steps[0]!.path);
-    return filePlan(changes, `Delete ${path}`, {
-      path,
-      importers: firstFew(importers.map((importer) => importer.path)),
-      brokenLinksIn: firstFew(await linkersOf(project, path)),
-    });
-  },
-});
-
-export interface MoveFacts extends FileFacts {
-  updatedImports?: string[];
-  brokenLinksIn?: string[];
-}
-
-export const moveFileTool = writeAction({
-  name: 'move_file',
-  description:
-    'Move or rename one file, and rewrite the imports in it and of it. Links to it are named, not rewritten.',
-  effect: 'destructive',
-  input: { from: targetArgument, to: z.string().describe('A new path or /route') },
-  async plan(args, project, { blobs }): Promise<FilePlan<MoveFacts>> {
-    const { workspace } = project;
-    const given = await existingFile(project, args.from, 'write');
-    const changes = new FileChanges(workspace, blobs);
-    changes.move(given, await newTarget(project, args.to, given));
-    const [to, from] = changes.steps.map(({ path }) => path) as [string, string];
-    const bytes = workspace.read(from);
-    const text = isBinary(bytes) ? undefined : decodeText(bytes, from);
-    const relinked = await (await ImportIndex.of(project)).relink(from, to, text);
-    for (const [path, newText] of relinked) await changes.write(path, newText);
-
-    // A move shown as a deletion and a creation would bury the few lines that change.
-    const own = relinked.has(to)
-      ? unifiedDiff(to, bytes.toString(), changes.current(to)!.toString()).diff
-      : '';
-    const others = changes.steps
-      .filter(({ path }) => path !== from && path !== to)
-      .map((step) => `diff --git a/${step.path} b/${step.path}\n${diffText(diffOfFile(step, blobs))}`);
-    const updated = firstFew([...relinked.keys()].filter((path) => path !== to));
-    return {
-      ...filePlan(changes, `Move ${from} to ${to}`, {
-        path: to,
-        updatedImports: updated,
-        brokenLinksIn: firstFew(await linkersOf(project, from, to)),
-      }),
-      diff: `diff --git a/${from} b/${to}\nrename from ${from}\nrename to ${to}\n${own.replace(`--- a/${to}`, () => `--- a/${from}`)}${others.join('')}`,
-    };
+    const importers = firstFew(changes.before.importersOf(changes.nameOf(path)));
+    return filePlan(changes, `Delete ${path}`, { path, importers });
   },
 });

@@ -7,7 +7,7 @@ import { ToolError } from '../../common/errors.js';
 import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
 import type { CompilerRun } from '../project/compiler.js';
 import type { Diagnostic } from '../project/diagnostics.js';
-import { readAction, writeAction } from './declare.js';
+import { readAction, taskAction, writeAction } from './declare.js';
 import { windowArguments } from './replies.js';
 
 const DOCS = { hits: 8, mostHits: 50, excerpt: 240, shortestExcerpt: 80, longestExcerpt: 4000 };
@@ -24,7 +24,8 @@ export interface DocsHit {
 
 export const searchDocsTool = readAction({
   name: 'search_docs',
-  description: "Search the documentation of Krate itself, offline. Each hit's resource is the whole page.",
+  description:
+    "Look up how Krate works in its manual, offline. For the project's own text, use search_project.",
   input: {
     query: z.string().describe('Words or a question'),
     limit: z.number().int().optional().describe(`Most hits. Default ${DOCS.hits}`),
@@ -77,10 +78,10 @@ function buildFailure(run: CompilerRun): ToolError {
   return new ToolError('VALIDATION', `build failed: ${cause}`, report(run));
 }
 
-export const buildTool = writeAction({
+export const buildTool = taskAction({
   name: 'build',
   description:
-    "Build the site with the project's own Krate compiler. Diagnostics have file, line and column.",
+    "Build the site with the project's Krate compiler, to see whether it compiles. Errors have file and line.",
   effect: 'build',
   input: {},
   plan: async (_args, project): Promise<TaskPlan<BuildReply>> => ({

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { FileChanges, FileStep } from '../../changes/file-steps.js';
 import type { AtomicPlan } from '../../changes/plan.js';
 import { firstFew, pageOf, REPLY_CHARACTERS, type Slice } from '../../common/paging.js';
+import type { Consequences } from '../gates/gates.js';
 
 export interface Window {
   offset?: number;
@@ -13,8 +14,8 @@ const limit = z.number().int().min(1).optional();
 
 export function windowArguments(unit: string): { offset: typeof offset; limit: typeof limit } {
   return {
-    offset: offset.describe('"next" of the previous reply'),
-    limit: limit.describe(`Most ${unit} to return. Default: what fits a reply`),
+    offset: offset.describe('"next" of the last reply'),
+    limit: limit.describe(`Most ${unit} to return`),
   };
 }
 
@@ -83,32 +84,28 @@ export interface FileFacts {
   path: string;
 }
 
-export interface FilePreview {
-  warnings?: string[];
-}
-
-export interface FileReply extends FilePreview {
+export interface FileReply extends Consequences {
   ok: true;
   summary: string;
 }
 
 /** `Outcome` is what only the reply can tell. */
-export type FilePlan<Facts extends FileFacts = FileFacts, Outcome extends object = object> = AtomicPlan<
+export type FilePlan<Facts extends object = FileFacts, Outcome extends object = object> = AtomicPlan<
   FileStep,
   FileReply & Facts & Outcome,
-  FilePreview & Facts
+  Consequences & Facts
 >;
 
 /** The plan of a file change. `facts` appear in the dry run and in the reply alike. */
-export function filePlan<Facts extends FileFacts>(
+export function filePlan<Facts extends object>(
   changes: FileChanges,
   summary: string,
   facts: Facts,
 ): FilePlan<Facts> {
-  const preview = { ...facts, warnings: firstFew(changes.warnings) };
+  const preview = { ...facts, warnings: firstFew([...new Set(changes.warnings)]) };
   return {
     summary,
-    target: facts.path,
+    target: (facts as Partial<FileFacts>).path ?? '.',
     steps: changes.steps,
     preview,
     reply: () => ({ ok: true, summary, ...preview }),

@@ -1,22 +1,30 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import * as z from 'zod';
-import { FileChanges } from '../../changes/file-steps.js';
 import type { Call } from '../../common/call.js';
 import { describeError, ToolError } from '../../common/errors.js';
-import { collectionsOf, findCollection, listEntries, type PlacedCollection } from '../content/collections.js';
+import {
+  collectionsOf,
+  docsFolder,
+  findCollection,
+  listEntries,
+  type PlacedCollection,
+} from '../content/collections.js';
 import type { KrateProject } from '../project/project.js';
 import { writeAction } from './declare.js';
 import type { KrateConfig } from '../config/config.js';
-import { entryBase } from '../project/links.js';
-import { cleanRoute, paramsOf, routeOf } from '../project/routes.js';
+import { apiRouteOf, paramsOf, routeOf } from '../project/places.js';
+import { cleanRoute } from '../project/routes.js';
+import type { Sources } from '../project/sources.js';
 import { planEntry } from './content.js';
 import { type FileFacts, type FilePlan, filePlan } from './replies.js';
 import { newPagePath } from './targets.js';
 import {
+  API_ROUTE,
   blankPage,
   componentSource,
   detailPage,
+  dynamicPage,
   LAYOUT,
   listPage,
   PAGE_TEMPLATES,
@@ -68,10 +76,18 @@ function detailRoute(given: string, slugs: string[]): string {
   return route;
 }
 
+/** Where a collection's entries have their pages, if a page makes them. */
+function entryBase(sources: Sources, { name, dir }: PlacedCollection): string | undefined {
+  if (dir === docsFolder(sources.project.workspace, sources.config)) return '/docs';
+  const page = sources.addresses().detailPages.get(name);
+  return page && posix.dirname(page.route);
+}
+
 async function regenerateTypes(project: KrateProject, call: Call): Promise<string> {
   if (!project.compiler.installed) return 'not regenerated: the compiler is not installed';
   try {
     const { ok, diagnostics, output } = await project.compiler.run('types', call);
+    if (output.startsWith('Unknown command')) return 'not regenerated: this release of Krate has no types';
     return ok ? 'regenerated' : `not regenerated: ${diagnostics[0]?.message ?? output}`;
   } catch (error) {
     return `not regenerated: ${project.withoutRoot(describeError(error).message)}`;
@@ -92,7 +108,7 @@ export interface TypesOutcome {
 export const createPageTool = writeAction({
   name: 'create_page',
   description:
-    'Create a page from a template, with a content entry and a root layout if asked. All files are written, or none.',
+    'Create a page from a template, with a content entry and a root layout if asked. A route below /api makes an API route.',
   effect: 'additive',
   input: {
     route: z.string().describe('Such as /pricing or /blog/[slug]'),
@@ -112,11 +128,10 @@ export const createPageTool = writeAction({
   async plan(
     { template = 'static', ...args },
     project,
-    { blobs },
+    { changes },
   ): Promise<FilePlan<PageFacts, TypesOutcome>> {
     const { workspace } = project;
     const config = await project.config();
-    const changes = new FileChanges(workspace, blobs);
     const collection = (): PlacedCollection => chosenCollection(project, config, args.collection);
     if (args.collection) collection();
     const entry =
@@ -135,11 +150,12 @@ export const createPageTool = writeAction({
     const title = args.title?.replace(/\s+/g, ' ').trim() || capitalized(words.join(' '));
     const name = componentNameOf(words, template === 'detail' ? 'EntryPage' : 'Page');
     const sources = {
-      static: () => staticPage(name, title),
+      static: () =>
+        paramsOf(route).length > 0 ? dynamicPage(name, title, paramsOf(route)) : staticPage(name, title),
       blank: () => blankPage(name),
       detail: () => detailPage(name, collection(), paramsOf(route)[0]!),
       'content-list': () => {
-        const base = entryBase(project, config, collection());
+        const base = entryBase(changes.before, collection());
         if (!base)
           changes.warnings.push(
             `The links lead nowhere until you create ${posix.join(route, '[slug]')} with the detail template.`,
@@ -147,7 +163,7 @@ export const createPageTool = writeAction({
         return listPage(name, title, collection(), posix.join(config.basePath, base ?? route, '/'));
       },
     };
-    await changes.create(path, args.content ?? sources[template]());
+    await changes.create(path, args.content ?? (apiRouteOf(path) ? API_ROUTE : sources[template]()));
     if (entry) {
       const { slug, body, ...data } = entry.data;
       await planEntry(project, changes, collection(), slug, data, body);
@@ -175,7 +191,7 @@ export interface ComponentFacts extends FileFacts {
 
 export const createComponentTool = writeAction({
   name: 'create_component',
-  description: 'Scaffold a component at <dir>/<kebab-name>/<kebab-name>.tsx.',
+  description: 'Start a new component, at <dir>/<kebab-name>/<kebab-name>.tsx.',
   effect: 'additive',
   input: {
     name: z
@@ -189,7 +205,7 @@ export const createComponentTool = writeAction({
   async plan(
     { kind = 'client', dir = 'src/components', withCss = false, ...args },
     project,
-    { blobs },
+    { changes },
   ): Promise<FilePlan<ComponentFacts>> {
     // JSX reads a name with a small first letter as an HTML tag.
     const name = capitalized(args.name);
@@ -200,8 +216,11 @@ export const createComponentTool = writeAction({
       );
     const kebab = name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-').toLowerCase();
     const stem = project.workspace.locate(`${dir}/${kebab}/${kebab}`, 'read').path;
-    const changes = new FileChanges(project.workspace, blobs);
     await changes.create(`${stem}.tsx`, componentSource(name, kebab, kind, withCss));
+    if (kind === 'server')
+      changes.warnings.push(
+        'Only a file that starts with "// @server" can import a server component. For any other page, choose kind static.',
+      );
     if (withCss) await changes.create(`${stem}.css`, `.krate-${kebab} {\n  display: block;\n}\n`);
     return filePlan(changes, `Create ${stem}.tsx`, { path: `${stem}.tsx`, name });
   },

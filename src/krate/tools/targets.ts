@@ -5,24 +5,18 @@ import { textOrEmpty } from '../../actions/declare.js';
 import { ToolError } from '../../common/errors.js';
 import { unlessMissing } from '../../common/files.js';
 import { findAndReplace } from '../../common/find-replace.js';
+import { sha256 } from '../../common/hash.js';
 import { didYouMeanFile } from '../../workspace/near-files.js';
 import type { Access } from '../../workspace/policy.js';
-import { decodeText } from '../../workspace/text-file.js';
 import type { KrateProject } from '../project/project.js';
-import { computedNote, type KrateConfig } from '../config/config.js';
-import {
-  cleanRoute,
-  ERROR_PAGE,
-  findRoute,
-  noSuchRoute,
-  routeOf,
-  type SourceRoute,
-  sourceRoutes,
-} from '../project/routes.js';
+import { computedNote } from '../config/config.js';
+import { docsFolder } from '../content/collections.js';
+import { API_FOLDER, below, docsRouteOf, ERROR_PAGE, localesOf, routeOf } from '../project/places.js';
+import { cleanRoute, findRoute, noSuchRoute, type SourceRoute } from '../project/routes.js';
 
 export const pageArguments = {
   route: z.string().optional().describe('Route, such as /about'),
-  source: z.string().optional().describe('Or the file, relative to the project'),
+  source: z.string().optional().describe('Or the path of a file'),
 };
 
 export const editArguments = {
@@ -32,8 +26,25 @@ export const editArguments = {
   replaceAll: z.boolean().optional().describe('Replace every occurrence'),
 };
 
+export const hashArgument = z
+  .string()
+  .optional()
+  .describe('The sha256 that a read gave. Refuses a file that has changed since');
+
+export function refuseChangedFile(
+  path: string,
+  bytes: Buffer | undefined,
+  expected: string | undefined,
+): void {
+  if (expected === undefined || (bytes && sha256(bytes) === expected.trim().toLowerCase())) return;
+  throw new ToolError(
+    'CONFLICT',
+    `${path} ${bytes ? 'has changed' : 'is gone'} since it was read. Read it again and repeat the edit.`,
+  );
+}
+
 /** A leading slash means a route, but a caller who passes a file's absolute path means no such thing. */
-function refuseAbsolutePath(project: KrateProject, given: string): void {
+export function refuseAbsolutePath(project: KrateProject, given: string): void {
   const route = cleanRoute(given);
   const isPath =
     project.withoutRoot(given) !== given ||
@@ -82,73 +93,47 @@ export async function existingFile(project: KrateProject, given: string, access:
   );
 }
 
-/** Names of params do not tell two routes apart, and on some disks neither does letter case. */
-function shapeOf(route: string): string {
-  return route
-    .normalize()
-    .toLowerCase()
-    .replace(/(\[+(?:\.\.\.)?)[^/\]]+/g, '$1');
-}
-
 /** Why Krate would not serve the file at the route that it is named after. */
-function namingProblem(path: string, wanted: string, route: string | undefined): string | undefined {
-  if (/\.([jt]sx|ts|mdx?)$/.test(wanted)) return 'A route has no file extension.';
+export function namingProblem(path: string, wanted: string, route: string | undefined): string | undefined {
   if (!route && !ERROR_PAGE.test(path))
     return `${path} would be no page: its name is reserved, or starts with "_".`;
   if (route === '/' && wanted === '/home') return `Krate serves ${path} at /. Use the route /home/index.`;
   return undefined;
 }
 
-/** No two pages may serve the same addresses. */
-function refuseRival(project: KrateProject, config: KrateConfig, path: string, replacing?: string): void {
-  const route = routeOf(path, config);
-  if (!route) return;
-  const shape = shapeOf(route);
-  const rival = sourceRoutes(project, config).find(
-    (other) => other.source !== replacing && shapeOf(other.route) === shape,
-  );
-  if (rival)
-    throw new ToolError(
-      'CONFLICT',
-      `${rival.source} serves ${rival.route} already. Edit it, or choose another route.`,
-    );
-}
-
-/** The file for a page that does not exist yet. */
-export async function newPagePath(
-  project: KrateProject,
-  given: string,
-  extension: string,
-  replacing?: string,
-): Promise<string> {
+/** The file for a page or an API route that does not exist yet. Without an `extension`, a new doc is Markdown. */
+export async function newPagePath(project: KrateProject, given: string, extension?: string): Promise<string> {
   const config = await project.config();
+  const wanted = cleanRoute(given).normalize();
+  if (/\.([jt]sx|ts|mdx?)$/.test(wanted))
+    throw new ToolError('VALIDATION', `${wanted} cannot be created. A route has no file extension.`);
+  const handler = below('/api', wanted);
+  if (handler) return `${API_FOLDER}/${handler}.ts`;
+  const docs = !extension && docsFolder(project.workspace, config);
+  const [, locale, rest = 'index'] = /^(?:\/([^/]+))??\/docs(?:\/(.+))?$/.exec(wanted) ?? [];
+  const slug = posix.join(localesOf(config).locales.includes(locale) ? locale! : '', rest);
+  if (docs && docsRouteOf(slug, config) === wanted) return `${docs}/${slug}.md`;
   if (computedNote(config, 'pagesDir')) {
     throw new ToolError(
       'UNSUPPORTED',
       "The config computes pagesDir, so the page's place is not known. Use create_file with a path.",
     );
   }
-  const wanted = cleanRoute(given);
-  const path = posix.join(config.pagesDir, (wanted === '/' ? 'index' : wanted) + extension);
-  const route = routeOf(path, config);
-  const problem = namingProblem(path, wanted, route);
+  const path = posix.join(config.pagesDir, (wanted === '/' ? 'index' : wanted) + (extension ?? '.tsx'));
+  const problem = namingProblem(path, wanted, routeOf(path, config));
   if (problem) throw new ToolError('VALIDATION', `${wanted} cannot be created. ${problem}`);
-  refuseRival(project, config, path, replacing);
   return path;
 }
 
 /** The file that a route or a path names, where it may be yet to be created. */
-export async function newTarget(project: KrateProject, given: string, moving?: string): Promise<string> {
-  if (!given.startsWith('/')) {
-    if (/[\\/]$/.test(given))
-      throw new ToolError('VALIDATION', `${given} names a folder. Add the file's name.`);
-    const { path } = project.workspace.locate(given, 'write');
-    const config = await project.configIfValid();
-    if (config && !project.hasFile(path)) refuseRival(project, config, path, moving);
-    return path;
+export async function newTarget(project: KrateProject, given: string, extension?: string): Promise<string> {
+  if (given.startsWith('/')) {
+    refuseAbsolutePath(project, given);
+    return newPagePath(project, given, extension);
   }
-  refuseAbsolutePath(project, given);
-  return newPagePath(project, given, moving ? posix.extname(moving) : '.tsx', moving);
+  if (/[\\/]$/.test(given))
+    throw new ToolError('VALIDATION', `${given} names a folder. Add the file's name.`);
+  return project.workspace.locate(given, 'write').path;
 }
 
 /** The page that `route` or `source` names, with its text. */
@@ -156,7 +141,7 @@ export async function openPage(
   project: KrateProject,
   given: { route?: string; source?: string },
   access: Access,
-): Promise<{ route?: string; source: string; text: string }> {
+): Promise<{ route?: string; source: string; text: string; bytes: Buffer }> {
   const { workspace } = project;
   const name = given.source ?? given.route;
   if (!name)
@@ -168,7 +153,8 @@ export async function openPage(
       'VALIDATION',
       `${given.route} is not served by ${page.source}. Give one of route and source.`,
     );
-  return { ...page, text: decodeText(workspace.read(page.source), page.source) };
+  const bytes = workspace.read(page.source);
+  return { ...page, bytes, text: project.shownText(page.source, bytes) };
 }
 
 export interface Editing {

@@ -9,6 +9,11 @@ export const LAYOUT = `export default function Layout({ children }) {
 }
 `;
 
+export const API_ROUTE = `export function GET() {
+  return Response.json({ ok: true });
+}
+`;
+
 /** `title` and `description` are JSX already. */
 function head(title: string, description: string): string {
   return `<Head>
@@ -20,7 +25,8 @@ function head(title: string, description: string): string {
 /** Code for the entries that visitors may see. Krate leaves it to the page to hold drafts back. */
 function publishedEntries({ name, fields }: PlacedCollection): string {
   const typed = 'draft' in fields || Object.keys(fields).length === 0;
-  const data = typed ? 'entry.data' : '(entry.data as { draft?: boolean })';
+  // The parser of Krate 0.3 takes no object type in a cast.
+  const data = typed ? 'entry.data' : '(entry.data as any)';
   return `getCollection(${stringLiteral(name)}).filter((entry) => !${data}.draft)`;
 }
 
@@ -44,6 +50,31 @@ export function staticPage(component: string, title: string): string {
     <>
       ${head(jsxText(title), jsxString(title))}
       <h1>${jsxText(title)}</h1>
+    </>
+  );
+}
+`;
+}
+
+/** A page with params. It has one example of them, so that a build makes something to look at. */
+export function dynamicPage(component: string, title: string, params: string[]): string {
+  const isName = (param: string): boolean => /^[a-z_$][\w$]*$/i.test(param);
+  const each = (value: string, separator: string): string =>
+    params.map((param) => `${isName(param) ? param : stringLiteral(param)}: ${value}`).join(separator);
+  const shown = params.map(
+    (param) => `{props.params${isName(param) ? `.${param}` : `[${stringLiteral(param)}]`}}`,
+  );
+  return `// One object for each page to build.
+export function generateStaticParams() {
+  return [{ ${each("'example'", ', ')} }];
+}
+
+export default function ${component}(props: { params: { ${each('string', '; ')} } }) {
+  return (
+    <>
+      ${head(jsxText(title), jsxString(title))}
+      <h1>${jsxText(title)}</h1>
+      <p>${shown.join(' / ')}</p>
     </>
   );
 }

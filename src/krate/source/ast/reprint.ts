@@ -108,7 +108,7 @@ class Reprinter {
       if (text.slice(start, end) === masked.slice(start, end)) continue;
       throw new ToolError(
         'VALIDATION',
-        `This change to the ${old.kind} at line ${positionAt(text, start).line} would drop a comment in it. Make it with edit_page.`,
+        `This change to the ${old.kind} at line ${positionAt(text, start).line} would drop a comment in it. Make it with edit_file.`,
       );
     }
   }

@@ -45,7 +45,7 @@ function fieldOf(value: unknown, spec: FieldSpec, kind: Kind, path: string, dept
 }
 
 function nodeOf(given: unknown, roles: Role[], path: string, depth: number): Tree {
-  if (depth > DEEPEST_NODE) refuse('ast', `nests deeper than ${DEEPEST_NODE} nodes. Use edit_page.`);
+  if (depth > DEEPEST_NODE) refuse('ast', `nests deeper than ${DEEPEST_NODE} nodes. Use edit_file.`);
   const kind = (isRecord(given) ? given['kind'] : undefined) as Kind;
   const fits = (candidate: Kind): boolean =>
     depth === 0
@@ -72,6 +72,11 @@ function nodeOf(given: unknown, roles: Role[], path: string, depth: number): Tre
   if (pair?.every((name) => name in tree))
     refuse(path, `${kind} takes "${pair[0]}" or "${pair[1]}", not both.`);
   return tree;
+}
+
+/** One node from a caller, for a place that takes these roles. */
+export function validNode(given: unknown, roles: Role[]): Tree {
+  return nodeOf(given, roles, 'ast', 1);
 }
 
 /** A caller's document as a tree in the form that reading gives: known fields only, and no empty ones. */

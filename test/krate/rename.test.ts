@@ -1,0 +1,313 @@
+import { readdirSync } from 'node:fs';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { ConfigEditor } from '../../src/krate/config/config-edit.js';
+import { linksIn } from '../../src/krate/source/links.js';
+import { StaticModule } from '../../src/krate/source/static-value.js';
+import { parseScript } from '../../src/workspace/parse-script.js';
+import { openExample, openProject, page, type Project, STAND_IN } from './project.js';
+
+const LAYOUT = 'export default ({ children }) => <main>{children}</main>;\n';
+const DOCS = `import { docs } from '@krate/core';\nexport default { i18n: { locales: ['en', 'fr'] }, plugins: [docs({ title: 'docs' })] };\n`;
+
+function filesOf(project: Project) {
+  const entries = readdirSync(project.root, { recursive: true, withFileTypes: true });
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const path = `${entry.parentPath}/${entry.name}`.slice(project.root.length + 1);
+      return [path, entry.isFile() ? project.read(path) : null];
+    }),
+  );
+}
+
+/** Renames, and returns the reply with the files that then differ. A dry run and an undo must leave no trace. */
+async function renamed(project: Project, args: object, tool = 'rename') {
+  const before = filesOf(project);
+  const { dry_run: _dry, ...preview } = await project.call(tool, args);
+  expect(filesOf(project)).toEqual(before);
+  const reply = await project.apply(tool, args);
+  expect(reply).toMatchObject(preview);
+  const after = filesOf(project);
+  await project.apply('undo');
+  expect(filesOf(project)).toEqual(before);
+  const changed = Object.entries(after).filter(([path, text]) => text !== null && before[path] !== text);
+  return {
+    ...reply,
+    files: Object.fromEntries(changed),
+    gone: Object.keys(before).filter((path) => !(path in after)),
+  };
+}
+
+describe('a route', () => {
+  test('moves with all below it, and the built site has no broken link', async () => {
+    const project = await openExample({ KRATE_BINARY: STAND_IN });
+    const reply = await project.apply('rename', { from: '/notes', to: '/sky/guides', redirect: true });
+    expect(reply.routes).toContain('/notes/moon -> /sky/guides/moon');
+    expect(reply.redirects).toEqual(['/notes -> /sky/guides', '/notes/* -> /sky/guides/:splat']);
+    expect(await project.call('check')).toMatchObject({ findings: [] });
+    expect(project.read('dist/sky/guides/index.html')).toContain('href="/sky/guides/moon"');
+    expect(project.read('dist/sky/guides/pleiades/index.html')).toContain('href="/sky/guides/moon"');
+
+    await project.apply('rename', { from: '/sky/guides', to: '/notes', redirect: true });
+    expect(JSON.parse(await project.resource('krate://config')).redirects).toEqual([
+      { source: '/sky/guides', destination: '/notes', permanent: true },
+      { source: '/sky/guides/*', destination: '/notes/:splat', permanent: true },
+    ]);
+  });
+
+  test('is followed by every kind of link, and by nothing that only looks like one', async () => {
+    const script = (to: string) =>
+      `\uFEFF// See /about and "/about".\r\nconst menu = [{ url: '${to}/' }, { url: '/about-us' }, 'https://example.com${to}', 'https://other.org/about'];\r\n` +
+      `const html = '<a href="${to}">x</a>', api = base + '/about';\r\n` +
+      `export default () => <a href="${to}#team" title="about">/about {\`${to}?from=\${menu}\`}</a>;\r\n`;
+    const markdown = (to: string) =>
+      `---\nlink: ${to}\nhero: { cta: "${to}" }\ntitle: See /about us\n---\n[a](${to} "T") [b][r] <a href='${to}'>c</a> <https://example.com${to}>\n` +
+      `Say "/about" or \`[x](/about)\`.\n\n[r]: ${to}#x\n\n- \`\`\`md\n  [no](/about)\n  \`\`\`\n`;
+    const config = (to: string) =>
+      `export default { site: { url: 'https://example.com' }, redirects: [{ source: '/about/old', destination: '${to}' }], headers: [{ source: '${to}' }] };`;
+    const files = (to: string) => ({
+      'krate.config.ts': config(to),
+      'src/pages/index.tsx': script(to),
+      'src/pages/post.md': markdown(to),
+      'src/nav.json': `{"items": ["${to}"]}`,
+    });
+    const project = await openProject({ ...files('/about'), 'src/pages/about.tsx': page('A') });
+    const reply = await renamed(project, { from: '/about', to: '/company/über' });
+    expect(reply.files).toEqual({ ...files('/company/über'), 'src/pages/company/über.tsx': page('A') });
+    expect(reply.warnings).toEqual([expect.stringContaining('joins /about to a computed start')]);
+  });
+
+  test('keeps its group, and its guard follows', async () => {
+    const middleware = (start: string, login: string) =>
+      `export const config = { matcher: ['${start}/:path*', '/((?!api|${login}).*)'] };\n` +
+      `export default ({ url }) => url.startsWith('${start}') && Response.redirect(new URL('/${login}', url));\n`;
+    const project = await openProject({
+      'middleware.ts': middleware('/audit', 'login'),
+      'src/pages/login.tsx': page('L'),
+      'src/pages/(app)/_layout.tsx': LAYOUT,
+      'src/pages/(app)/audit.tsx': page('A'),
+      'src/pages/(app)/audit/_layout.tsx': LAYOUT,
+      'src/pages/(app)/audit/[id].tsx': page('{`/audit/${id}`}{"/audit/" + id}<a href="/audit/7" />'),
+    });
+    const reply = await renamed(project, { from: '/audit', to: '/activity' });
+    expect([reply.files, reply.warnings]).toEqual([
+      {
+        'middleware.ts': middleware('/activity', 'login'),
+        'src/pages/(app)/activity.tsx': page('A'),
+        'src/pages/(app)/activity/_layout.tsx': LAYOUT,
+        'src/pages/(app)/activity/[id].tsx': page(
+          '{`/activity/${id}`}{"/activity/" + id}<a href="/activity/7" />',
+        ),
+      },
+      undefined,
+    ]);
+    expect((await renamed(project, { from: '/login', to: '/in' })).files['middleware.ts']).toBe(
+      middleware('/audit', 'in'),
+    );
+
+    const one = await renamed(project, { from: '/audit', to: '/activity' }, 'move_file');
+    expect([Object.keys(one.files), one.warnings]).toEqual([
+      ['src/pages/(app)/activity.tsx'],
+      expect.arrayContaining([expect.stringContaining('middleware no longer covers /activity')]),
+    ]);
+    const out = await renamed(project, { from: 'src/pages/(app)/audit.tsx', to: 'src/pages/open.tsx' });
+    expect(out.files['middleware.ts']).toBeUndefined();
+    expect(out.warnings.join()).toMatch(
+      /middleware no longer covers \/open.*\(app\)\/_layout.tsx no longer wraps \/open/,
+    );
+  });
+
+  test('of a doc stays among the docs, and relative links follow both ways', async () => {
+    const project = await openProject({
+      'krate.config.ts': DOCS,
+      'src/content/docs/a.md': '[b](./b.md#top) [b](../b/) [b](b) ![p](my%20pic.png)\n',
+      'src/content/docs/b.md': '[a](a.md) [a](../a/) [a](/docs/a/) [fr](/fr/docs/a)\n',
+      'src/content/docs/fr/a.md': '',
+      'src/content/docs/my pic.png': Buffer.from([0]),
+    });
+    const reply = await renamed(project, { from: '/docs/a', to: '/docs/how/to' });
+    expect([reply.files, reply.warnings]).toEqual([
+      {
+        'src/content/docs/how/to.md': '[b](../b.md#top) [b](../../b/) [b](../b) ![p](../my%20pic.png)\n',
+        'src/content/docs/b.md': '[a](how/to.md) [a](../how/to/) [a](/docs/how/to/) [fr](/fr/docs/a)\n',
+      },
+      undefined,
+    ]);
+    expect((await renamed(project, { from: '/fr/docs/a', to: '/fr/docs/z' })).moved).toEqual([
+      'src/content/docs/fr/a.md -> src/content/docs/fr/z.md',
+    ]);
+    const moved = await renamed(project, { from: '/docs/a', to: '/docs/c' }, 'move_file');
+    expect([moved.path, moved.brokenLinksIn]).toEqual(['src/content/docs/c.md', ['src/content/docs/b.md']]);
+    expect((await project.refuse('rename', { from: '/docs/a', to: '/guide' })).message).toContain(
+      'belongs to the docs',
+    );
+  });
+
+  test('may be an entry, the home page, an API route or a public file', async () => {
+    const project = await openExample();
+    project.write({ 'src/api/ping.ts': 'export const GET = () => 1;', 'src/call.ts': "fetch('/api/ping');" });
+    const changed = async (from: string, to: string) => (await renamed(project, { from, to })).files;
+    expect(await changed('/notes/moon', '/notes/luna')).toEqual({
+      'src/content/notes/luna.md': project.read('src/content/notes/moon.md'),
+      'src/content/notes/pleiades.md': expect.stringContaining('](/notes/luna)'),
+    });
+    expect((await changed('/', '/start'))['src/pages/_layout.tsx']).toContain('href="/start" className');
+    expect(await changed('/api/ping', '/api/v2/ping')).toEqual({
+      'src/api/v2/ping.ts': expect.any(String),
+      'src/call.ts': "fetch('/api/v2/ping');",
+    });
+    expect((await changed('/og.png', '/img/card.png'))['krate.config.ts']).toContain(
+      'example.com/img/card.png',
+    );
+  });
+
+  test.each([
+    [{ from: '/about', to: '/notes' }, 'serves /notes already'],
+    [{ from: '/about', to: '/about/' }, 'both /about'],
+    [{ from: '/about', to: '/_about' }, 'would be no page'],
+    [{ from: '/abuot', to: '/team' }, 'Did you mean /about'],
+    [{ from: 'src/pages/notes', to: '/guides' }, 'is a folder'],
+    [{ from: 'src/styles', to: 'src/css' }, 'src/styles/.env'],
+    [{ from: '/notes/moon', to: '/notes/pleiades' }, 'exists already'],
+    [{ from: 'src/components', to: '../out' }, 'without ".."'],
+  ])('refuses %j', async (args, words) => {
+    const project = await openExample();
+    project.write({ 'src/styles/.env': 'A=1' });
+    expect((await project.refuse('rename', args)).message).toContain(words);
+  });
+});
+
+describe('a file or a folder', () => {
+  test.each([
+    [
+      { 'tsconfig.json': '{"compilerOptions": {"baseUrl": "./src", "paths": {"@/*": ["./src/*"]}}}' },
+      '@/parts/card',
+      '@/ui/card',
+    ],
+    [{ 'tsconfig.json': '{"compilerOptions": {"baseUrl": "src"}}' }, 'parts/card', 'ui/card'],
+    [
+      {
+        'tsconfig.json': '{"extends": ["./conf/base"]}',
+        'conf/base.json': '{"compilerOptions": {"paths": {"~/*": ["../src/*"]}}}',
+      },
+      '~/parts/card',
+      '~/ui/card',
+    ],
+    [
+      { 'tsconfig.json': '{"compilerOptions": {"paths": {"#card": ["./src/parts/card.tsx"]}}}' },
+      '#card',
+      '#card',
+    ],
+    [
+      { 'tsconfig.json': '{"compilerOptions": {"baseUrl": "src", "paths": {"@p/*": ["parts/*"]}}}' },
+      '@p/card',
+      '@p/card',
+    ],
+  ])('is still imported with %j', async (configs, specifier, expected) => {
+    const project = await openProject({
+      ...configs,
+      'src/parts/card.tsx': "import '../../../shared/x';\nexport const a = 1;",
+      'src/use.ts': `import { a } from '${specifier}';`,
+    });
+    expect((await project.apply('rename', { from: 'src/parts', to: 'src/ui' })).warnings).toBeUndefined();
+    expect(project.read('src/use.ts')).toBe(`import { a } from '${expected}';`);
+    expect(project.has('src/parts')).toBe(false);
+    expect((await project.call('delete_file', { path: 'src/ui/card.tsx' })).importers).toEqual([
+      'src/use.ts',
+    ]);
+    await project.apply('move_file', { from: 'src/ui/card.tsx', to: 'card.tsx' });
+    expect(project.read('card.tsx')).toContain("'../shared/x'");
+  });
+
+  test('is followed by the paths in the config, also by those that were defaults', async () => {
+    const config = `import { docs } from '@krate/core';
+export default {
+  checks: { custom: ['./checks/a.ts'] }, // Ours.
+  serverDirs: ['src/server'],
+  content: { notes: {} },
+  plugins: [docs({ title: 'checks' })],
+};`;
+    const project = await openProject({
+      'krate.config.ts': config,
+      'checks/a.ts': '',
+      'src/server/a.tsx': '',
+      'src/pages/index.tsx': page('Home'),
+      'src/content/notes/a.md': '',
+      'src/content/docs/a.md': '',
+    });
+    const configAfter = async (from: string, to: string, tool?: string) => {
+      const { files, warnings } = await renamed(project, { from, to }, tool);
+      expect(warnings).toBeUndefined();
+      return files['krate.config.ts'];
+    };
+    expect(await configAfter('checks/a.ts', 'rules/b.ts', 'move_file')).toBe(
+      config.replace('checks/a', 'rules/b'),
+    );
+    expect(await configAfter('checks', 'rules')).toBe(config.replace('checks/a', 'rules/a'));
+    expect(await configAfter('src/server', 'src/back')).toBe(config.replace('src/server', 'src/back'));
+    expect(await configAfter('src/pages', 'app')).toBe(config.replace('\n};', "\n  pagesDir: 'app',\n};"));
+    expect(await configAfter('src/content', 'texts')).toBe(
+      config
+        .replace('{}', "{ dir: 'texts/notes' }")
+        .replace("'checks' }", "'checks', contentDir: 'texts/docs' }"),
+    );
+  });
+});
+
+test('an item added to the config reads back, and can be taken out again', () => {
+  const list = fc.constantFrom(
+    '',
+    'redirects: []',
+    'redirects: [{ source: "/a" }]',
+    'redirects: [\n  { source: "/a" }, // A\n]',
+    'redirects',
+  );
+  const shell = fc.constantFrom(
+    '{ @ }',
+    'defineConfig(() => ({\r\n  a: 1, // One\r\n  @\r\n}))',
+    '{ a: 1, @ } satisfies object',
+  );
+  const valueOf = (text: string): any => new StaticModule(parseScript('a.ts', text)).result('default');
+  fc.assert(
+    fc.property(list, shell, fc.string({ unit: 'grapheme' }), (own, outer, name) => {
+      const text = `const redirects = [{ source: '/b' }];\nexport default ${outer.replace('@', own)};`;
+      const [editor, source, former] = [
+        new ConfigEditor('a.ts', text),
+        `/new${name}`,
+        valueOf(text).redirects ?? [],
+      ];
+      editor.append('redirects', [{ source }]);
+      expect(valueOf(editor.text).redirects).toEqual([...former, { source }]);
+      editor.remove('redirects', 'source', source);
+      expect(valueOf(editor.text).redirects).toEqual(former);
+    }),
+  );
+});
+
+test('each link that is found in Markdown stands where it is said to', () => {
+  const piece = fc.constantFrom(
+    '[a](',
+    ')',
+    '/x',
+    '`',
+    '```',
+    '\n',
+    '\r\n',
+    '---',
+    ' ',
+    '<a href="',
+    '"',
+    '[r]: ',
+    '<',
+    '>',
+    'é',
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => {
+      const text = `[first](/first)\n\n${pieces.join('')}`;
+      const links = linksIn('a.mdx', text, () => true);
+      expect(links[0]!.value).toBe('/first');
+      for (const { value, start, end } of links) expect(text.slice(start, end)).toBe(value);
+    }),
+  );
+});

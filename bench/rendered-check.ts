@@ -27,10 +27,10 @@ export async function benchRenderedCheck(install: Install): Promise<void> {
   };
   await emptyPageCache();
   const [uncached, cached] = [await rate(visitAll), await rate(visitAll)];
-  const liveCached = await rate(() => live.call('site.check'));
+  const liveCached = await rate(() => live.call('site.check', { browser: false }));
   await emptyPageCache();
-  const liveUncached = await rate(() => live.call('site.check'));
-  const onFolder = await rate(() => folder.call('site.check'));
+  const liveUncached = await rate(() => live.call('site.check', { browser: false }));
+  const onFolder = await rate(() => folder.call('site.check', { browser: false }));
   const row = (name: string, alone: number, check: number): [string, number, number, number] => [
     name,
     alone,

@@ -61,12 +61,12 @@ export class FailureCauses {
 
   /** The blocks that are known to fail, and after them those that download an image. */
   private faultyBlocks(parts: Part[], blockType: string): Placed[] {
-    const isSuspect = (part: Part, { fault, place }: Placed): boolean =>
-      fault.severity === 'error' &&
-      (!blockType || blocksOfType([part], blockType).some((one) => one.place.block_id === place.block_id));
-    const faulty = parts.flatMap((part) =>
-      blockFaults(part, this.context).filter((found) => isSuspect(part, found)),
-    );
+    const faulty = parts.flatMap((part) => {
+      const ofType = new Set(blocksOfType([part], blockType).map(({ place }) => place.block_id));
+      return blockFaults(part, this.context).filter(
+        ({ fault, place }) => fault.severity === 'error' && (!blockType || ofType.has(place.block_id)),
+      );
+    });
     const remote = blocksOfType(parts, blockType).flatMap(({ block, place }) =>
       resizedImagesOf(block).flatMap((url) =>
         url.includes('://') ? { fault: failingImage(url), place } : [],

@@ -1,6 +1,15 @@
 import type { Entry, Finding } from '../../../audit/findings.js';
 import { type Fault, type FixCall, todo } from '../../../audit/rules.js';
-import { blockTree, findEntry, spliceBlocks, typeOf, walkBlocks, withBlocks } from '../../content/blocks.js';
+import { isRecord } from '../../../common/records.js';
+import {
+  type BlockEntry,
+  blockTree,
+  findEntry,
+  spliceBlocks,
+  typeOf,
+  walkBlocks,
+  withBlocks,
+} from '../../content/blocks.js';
 import { shownPlain } from '../../content/plain-text.js';
 import { componentsIn, textOf } from '../../model/document.js';
 import { addTo } from '../../templates/analysis/definitions.js';
@@ -78,9 +87,17 @@ export class Fixes {
   }
 }
 
+const walked = new WeakMap<object, BlockEntry[]>();
+
+/** A field may have thousands of findings. */
+function entriesOf(stored: object): BlockEntry[] {
+  if (!walked.has(stored)) walked.set(stored, walkBlocks(stored));
+  return walked.get(stored)!;
+}
+
 function blockCall(stored: unknown, { finding, fault }: Entry, unit: Entry[]): FixCall | undefined {
   const { url, field, block_id = '' } = finding;
-  const found = findEntry(walkBlocks(stored), block_id);
+  const found = isRecord(stored) && findEntry(entriesOf(stored), block_id);
   if (!found) return undefined;
   const { block } = found;
   const repaired = repairedBlock(
@@ -97,7 +114,7 @@ function fieldCall(stored: unknown, { finding }: Entry, unit: Entry[]): FixCall 
   const { url, component, field = '+', block_id } = finding;
   const faultsOf = (handle?: string): Fault[] =>
     unit.flatMap((other) => (other.finding.block_id === handle ? other.fault : []));
-  const repairedTree = (tree: ReturnType<typeof blockTree>): unknown[] =>
+  const repairedTree = (tree: BlockEntry[]): unknown[] =>
     spliceBlocks(tree, (entry) => {
       const faults = faultsOf(entry.handle);
       return faults.length > 0

@@ -76,8 +76,12 @@ function emptied(key: string, value: unknown, wanted: unknown, offers: string[])
 }
 
 export function emptyList(options: Fields, pages: PageSummary[], own?: PageSummary): EmptyList | undefined {
+  const sieves = sievesOf(options, own);
+  let toSkip = Number(options['offset']) || 0;
+  // Most lists find a page at once, and every page of a large site may have one.
+  if (pages.some((page) => sieves.every((sieve) => sieve.keeps(page)) && toSkip-- <= 0)) return undefined;
   let left = pages;
-  for (const sieve of sievesOf(options, own)) {
+  for (const sieve of sieves) {
     const kept = left.filter((page) => sieve.keeps(page));
     if (kept.length === 0) {
       const { key, instead } = sieve;

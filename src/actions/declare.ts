@@ -54,6 +54,8 @@ export interface ReadAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> e
 export interface InnerWrite<Site> {
   label: string;
   effect: WriteEffect;
+  /** The arguments that were taken for fillers. */
+  ignored: string[];
   plan: (site: Site, planning: Planning) => Promise<Plan>;
 }
 

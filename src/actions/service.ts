@@ -187,7 +187,7 @@ export class SiteService<Site extends OpenSite> implements Service {
   }
 
   private inner(call: Record<string, unknown>): InnerWrite<Site> {
-    const { label, action, args } = this.router.routeByArea(call);
+    const { label, action, args, ignored } = this.router.routeByArea(call);
     const misplaced = ['stage', 'dry_run', 'confirm_token'].find((name) => args[name]);
     if (
       action.effect === 'read' ||
@@ -201,7 +201,7 @@ export class SiteService<Site extends OpenSite> implements Service {
     if (misplaced)
       throw new ToolError('VALIDATION', `${misplaced} belongs on the whole call, and not on ${label}.`);
     const { dry_run: _dryRun, confirm_token: _token, ...own } = args;
-    return { label, effect: action.effect, plan: this.planner(action, own) };
+    return { label, effect: action.effect, ignored, plan: this.planner(action, own) };
   }
 
   private async write(

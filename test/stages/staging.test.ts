@@ -341,6 +341,13 @@ describe('stages', () => {
     expect(() => readSettings({ AUTOMAD_WRITE_MODE: 'staged' }, 'examples/krate-site')).toThrow(/no stages/);
   });
 
+  it('say which empty values of a call in a batch were taken for fillers', async () => {
+    const agent = await startAgent({ dir: fixtureSite() });
+    const calls = [{ action: 'pages.update', ...edit, url: '/blog/first', tags: [], slug: '' }];
+    expect((await agent.call('site.batch', { calls })).results[0].ignored).toContain('tags');
+    expect(JSON.stringify(await agent.call('pages.get', { url: '/blog/first' }))).toContain('news');
+  });
+
   it('take no write in the read-only mode', async () => {
     const agent = await startAgent({ dir: fixtureSite(), env: { AUTOMAD_WRITE_MODE: 'read-only' } });
     expect((await agent.fail('pages.update', { ...edit, stage })).code).toBe('FORBIDDEN');

@@ -28,7 +28,7 @@ function edited(blocks: any[], edits: any[], side: string) {
 }
 
 describe('the three-way merge', () => {
-  const base = [...'abcdef'].map((id) => block(id));
+  const base = 'abcdef'.split('').map((id) => block(id));
   const edits = fc.array(edit, { maxLength: 4 });
 
   it('keeps all that either side wrote, once, and nothing that either removed, unless it names an overlap', () => {

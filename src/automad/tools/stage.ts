@@ -18,14 +18,14 @@ export const stageTool: ActionGroup<AutomadSite> = {
   actions: [
     readAction({
       name: 'list',
-      description: 'Lists the open stages, or what one changes and its conflicts',
+      description: 'Lists the open stages, or what one changes and its conflicts.',
       input: { stage: stage.optional(), offset: paging.offset },
       run: async (args, site) => (await release()).listStages(args, site),
     }),
     writeAction({
       name: 'release',
       effect: 'destructive',
-      description: 'Puts it on the site as one change, merged with what others have edited since',
+      description: 'Puts it on the site as one change, merged with what others have edited since.',
       input: {
         stage: stage.optional(),
         prefer: z
@@ -38,7 +38,7 @@ export const stageTool: ActionGroup<AutomadSite> = {
     writeAction({
       name: 'discard',
       effect: 'edit',
-      description: 'Drops it for good. The site stays as it is',
+      description: 'Drops it for good. The site stays as it is.',
       input: { stage },
       plan: async (args, site) => (await release()).planStageDiscard(args, site),
     }),
@@ -48,7 +48,7 @@ export const stageTool: ActionGroup<AutomadSite> = {
 export const batchAction: Action<AutomadSite> = writeAction({
   name: 'batch',
   effect: 'edit',
-  description: 'Runs any writes in order as one change: all or none, one confirmation, one undo',
+  description: 'Runs any writes in order as one change: all or none, one confirmation, one undo.',
   input: {
     calls: z
       .array(z.record(z.string(), z.unknown()))

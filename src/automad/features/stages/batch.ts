@@ -1,4 +1,5 @@
 import type { ActionPlanning } from '../../../actions/declare.js';
+import { tellingIgnored } from '../../../actions/fillers.js';
 import type { AtomicPlan, Step } from '../../../changes/plan.js';
 import type { Consequence } from '../../../changes/rehearsal.js';
 import { StageLog } from '../../../changes/stage.js';
@@ -50,7 +51,7 @@ export async function planBatch(
   try {
     const results: object[] = [];
     const asks: Consequence[] = [];
-    for (const [index, { label, effect, plan }] of routed.entries()) {
+    for (const [index, { label, effect, ignored, plan }] of routed.entries()) {
       try {
         const planned = await rehearseOn(staged, label, await plan(staged.site, planning), planning, 'batch');
         const refused = refusedItem(planned.plan.preview);
@@ -58,7 +59,8 @@ export async function planBatch(
         const { steps, consequences } = planned.foresight;
         if (effect === 'destructive' && steps.length > 0 && !consequences.some((one) => one.asks))
           asks.push({ asks: `${planned.plan.summary}.` });
-        results.push(await putOnStage(staged, label, planned, planning));
+        const done = putOnStage(staged, label, planned, planning).then((reply) => ({ reply }));
+        results.push((await tellingIgnored(ignored, done)).reply);
       } catch (error) {
         planning.signal.throwIfAborted();
         throw failedAt(index, label, error);

@@ -17,3 +17,12 @@ export interface PickerData {
   types: string[];
   largestBytes: number;
 }
+
+/** A part of a review's file, which is too large for one result. */
+export interface ReviewData {
+  stage: string;
+  /** The same for all parts of one file. */
+  revision: string;
+  parts: number;
+  text: string;
+}

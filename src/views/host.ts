@@ -34,6 +34,12 @@ export async function callTool(name: string, args: object): Promise<Reply> {
   return replyOf(await finalResult(await app.callServerTool({ name, arguments: { ...scope, ...args } })));
 }
 
+/** The data for a view that a further call gives. */
+export async function viewDataOf<Data>(name: string, args: object): Promise<Data | undefined> {
+  const { _meta } = await finalResult(await app.callServerTool({ name, arguments: { ...scope, ...args } }));
+  return _meta?.[VIEW_DATA] as Data | undefined;
+}
+
 /** Connects a view to the client that shows it. `show` gets the data of the tool's `ViewResult`. */
 export async function connectToHost<Data>(show: (data: Data | undefined, app: App) => void): Promise<App> {
   const restyle = (): void => {

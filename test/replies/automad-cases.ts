@@ -36,6 +36,7 @@ const staged: [string, object][] = [
 
 export const READS: Case[] = [
   { name: 'stage.list', args: { stage: 'launch' }, after: staged },
+  { name: 'automad_review', args: { stage: 'launch' }, after: staged },
   { name: 'pages.update-staged', args: { url: '/about', title: 'About us', stage: 'launch' } },
   { name: 'pages.list' },
   { name: 'pages.get', args: about },
@@ -135,6 +136,7 @@ export const ERRORS: Case[] = [
   { name: 'theme.write', args: { ...template, content: '<@ if @{ title } @>\n' } },
   { name: 'automad_pick_files', args: { url: '/abuot' } },
   { name: 'stage.release', args: { stage: 'launch' } },
+  { name: 'automad_review', args: { stage: 'launch' } },
 ];
 
 export const WITHOUT_SNAPSHOT = {

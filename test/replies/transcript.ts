@@ -51,6 +51,7 @@ export class Transcript {
     return value
       .replaceAll(this.setting.root, '<root>')
       .replace(/<root>\S+/g, (path) => path.replaceAll('\\', '/'))
+      .replace(/^.*[\\/]reviews[\\/]/, '<state>/reviews/')
       .replace(TIME, '<time>')
       .replace(/\b\d+(\.\d+)?ms\b/g, '<duration>');
   }

@@ -32,7 +32,9 @@ const content = () =>
     'pages/contact/map.png': png(90, 200, 100),
   });
 
-const targets: Target[] = installsOrMissing.flatMap((install) => [
+const targets: Target[] = (
+  process.env.TEST_THOROUGH ? installsOrMissing : installsOrMissing.slice(-1)
+).flatMap((install) => [
   { name: `a folder with ${install.version}`, store: 'folder', install },
   { name: `live ${install.version}`, store: 'api', install },
 ]);
@@ -69,7 +71,12 @@ describe.skipIf(!newestInstall).each(targets)('a stage drawn for $name', (target
     site = await startSite(target, content());
     site.editAsColleague('/about', 'draft', { '+main': paragraphs('Secret plan') });
     local = site.proxy ? copyInstall(target.install!, scratchFolder(THEMES)) : site.root;
-    agent = await site.startAgent({ env: site.proxy && { AUTOMAD_THEMES_PATH: join(local, 'packages') } });
+    agent = await site.startAgent({
+      env: {
+        AUTOMAD_WRITE_MODE: 'unrestricted',
+        ...(site.proxy && { AUTOMAD_THEMES_PATH: join(local, 'packages') }),
+      },
+    });
     untouched = new Set(stamps(local));
   }, 60_000);
   afterAll(async () => {

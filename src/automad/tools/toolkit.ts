@@ -7,6 +7,7 @@ import { mediaTool } from './media.js';
 import { pagesTool } from './pages.js';
 import { automadPrompts } from './prompts.js';
 import { automadResources } from './resources.js';
+import { reviewTool } from './review.js';
 import { sharedTool } from './shared.js';
 import { siteTool } from './site.js';
 import { stage, stageTool } from './stage.js';
@@ -41,6 +42,7 @@ export const automadToolkit: Toolkit<AutomadSite> = {
     themeTool,
     filePickerTool,
     stageTool,
+    reviewTool,
   ],
   stage: stage.optional().describe('Work in this stage, not on the site'),
   readTool: {

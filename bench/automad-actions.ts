@@ -116,6 +116,7 @@ function script(): Script {
     undo,
     ['pages.update', { url, tags: ['staged'], stage: 'job' }],
     ['stage.list', { stage: 'job' }],
+    ['automad_review', { stage: 'job' }],
     ['stage.release', { stage: 'job' }],
     undo,
     ['pages.update', { url, tags: ['staged'], stage: 'job' }],

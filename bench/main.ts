@@ -8,6 +8,7 @@ import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions, benchKrateScale } from './krate-actions.js';
 import { benchMarkdown } from './markdown.js';
 import { benchRenderedCheck } from './rendered-check.js';
+import { benchReview } from './review.js';
 import { benchScale } from './scale.js';
 import { benchSideBySide } from './side-by-side.js';
 import { benchStages } from './stages.js';
@@ -42,6 +43,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   check: onRealAutomad(benchRenderedCheck),
   markdown: onRealAutomad(benchMarkdown),
   stages: onRealAutomad(benchStages),
+  review: onRealAutomad(benchReview),
   krate: benchKrateActions,
   'krate-scale': benchKrateScale,
   scale: benchScale,

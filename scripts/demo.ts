@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
@@ -12,6 +12,10 @@ type Call = (tool: string, args: Reply) => Promise<Reply>;
 
 const LONGEST_LINE = 400;
 const scratch = mkdtempSync(join(tmpdir(), 'sitewright-demo-'));
+/** It outlasts the demo's other files, so that it can be opened. */
+const REVIEW = packagePath('demo-review.html');
+/** With the folder of an Automad install, the example runs in a copy of it, and the review has pictures. */
+const [install] = process.argv.slice(2);
 
 function paint(style: Parameters<typeof styleText>[0], text: string): string {
   return styleText(style, text, { stream: process.stdout });
@@ -56,41 +60,38 @@ async function visit(dir: string, tour: (call: Call) => Promise<void>): Promise<
 }
 
 async function tourAutomad(call: Call): Promise<void> {
-  const previewThenDo = async (tool: string, args: Reply): Promise<Reply> => {
-    await call(tool, { ...args, dry_run: true });
-    return call(tool, args);
+  const stage = 'spring-launch';
+  const confirmed = async (tool: string, args: Reply): Promise<Reply> => {
+    const reply = await call(tool, args);
+    return reply['confirmToken'] ? call(tool, { ...args, confirm_token: reply['confirmToken'] }) : reply;
   };
   say('Get to know the Automad site');
-  await call('automad_site', { action: 'info' });
+  await call('automad_read', { action: 'site.info' });
 
-  say('Write a post in Markdown, with an image');
+  say('Prepare a launch in a stage, out of sight: a post with a photo, a new name, a new sentence');
   const fields = {
     summary: 'Seeds to start indoors.',
-    '+main': '## Start early\n\nSow tomatos on a **warm** sill.\n\n- Basil\n- Chilli',
+    imageCover: 'shelf.jpg',
+    '+main': '## Start early\n\nSow tomatoes on a **warm** sill.\n\n- Basil\n- Chilli',
   };
-  const { url } = await previewThenDo('automad_pages', {
-    action: 'create',
-    target_url: '/blog',
-    title: 'Sowing in March',
-    tags: ['seeds'],
-    fields,
-  });
-  await call('automad_media', { action: 'upload', url, source: { path: 'automad-site/pages/shelf.jpg' } });
-  await previewThenDo('automad_pages', { action: 'edit', url, append: '![Pots on a shelf](shelf.jpg)' });
+  const post = { target_url: '/blog', title: 'Sowing in March', tags: ['seeds'], fields };
+  const { url } = await call('automad_pages', { action: 'create', ...post, stage });
+  const source = { path: 'automad-site/pages/shelf.jpg' };
+  await call('automad_media', { action: 'upload', url, source, stage });
+  await call('automad_pages', { action: 'update', url: '/workshops', title: 'Classes', stage });
+  const edit = { action: 'edit', url: '/about', find: 'a team of five', replace: 'a team of seven', stage };
+  await call('automad_pages', { ...edit, dry_run: true });
+  await call('automad_pages', edit);
 
-  say('Fix a typo, then take the fix back');
-  await previewThenDo('automad_pages', { action: 'edit', url, find: 'tomatos', replace: 'tomatoes' });
-  await previewThenDo('automad_site', { action: 'undo' });
+  say('Check the stage, and make a review for the owner');
+  await call('automad_read', { action: 'site.check', stage });
+  copyFileSync(String((await call('automad_review', { stage }))['path']), REVIEW);
 
-  say('A new title moves the page, so it needs a confirmation');
-  const rename = { action: 'update', url: '/workshops', title: 'Classes' };
-  await call('automad_pages', {
-    ...rename,
-    confirm_token: (await call('automad_pages', rename))['confirmToken'],
-  });
+  say('Release it with one confirmation');
+  await confirmed('automad_stage', { action: 'release', stage });
 
-  say('Check the site');
-  await call('automad_site', { action: 'check' });
+  say('Take all of it back in one step');
+  await confirmed('automad_site', { action: 'undo' });
 }
 
 async function tourKrate(call: Call): Promise<void> {
@@ -101,9 +102,13 @@ async function tourKrate(call: Call): Promise<void> {
 }
 
 try {
-  await visit(copyExampleSite(join(scratch, 'automad-site')), tourAutomad);
+  const site = join(scratch, 'automad-site');
+  for (const name of install ? ['automad', 'lib', 'vendor', 'index.php'] : [])
+    cpSync(join(install!, name), join(site, name), { recursive: true });
+  await visit(copyExampleSite(site), tourAutomad);
   cpSync(packagePath('examples/krate-site'), join(scratch, 'krate-site'), { recursive: true });
   await visit(join(scratch, 'krate-site'), tourKrate);
+  say(`Open the review of the stage: ${REVIEW}`);
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -13,6 +13,11 @@ export interface MediaFile {
   height?: number;
 }
 
+export interface StampedFile extends MediaFile {
+  /** Changes whenever the bytes do. Absent where that cannot be promised. */
+  stamp?: string;
+}
+
 /** A file of a page, or without `url` a shared one. */
 export interface MediaPlace {
   url?: PageUrl;
@@ -25,6 +30,8 @@ export interface MediaStore {
   allowedTypes(): Promise<string[]>;
   /** The files of an allowed type. Throws NOT_FOUND for a page that does not exist. */
   list(url?: PageUrl): Promise<MediaFile[]>;
+  /** The files of many pages that are known to exist, perhaps without their dimensions. */
+  listAll(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]>;
   /** Quicker than `list`, for a page that is known to exist. */
   names(page?: PageLocation): Promise<string[]>;
   /** Undefined when the bytes cannot be had. */

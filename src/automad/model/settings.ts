@@ -28,4 +28,15 @@ export interface AutomadSettings {
   /** The folder that uploads may be read from. */
   mediaPath?: string;
   browserPath?: string;
+  /** With `--config`: the settings of every site, by name. */
+  sites?: ReadonlyMap<string, () => AutomadSettings>;
+}
+
+/** What tells a site from all others: its URL, or its folder's real path. */
+export function addressOf({ source, themesPath }: Pick<AutomadSettings, 'source' | 'themesPath'>): string {
+  return source.type === 'live'
+    ? source.url
+    : source.type === 'folder'
+      ? source.root
+      : `themes:${themesPath}`;
 }

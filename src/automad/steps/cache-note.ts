@@ -29,6 +29,7 @@ async function effectOf(step: Step, backend: Backend): Promise<Effect> {
     case 'page-trash':
       return (step as TrashStep).live === false ? 'none' : 'hides';
     case 'page-purge':
+    case 'record':
     case 'theme-check':
       return 'none';
     default:

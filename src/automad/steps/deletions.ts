@@ -16,7 +16,7 @@ import { isEntryOf, type RestoreStep, type TrashStep } from './trash-change.js';
 // Automad's trash forgets where a page came from; the journal knows for the pages that we deleted.
 
 /** Besides undos. The steps of other changes need not be read. */
-const MAY_DELETE = ['pages.delete', 'site.batch', 'stage.release'];
+const MAY_DELETE = ['pages.delete', 'site.batch', 'site.sync', 'stage.release'];
 
 export interface Deletion extends TrashStep {
   /** The change that made it, and its place among that change's steps. */

@@ -7,6 +7,7 @@ import { relocated, relocationOf } from '../model/moves.js';
 import { CacheNote } from './cache-note.js';
 import { movedOn, type RelocatingStep } from './link-steps.js';
 import { overlaidDrafts } from './own-drafts.js';
+import { overlaidRecords } from './records.js';
 import { type OverlaidSite, showStep } from './show-step.js';
 import type { LinkFacts, Moved, Rehearsed, Scene, SiteStepKind } from './site-step.js';
 import { type AutomadSite, siteWith } from './site.js';
@@ -46,6 +47,7 @@ export class SiteRehearsal implements Rehearsal {
       caller,
       writing,
       ownDrafts: overlaidDrafts(site.ownDrafts),
+      records: overlaidRecords(site.records),
       get backend() {
         return (overlay ??= new Overlay(site.backend));
       },

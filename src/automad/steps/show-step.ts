@@ -11,6 +11,7 @@ import type { ConfigStep } from './config-step.js';
 import { latestDeletion } from './deletions.js';
 import type { DocumentStep } from './document-rehearsal.js';
 import { type MediaStep, writesBytes } from './media-change.js';
+import type { RecordStep } from './records.js';
 import { childNames, orderFor, type Position } from './sibling-order.js';
 import type { AutomadSite } from './site.js';
 import type { ThemeFileStep } from './theme-file-step.js';
@@ -28,6 +29,7 @@ export type ShowableStep =
   | RestoreStep
   | MediaStep
   | ConfigStep
+  | RecordStep
   | ThemeFileStep
   | ThemeFolderStep;
 
@@ -183,6 +185,8 @@ export async function showStep(site: OverlaidSite, any: Step, blobs: Blobs): Pro
       return showFile(overlay, step, blobs);
     case 'config':
       return void Object.assign(overlay.settings, step.after);
+    case 'record':
+      return site.records.set(step.name, step.after ? blobs.get(step.after) : undefined);
     case 'file':
       return overlay.themes.put(step.path, { ...step, read: () => blobs.get(step.after!) });
     case 'theme-folder':

@@ -6,6 +6,7 @@ import type { Backend } from '../backend/backend.js';
 import type { Mirrors } from '../backend/overlay/mirror.js';
 import type { AutomadSettings } from '../model/settings.js';
 import type { DraftRecords } from './own-drafts.js';
+import type { Records } from './records.js';
 
 export const POLICY_FILE = '.sitewright.json';
 
@@ -19,9 +20,12 @@ export interface AutomadSite extends OpenSite, Purpose {
   /** The themes folder: Automad's packages/. Throws UNSUPPORTED when it is out of reach. */
   readonly themes: Workspace;
   readonly ownDrafts: DraftRecords;
+  readonly records: Records;
   /** The changes that have been made, and how to take one back. In a stage, its own come first. */
   readonly ledger: Ledger;
   readonly mirrors: Mirrors;
+  /** Another site, to read from. */
+  other(settings: AutomadSettings): AutomadSite;
 }
 
 /** The same site with some parts replaced. A getter in `parts` stays one, so nothing connects before it must. */

@@ -4,6 +4,7 @@ import { configStepKind } from './config-step.js';
 import { documentStepKind } from './document-step.js';
 import { mediaStepKind } from './media-step.js';
 import { purgeStepKind } from './purge-step.js';
+import { recordStepKind } from './records.js';
 import { restoreStepKind } from './restore-step.js';
 import { liftingShields } from './shields.js';
 import type { SiteStepKind } from './site-step.js';
@@ -30,6 +31,7 @@ export function automadStepKinds(site: AutomadSite): Record<string, SiteStepKind
     file: themeFileStepKind(site),
     'theme-folder': themeFolderStepKind(site),
     'theme-check': switchCheckStepKind(site),
+    record: recordStepKind(site.records),
     'stage-end': { ...stageEndStepKind(site.settings.stateFolder), rehearse: async (step) => ({ step }) },
   };
 }

@@ -16,6 +16,7 @@ import { Mirrors } from '../backend/overlay/mirror.js';
 import type { AutomadSettings } from '../model/settings.js';
 import { upgradedStep } from '../steps/journal-upgrade.js';
 import { OwnDrafts } from '../steps/own-drafts.js';
+import { storedRecords } from '../steps/records.js';
 import { SiteRehearsal } from '../steps/rehearsal.js';
 import { type AutomadSite, POLICY_FILE, siteWith } from '../steps/site.js';
 import { automadStepKinds } from '../steps/step-kinds.js';
@@ -70,6 +71,14 @@ function openThemes({ themesPath }: AutomadSettings): Workspace {
   );
 }
 
+const opened = new WeakMap<AutomadSettings, AutomadSite>();
+
+/** A site that is both served and read from has one login. */
+function siteOf(settings: AutomadSettings): AutomadSite {
+  if (!opened.has(settings)) opened.set(settings, openSite(settings));
+  return opened.get(settings)!;
+}
+
 /** The site as steps meet it when they run. Each part is opened on first use. */
 export function openSite(settings: AutomadSettings): AutomadSite {
   let backend: Backend | undefined;
@@ -79,6 +88,8 @@ export function openSite(settings: AutomadSettings): AutomadSite {
     caller: LOCAL_CALLER,
     writing: true,
     ownDrafts: new OwnDrafts(settings.stateFolder),
+    records: storedRecords(settings.stateFolder),
+    other: siteOf,
     get backend() {
       return (backend ??= connect(settings));
     },
@@ -108,7 +119,7 @@ export function openSite(settings: AutomadSettings): AutomadSite {
 }
 
 export function openAutomad(settings: AutomadSettings): Service {
-  const site = openSite(settings);
+  const site = siteOf(settings);
   return new SiteService(
     automadToolkit,
     site,

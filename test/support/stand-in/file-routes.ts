@@ -36,6 +36,9 @@ function listFiles(disk: Disk, folder: string) {
         url: folder + basename,
         path: file,
         size: sizeText(statSync(file).size),
+        mtime: statSync(file)
+          .mtime.toUTCString()
+          .replace(/^.*, 0?(\d+) (\w+) (.*):\d\d GMT/, '$2 $1, $3'),
         caption,
         width,
         height,

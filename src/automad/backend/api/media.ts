@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import pLimit from 'p-limit';
 import { ToolError } from '../../../common/errors.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import {
@@ -11,12 +12,13 @@ import {
 } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
 import { siteRootOf } from '../../model/page-urls.js';
-import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import type { MediaFile, MediaPlace, MediaStore, StampedFile } from '../media.js';
 import type { ApiBackend } from './api-backend.js';
 import { dataOf } from './envelope.js';
 
 /** With its form fields, a chunk stays under nginx's default limit of 1 MiB, and so under PHP's. */
 const CHUNK_BYTES = 1_000_000;
+const LISTED_AT_ONCE = 8;
 /** What Automad's own cleaning of a name leaves alone. */
 const KEPT_NAME = /^(?=.{1,100}$)[a-z0-9.]+(-[a-z0-9.]+)*\.[a-z0-9]+$/;
 
@@ -34,6 +36,18 @@ function mediaFileOf(row: Fields): MediaFile {
 }
 
 /**
+ * A photo's thumbnail is named after the second of its last change. Other files tell only the minute, in an unknown
+ * time zone, so there is no stamp while that minute may be the present one.
+ */
+function stampOf({ mtime, size, thumbnail }: Fields): string | undefined {
+  const minutes = (Date.now() - Date.parse(`${textOf(mtime)} UTC`)) / 60_000;
+  const isPast = Math.abs(minutes) > 15 * 60 || (minutes + 15 * 60 + 1) % 15 > 3;
+  return isPast || textOf(thumbnail).includes('/cache/')
+    ? JSON.stringify([mtime, size, thumbnail])
+    : undefined;
+}
+
+/**
  * Automad takes an unknown page for the shared folder, so every write must follow a `list` of its page. Its routes
  * for moving and importing go unused, and so does renaming: they rewrite the wrong references, and fetch any address.
  */
@@ -46,7 +60,7 @@ export class ApiMedia implements MediaStore {
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
     const { session } = this.backend;
-    const listed = await this.listed(url);
+    const listed = (await this.rows(url)).map(mediaFileOf);
     const mayBeShared = listed.every(({ path }) => path.startsWith(SHARED_FOLDER));
     if (
       url &&
@@ -57,10 +71,16 @@ export class ApiMedia implements MediaStore {
     return listed;
   }
 
-  async names(page?: PageLocation): Promise<string[]> {
-    return (await this.listed(page?.url)).flatMap(({ name, path }) =>
-      path.startsWith(mediaFolder(page)) ? name : [],
+  listAll(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]> {
+    return pLimit(LISTED_AT_ONCE).map(pages, async (page) =>
+      (await this.rows(page?.url))
+        .map((row) => ({ ...mediaFileOf(row), stamp: stampOf(row) }))
+        .filter(({ path }) => path.startsWith(mediaFolder(page))),
     );
+  }
+
+  async names(page?: PageLocation): Promise<string[]> {
+    return (await this.listAll([page])).flat().map(({ name }) => name);
   }
 
   async read({ path, size }: MediaFile): Promise<Buffer | undefined> {
@@ -112,8 +132,8 @@ export class ApiMedia implements MediaStore {
     });
   }
 
-  private async listed(url?: PageUrl): Promise<MediaFile[]> {
+  private async rows(url?: PageUrl): Promise<Fields[]> {
     const { files } = dataOf(await this.backend.session.read('file-collection/list', { url }));
-    return Object.values((files ?? []) as Fields[]).map(mediaFileOf);
+    return Object.values((files ?? []) as Fields[]);
   }
 }

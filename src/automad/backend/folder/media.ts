@@ -14,10 +14,11 @@ import {
   sizeText,
 } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
-import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import type { MediaFile, MediaPlace, MediaStore, StampedFile } from '../media.js';
 import { dropCache } from './cache.js';
 import type { FolderBackend } from './folder-backend.js';
 import { readConfig } from './installation.js';
+import { hasSettled, stampOf } from './json-files.js';
 
 const DEFAULT_TYPES =
   'dmg, iso, rar, tar, zip, aiff, m4a, mp3, ogg, wav, ai, dxf, eps, gif, ico, jpg, jpeg, png, psd, svg, tga, ' +
@@ -50,24 +51,15 @@ export class FolderMedia implements MediaStore {
   }
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
-    const folder = this.folderOf(url);
-    const types = await this.allowedTypes();
     const files: MediaFile[] = [];
-    for (const name of (unlessMissing(() => readdirSync(join(this.backend.root, folder))) ?? []).sort()) {
-      if (!isMedia(name, types)) continue;
-      const file = join(this.backend.root, folder, name);
-      const stats = statSync(file, { throwIfNoEntry: false });
-      if (!stats?.isFile()) continue;
-      const caption = isPlainFile(`${file}.caption`) ? readFileSync(`${file}.caption`, 'utf8') : '';
-      files.push({
-        name,
-        path: folder + name,
-        size: sizeText(stats.size),
-        caption,
-        ...(await dimensionsOf(file)),
-      });
-    }
+    for (const { stamp: _stamp, ...file } of this.filesIn(this.folderOf(url), await this.allowedTypes()))
+      files.push({ ...file, ...(await dimensionsOf(join(this.backend.root, file.path))) });
     return files;
+  }
+
+  async listAll(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]> {
+    const types = await this.allowedTypes();
+    return pages.map((page) => this.filesIn(mediaFolder(page), types));
   }
 
   async names(page?: PageLocation): Promise<string[]> {
@@ -104,6 +96,19 @@ export class FolderMedia implements MediaStore {
     this.requireReadableCaption({ ...place, name: `${place.name}.caption` });
     this.remove(place);
     await this.setCaption(place, '');
+  }
+
+  private filesIn(folder: string, types: string[]): StampedFile[] {
+    const names = unlessMissing(() => readdirSync(join(this.backend.root, folder))) ?? [];
+    return names.sort().flatMap((name) => {
+      if (!isMedia(name, types)) return [];
+      const file = join(this.backend.root, folder, name);
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (!stats?.isFile()) return [];
+      const caption = isPlainFile(`${file}.caption`) ? readFileSync(`${file}.caption`, 'utf8') : '';
+      const stamp = hasSettled(stats) ? stampOf(stats) : undefined;
+      return { name, path: folder + name, size: sizeText(stats.size), caption, stamp };
+    });
   }
 
   private folderOf(url: PageUrl | undefined): string {

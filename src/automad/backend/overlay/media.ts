@@ -2,7 +2,7 @@ import { ToolError } from '../../../common/errors.js';
 import type { PageUrl } from '../../model/document.js';
 import { mediaFolder } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
-import type { MediaFile, MediaPlace, MediaStore } from '../media.js';
+import type { MediaFile, MediaPlace, MediaStore, StampedFile } from '../media.js';
 import { type OverlayPage, type OverlayTree, TRASH_URL } from './tree.js';
 
 export function refuseWrite(): never {
@@ -74,6 +74,18 @@ export class OverlayMedia implements MediaStore {
       this.readers.set(file, () => bytes.read());
       return file;
     });
+  }
+
+  async listAll(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]> {
+    if (this.changes.size === 0 && this.tree.touched.size === 0) return this.base.listAll(pages);
+    const owners = pages.map((page) => page && this.tree.at(page.url));
+    const rows = await Promise.all(owners.map(async (owner) => owner?.siteUrl && this.tree.rowOf(owner)));
+    const asOnSite = [...pages.keys()].filter(
+      (at) => !this.changes.has(owners[at]) && (!pages[at] || rows[at]),
+    );
+    const listed = await this.base.listAll(asOnSite.map((at) => rows[at]));
+    const known = new Map(asOnSite.map((at, index) => [at, listed[index]]));
+    return Promise.all(pages.map(async (page, at) => known.get(at) ?? this.list(page?.url)));
   }
 
   async names(page?: PageLocation): Promise<string[]> {

@@ -36,7 +36,7 @@ function textsIn(value: unknown): string[] {
 }
 
 /** The two values, from a little ahead of where they begin to differ. */
-function excerpts({ mine, theirs }: Overlap): Pick<Conflict, 'stage' | 'site'> {
+export function excerpts({ mine, theirs }: Overlap): Pick<Conflict, 'stage' | 'site'> {
   const [stage = '', site = ''] = [mine, theirs].map((value) => textsIn(value).join(' '));
   let common = 0;
   while (common < stage.length && stage[common] === site[common]) common++;

@@ -17,7 +17,10 @@ export function sameVersions(a: Versions, b: Versions): boolean {
   return sameContent(a.draft, b.draft) && samePublished(a, b);
 }
 
-function mergeFields({ base, mine, theirs }: Sides<Fields | undefined>, decide: Decide): Fields | undefined {
+export function mergeFields(
+  { base, mine, theirs }: Sides<Fields | undefined>,
+  decide: Decide,
+): Fields | undefined {
   if (sameContent(base, theirs)) return mine;
   if (sameContent(base, mine) || !mine || !theirs) return sameContent(base, mine) ? theirs : mine;
   const stamps = Object.entries(theirs).filter(([name]) => name.startsWith(':'));

@@ -7,6 +7,7 @@ import { isWithin, oldPaths, relocationOf } from '../../model/moves.js';
 import { changesPublished } from '../../steps/document-change.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import type { RelocatingStep } from '../../steps/link-steps.js';
+import { recordId, type RecordStep } from '../../steps/records.js';
 import { errorAt, type SwitchCheckStep } from '../../steps/switch-check-step.js';
 import { Arrangement } from './arrange.js';
 import { Convergence } from './convergence.js';
@@ -125,6 +126,14 @@ export async function releaseSteps(staged: StagedSite, planning: Planning): Prom
   if (check) await work.add(check);
   await convergeMedia(work, 'remove');
   await convergeThemes(work, 'remove', themeSteps);
+  for (const step of new Map(stagedOf(staged, 'record').map((one) => [one.name, one])).values()) {
+    const before = recordId(staged.base.records, step.name);
+    if (before === step.after) continue;
+    // The journal gets only what has been added, and a stage's own files go with the stage.
+    if (step.after) planning.blobs.add(staged.blobs.get(step.after));
+    if (before) planning.blobs.add(staged.base.records.get(step.name)!);
+    await work.add({ ...step, before } as RecordStep);
+  }
   const foresight = work.result();
   return staged.savesDraftsFirst
     ? { ...foresight, steps: withDraftsAhead(foresight.steps, planning.caller) }

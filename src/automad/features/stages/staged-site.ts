@@ -7,6 +7,7 @@ import { MirroredSite } from '../../backend/overlay/mirrored-site.js';
 import { Overlay, type OverlayAge } from '../../backend/overlay/overlay.js';
 import { isPage } from '../../model/document.js';
 import { overlaidDrafts } from '../../steps/own-drafts.js';
+import { overlaidRecords } from '../../steps/records.js';
 import { SiteRehearsal } from '../../steps/rehearsal.js';
 import { type OverlaidSite, type ShowableStep, showStep } from '../../steps/show-step.js';
 import { type AutomadSite, POLICY_FILE, siteWith } from '../../steps/site.js';
@@ -85,6 +86,7 @@ export class StagedSite {
     const site: OverlaidSite = (this.site = siteWith(real, {
       backend: overlay,
       ownDrafts: overlaidDrafts(real.ownDrafts),
+      records: overlaidRecords(real.records),
       get themes() {
         return themes();
       },

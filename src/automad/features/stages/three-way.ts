@@ -95,7 +95,7 @@ function mergeSequences(
   return [...parts, base.slice(done)].flat();
 }
 
-function mapSides<T, U>({ base, mine, theirs }: Sides<T>, change: (side: T) => U): Sides<U> {
+export function mapSides<T, U>({ base, mine, theirs }: Sides<T>, change: (side: T) => U): Sides<U> {
   return { base: change(base), mine: change(mine), theirs: change(theirs) };
 }
 

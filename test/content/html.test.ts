@@ -27,6 +27,25 @@ describe('pasted HTML', () => {
     expect(shown(exported)).toBe('- **A**\n  - B\n- C');
   });
 
+  it('leaves out comments, hidden text and tracked deletions, and says so', () => {
+    const word = `<p class=MsoNormal>Pay <span class=msoDel><del cite="mailto:Bob">£9</del></span><span class=msoIns><ins
+cite="mailto:Bob">£12</ins></span><span style='display:none;mso-hide:all'> or less</span><span
+class=MsoCommentReference><![if !supportAnnotations]><a class=msocomanchor href="#_msocom_1">[B1]</a><![endif]></span>.</p>
+
+<div style='mso-element:comment-list'><hr class=msocomoff><div class=msocomtxt><p>Too cheap</p></div></div>`;
+    const docs =
+      '<html><body><p>Pay £12.<sup><a href="#cmnt1" id="cmnt_ref1">[a]</a></sup></p><div class="c2"><p><a href="#cmnt_ref1" id="cmnt1">[a]</a>Too cheap</p><p>Yes</p></div></body></html>';
+    expect([shown(word), shown(docs)]).toEqual(['Pay £12.', 'Pay £12.']);
+    expect(write(word).notes.join()).toContain("tracked deletions, hidden text, reviewers' comments");
+    expect(shown('<p>Pay <del>£9</del></p>')).toBe('Pay ~~£9~~');
+  });
+
+  it("from Outlook gets its links without the redirect that names the mail's recipient", () => {
+    const link =
+      'https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fa.example%2Fx&amp;data=ann%40a.example';
+    expect(shown(`<p class=MsoNormal><a href="${link}">Shop</a></p>`)).toBe('[Shop](https://a.example/x)');
+  });
+
   it('from a web page becomes real blocks around its form', () => {
     expect(write(WEB_PAGE).field.blocks).toMatchObject([
       { type: 'header', data: { text: 'A walk', level: 1 } },

@@ -268,7 +268,9 @@ class HtmlReader {
 export function htmlToFlow(html: string, notes: Set<string>): Flow[] {
   const source = new HtmlSource(html);
   const flows = new HtmlReader(source, notes).read(source.nodes, [], 0);
-  if (flows.length === 0 && html.replace(/<br\s*\/?>/gi, '').trim())
+  if (source.withheld.size > 0)
+    notes.add(`Left out, as not meant for readers: ${[...source.withheld].join(', ')}.`);
+  else if (flows.length === 0 && html.replace(/<br\s*\/?>/gi, '').trim())
     notes.add(`${JSON.stringify(html.slice(0, 40))} shows nothing, and is left out.`);
   return flows;
 }

@@ -2,6 +2,7 @@ import type { Element } from 'domhandler';
 import type { Token, Tokens } from 'marked';
 import { type Attributed, type Inline, textToken } from './flow.js';
 import type { HtmlSource } from './html-source.js';
+import { isTrackedInsertion } from './html-unpublished.js';
 
 /** Bold, a link or the like. Neighbours with equal keys share one element. */
 export interface Mark {
@@ -30,10 +31,12 @@ function encoded(text: string): string {
   return text.replace(/&(?=#?\w+;)/g, '&amp;');
 }
 
-/** Google Docs sends every link through a redirect of its own. */
+/** Google Docs and Outlook send every link through a redirect. Outlook's holds the recipient's mail address. */
+const REDIRECT = /^https:\/\/(?:www\.google\.com\/url|\w+\.safelinks\.protection\.outlook\.com\/)\?/;
+
 function targetOf(href: string): string {
-  const isRedirect = href.startsWith('https://www.google.com/url?');
-  return encoded((isRedirect && URL.parse(href)?.searchParams.get('q')) || href.trim());
+  const query = REDIRECT.test(href) ? URL.parse(href)?.searchParams : undefined;
+  return encoded(query?.get('q') || query?.get('url') || href.trim());
 }
 
 function linkMark({ attribs }: Element, source: HtmlSource): Mark | undefined {
@@ -55,6 +58,7 @@ function linkMark({ attribs }: Element, source: HtmlSource): Mark | undefined {
 
 /** The marks inside an element: those around it, and what its name and its style add or take away. */
 export function marksInside(element: Element, around: Mark[], source: HtmlSource): Mark[] {
+  if (isTrackedInsertion(element)) return around;
   const { name } = element;
   const says = (property: string, pattern: RegExp, byName: RegExp): boolean | undefined => {
     const value = source.style(element, property);

@@ -1,5 +1,6 @@
 import { type ChildNode, DomHandler, type Element, isComment, isText } from 'domhandler';
 import { DomUtils, Parser } from 'htmlparser2';
+import { unpublishedPart } from './html-unpublished.js';
 import { standsAlone } from './inline-html.js';
 import { DEEPEST_HTML, refuseOver } from './limits.js';
 
@@ -59,6 +60,8 @@ export class HtmlSource {
   readonly nodes: ChildNode[];
   /** The ids that its own links lead to. */
   readonly linked = new Set<string>();
+  /** The kinds of text that were taken out, because they are not for readers. */
+  readonly withheld = new Set<string>();
   private readonly classStyles = new Map<string, string>();
   private readonly pasted = new Set<ChildNode>();
   /** Ids and classes that a style or a script of the HTML goes by. */
@@ -69,9 +72,19 @@ export class HtmlSource {
   constructor(readonly html: string) {
     const handler = new ShallowHandler(undefined, { withStartIndices: true, withEndIndices: true });
     new Parser(handler).end(html);
-    this.nodes = handler.dom;
+    this.nodes = this.published(handler.dom);
     for (const node of this.nodes) if (PASTED.test(this.slice(node))) this.pasted.add(node);
     for (const element of DomUtils.findAll(() => true, this.nodes)) this.index(element);
+  }
+
+  private published(nodes: ChildNode[]): ChildNode[] {
+    return nodes.filter((node) => {
+      if (!isElement(node)) return true;
+      const part = unpublishedPart(node);
+      if (part) this.withheld.add(part);
+      else node.children = this.published(node.children);
+      return !part;
+    });
   }
 
   private index(element: Element): void {
@@ -174,7 +187,7 @@ export class HtmlSource {
       EMBED_CLASS.test(attribs['class'] ?? '')
     )
       return true;
-    if (this.style(element, 'display') === 'none' && !/mso-/.test(attribs['style'] ?? '')) return true;
+    if (this.style(element, 'display') === 'none') return true;
     const hasData = keys.some((key) => key.startsWith('data-'));
     if (!hasData && !attribs['id'] && !attribs['class']) return false;
     const isEmpty = element.children.every(isSpace);

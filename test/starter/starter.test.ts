@@ -113,6 +113,16 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (
       expect(await titles(unknown)).toEqual([]);
   });
 
+  it('finds a post by each of its tag links, whatever signs the tag has', async () => {
+    const tags = "Q&A, kids' corner, 12&quot; pots, Größe";
+    const post = { title: 'Odd', template: 'post', date: '2027-01-02', tags };
+    writeFiles(site.root, { 'pages/blog/odd/data': dataFile(post) });
+    const html = await (await fetch(`${site.url}/blog/odd`)).text();
+    const links = [...html.matchAll(/href="(\/blog\?tag=[^"]*)"/g)];
+    expect(links).toHaveLength(4);
+    for (const [, link] of links) expect((await open(link!)).texts('.card-title'), link).toEqual(['Odd']);
+  });
+
   it('works under another key, on a site with nothing but a title', async () => {
     cpSync(STARTER, join(site.root, 'packages/my-theme'), { recursive: true });
     rmSync(join(site.root, 'pages'), { recursive: true });

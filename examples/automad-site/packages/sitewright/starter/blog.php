@@ -7,13 +7,15 @@
 	<# A page number that is not a number would make Automad answer 500. #>
 	<@ set { :pageNumber: 1 } @>
 	<@ if @{ ?page | match('/^[1-9][0-9]?[0-9]?$/') } @><@ set { :pageNumber: @{ ?page } } @><@ end @>
-	<@ newPagelist { type: 'children', sort: 'date desc', filter: @{ ?tag }, limit: 12, page: @{ :pageNumber } } @>
+	<# Automad escapes a query value once more than it does a tag. #>
+	<@ set { :wantedTag: @{ ?tag | replace('/&.039;/', "'") | replace('/&amp;(?=(amp|lt|gt|quot);)/', '&') } } @>
+	<@ newPagelist { type: 'children', sort: 'date desc', filter: @{ :wantedTag }, limit: 12, page: @{ :pageNumber } } @>
 
 	<nav class="filters" aria-label="@{ :wordTags }">
 		<ul class="pills">
 			<li><a href="@{ url }"<@ if not @{ ?tag } @> aria-current="true"<@ end @>>@{ :wordAll }</a></li>
 			<@ foreach in filters @>
-				<li><a href="@{ url }?<@ queryStringMerge { tag: @{ :filter }, page: 1 } @>"<@ if @{ ?tag } = @{ :filter } @> aria-current="true"<@ end @>>@{ :filter }</a></li>
+				<li><a href="@{ url }?<@ queryStringMerge { tag: @{ :filter }, page: 1 } @>"<@ if @{ :wantedTag } = @{ :filter } @> aria-current="true"<@ end @>>@{ :filter }</a></li>
 			<@ end @>
 		</ul>
 	</nav>

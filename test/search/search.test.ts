@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { source } from '../media/support.js';
 import { writeFiles } from '../support/scratch.js';
 import { addManyPages, paragraphs, publishedFile } from '../support/fixture-site.js';
 import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
@@ -25,6 +26,28 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('sea
     expect(await urls({ query: '\\bcaf\\w\\b', is_regex: true })).toEqual(['/about', '/blog']);
     for (const query of ['strong', 'nbsp', 'paragraph', 'blog/first', 'cafe'])
       expect(await urls({ query })).toEqual([]);
+  });
+
+  it('finds and replaces in the captions of a gallery, but not for a draft', async () => {
+    await t.agent.call('media.upload', { url: '/about', source: source('hall.png') });
+    await t.agent.call('media.caption', {
+      url: '/about',
+      filename: 'hall.png',
+      caption: 'By ann@old.example',
+    });
+    await t.agent.call('pages.edit', { url: '/about', append: '::gallery {"files":["hall.png"]}' });
+    const captions = async (query: string) => (await search({ query })).captions;
+    const found = [{ url: '/about', filename: 'hall.png', caption: 'By ann@old.example' }];
+    expect(await captions('old.example')).toEqual(found);
+
+    const args = { query: 'old.example', replace: 'new.example' };
+    expect((await t.agent.call('site.replace', { ...args, publish: false })).notes.join()).toContain(
+      'no drafts',
+    );
+    expect(await t.agent.confirm('site.replace', args)).toMatchObject({ replaced: 1, published: true });
+    expect(await captions('new.example')).toMatchObject([{ caption: 'By ann@new.example' }]);
+    await t.agent.confirm('site.undo', {});
+    expect(await captions('old.example')).toEqual(found);
   });
 
   it('replaces in pages, shared data and components after a preview, and undoes it all', async () => {

@@ -15,6 +15,7 @@ import {
 } from '../../model/document.js';
 import { readDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { type CaptionHit, findInCaptions } from './captions.js';
 import {
   candidatePages,
   mapPlace,
@@ -143,12 +144,25 @@ interface SearchRow {
   hits: { field: string; block_id?: string; context: string; unseen?: boolean }[];
 }
 
+interface CaptionRow {
+  url?: PageUrl;
+  filename: string;
+  caption: string;
+}
+
+function captionRows(hits: CaptionHit[]): CaptionRow[] | undefined {
+  const rows = hits.map(({ url, file }) => ({ url, filename: file.name, caption: file.caption }));
+  return rows.length > 0 ? rows.slice(0, MOST_NAMED) : undefined;
+}
+
 export interface SearchReply {
   total?: number;
   matches?: number;
   /** In place of those two, when not all pages that may match were read. */
   about_total?: number;
   results: SearchRow[];
+  /** The photos whose caption matches. */
+  captions?: CaptionRow[];
   next?: number;
   left_in_links?: number;
   note?: string;
@@ -182,7 +196,14 @@ export async function findInSite(
     const scanned = await scan(site, search, { urls, siteWide: offset === 0, recent: true }, call);
     const found = scanned.filter(({ count }) => count > 0);
     const next = offset + limit < candidates.length ? offset + limit : undefined;
-    return { about_total: candidates.length, results: found.map(rowOf), next, ...leftInLinks(scanned) };
+    const captions = captionRows(await findInCaptions(site, search, scanned));
+    return {
+      about_total: candidates.length,
+      results: found.map(rowOf),
+      captions,
+      next,
+      ...leftInLinks(scanned),
+    };
   }
   // That costs requests, so it is done only before saying that nothing was found.
   const urls = candidates?.length === 0 ? await withLinkingPages(site, args, candidates) : candidates;
@@ -190,10 +211,12 @@ export async function findInSite(
   const found = scanned.filter(({ count }) => count > 0);
   const { total, items, next } = pageOf(found, offset, limit);
   const { left_in_links, note } = leftInLinks(scanned);
+  const captions = await findInCaptions(site, search, scanned);
   return {
     total,
-    matches: found.reduce((sum, { count }) => sum + count, 0),
+    matches: found.reduce((sum, { count }) => sum + count, captions.flatMap(({ matches }) => matches).length),
     results: items.map(rowOf),
+    captions: offset === 0 ? captionRows(captions) : undefined,
     next,
     left_in_links,
     note: [onlyPublishedNote(scanned), note].filter(Boolean).join(' ') || undefined,

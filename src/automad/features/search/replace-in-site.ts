@@ -7,10 +7,12 @@ import { blockProblems } from '../../content/validate.js';
 import { changeVisibleText, visibleText } from '../../content/visible-text.js';
 import { asStored, componentsIn, type Fields, textOf } from '../../model/document.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
+import type { MediaStep } from '../../steps/media-change.js';
 import { opened } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { visibilityOf } from '../../steps/visibility.js';
 import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
+import { captionStep, findInCaptions } from './captions.js';
 import { leftInLinks, MOST_NAMED, named, onlyPublishedNote, scan, type Scanned } from './find-in-site.js';
 import {
   candidatePages,
@@ -87,7 +89,7 @@ export async function planReplace(
   args: SearchArguments & { publish?: boolean },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<DocumentStep, ReplaceReply, ReplacePreview>> {
+): Promise<AtomicPlan<DocumentStep | MediaStep, ReplaceReply, ReplacePreview>> {
   const { replace = '' } = args;
   const search = searchOf(args);
   const scanned = await scan(
@@ -127,10 +129,26 @@ export async function planReplace(
     if (!why) live.push(ref);
     else if (!unseen.get(why)?.push(ref)) unseen.set(why, [ref]);
   }
+  const captions: MediaStep[] = [];
+  const changed: string[] = edits.map(({ document }) => document.ref);
+  for (const hit of await findInCaptions(site, search, scanned)) {
+    const step = captionStep(hit, search, replace);
+    if (!step) continue;
+    const caption = `the caption of ${hit.file.path}`;
+    if (publish === false) notes.push(`Files have no drafts, so ${caption} stays.`);
+    else if (!site.backend.media.keepsName(step.name))
+      notes.push(`Automad would rename the file, so ${caption} stays. Give the file a plain name first.`);
+    else {
+      captions.push(step);
+      changed.push(caption);
+      live.push(caption);
+      replaced += hit.matches.length;
+    }
+  }
   const outcome: ReplacePreview = {
     replaced,
     left_in_links,
-    in: named(edits.map(({ document }) => document.ref)) || undefined,
+    in: named(changed) || undefined,
     live_in: (unseen.size > 0 && named(live)) || undefined,
     drafts_in: named(edits.flatMap(({ step }) => (step?.after.draft ? step.ref : []))) || undefined,
     not_published:
@@ -143,10 +161,10 @@ export async function planReplace(
     summary: `Replace ${JSON.stringify(args.query.slice(0, 60))} with ${JSON.stringify(replace.slice(0, 60))}`,
     target: 'site',
     preview: outcome,
-    steps: edits.flatMap(({ step }) => step ?? []),
+    steps: [...edits.flatMap(({ step }) => step ?? []), ...captions],
     reply: (): ReplaceReply => ({
       ok: true,
-      published: edits.length > 0 ? unseen.size === 0 : undefined,
+      published: changed.length > 0 ? unseen.size === 0 : undefined,
       ...outcome,
     }),
   };

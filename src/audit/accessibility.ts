@@ -1,3 +1,4 @@
+import { ALT_PLACEHOLDER } from '../common/placeholders.js';
 import { contrastOf, inlineColours, LEAST_CONTRAST, readableOn, styleWithColour } from './contrast.js';
 import type { Element, Outline } from './outline.js';
 import { type Fault, quoted, type Repair, nearFinder, todo } from './rules.js';
@@ -27,6 +28,10 @@ export function described({ name, attributes }: Element): string {
   return key ? `<${name} ${key}=${quoted(attributes[key]!.replace(/\?m=\d+$/, ''))}>` : `<${name}>`;
 }
 
+export function describesNothing(alt: string): boolean {
+  return ['', ALT_PLACEHOLDER].includes(alt.trim());
+}
+
 /** Automad's image block always writes alt, so there an empty one means that nobody filled it in. */
 export function undescribedImage(file: string): Fault {
   return {
@@ -46,7 +51,11 @@ function faultOf(element: Element, labelled: Set<string | undefined>): Fault | u
   const { name, attributes } = element;
   if (name === 'img' && attributes['alt'] === undefined)
     return { rule: 'a11y/img-alt', message: `${described(element)} has no alt.`, repair: DESCRIBE };
-  if (name === 'am-img-loader' && !attributes['alt']?.trim())
+  if (
+    name === 'am-img-loader'
+      ? describesNothing(attributes['alt'] ?? '')
+      : attributes['alt'] === ALT_PLACEHOLDER
+  )
     return undescribedImage(attributes['src'] ?? attributes['image'] ?? '');
   const isOperable = name === 'button' || (name === 'a' && 'href' in attributes);
   if (isOperable && !element.text && !hasAriaName(element) && attributes['aria-hidden'] !== 'true')

@@ -72,6 +72,18 @@ test('the fixes of one block, a footer and a component do not undo each other, o
   expect(await stored('shared.components')).toContain(repaired.slice(0, -1));
 });
 
+test("an upload's alt text is found, and a fix is not published with its placeholder", async () => {
+  const agent = await agentOn(soundSite(page('about', [text('a', 'Note: TODO(ann)')])));
+  const { markdown } = await agent.call('media.upload', { url: '/about', source: { path: 'a.jpg' } });
+  await agent.call('pages.edit', { url: '/about', append: markdown });
+  const { findings } = await agent.call('site.check', { browser: false });
+  expect(findings).toMatchObject([{ rule: 'a11y/img-alt' }]);
+  const { action, ...args } = findings[0].fix[0];
+  await expect(agent.call(action, args)).rejects.toThrow('TODO(what the image shows) is a placeholder');
+  await agent.call('pages.edit', { url: '/about', block_id: 'a.jpg', set: { alt: 'A hall, TODO(bob)' } });
+  expect(await round(agent)).toEqual([]);
+});
+
 describe.skipIf(!newestInstall)('on Automad', () => {
   test.each(['folder', 'site'])(
     'a faulty %s is made clean by its fixes, and loses nothing',

@@ -5,6 +5,7 @@ import { type BlockEntry, blockTree, findEntry, flatten, typeOf } from '../block
 import { mapBlockTexts } from '../document-texts.js';
 import type { ContentContext } from '../escaping.js';
 import { Query } from '../query.js';
+import { referencesIn } from '../references/references.js';
 import { visibleText } from '../visible-text.js';
 
 const MOST_LISTED = 40;
@@ -26,9 +27,17 @@ function ownText({ field, entry }: Located, context: ContentContext): string {
   return texts.join('\n').trim();
 }
 
+function ownTargets({ field, entry }: Located): string[] {
+  return entry.children
+    ? []
+    : referencesIn({ [field]: { blocks: [entry.block] } }).map(({ target }) => target);
+}
+
 function listed(blocks: Located[], context: ContentContext): string {
   const lines = blocks.slice(0, MOST_LISTED).map((block) => {
-    const opening = ownText(block, context).slice(0, OPENING_CHARACTERS).toWellFormed();
+    const opening = (ownText(block, context) || ownTargets(block).join(' '))
+      .slice(0, OPENING_CHARACTERS)
+      .toWellFormed();
     return `${block.field} ${block.entry.handle} ${typeOf(block.entry.block)} ${opening.replaceAll('\n', ' ')}`.trim();
   });
   const more =
@@ -44,7 +53,7 @@ export function blocksIn(fields: Fields): Located[] {
   });
 }
 
-/** The one block that has this id, or else this as its whole text, or else in its text. */
+/** The one block that has this id, or else this as its whole text, or else in its text, or else as a file or link. */
 export function pickBlock(blocks: Located[], name: string, context: ContentContext): Located {
   const trees = [...new Set(blocks.map(({ tree }) => tree))];
   const byId = new Set(trees.map((tree) => findEntry(flatten(tree), name)));
@@ -53,6 +62,7 @@ export function pickBlock(blocks: Located[], name: string, context: ContentConte
     (block: Located): boolean => byId.has(block.entry),
     (block: Located): boolean => ownText(block, context) === name.normalize(),
     (block: Located): boolean => query.matches(ownText(block, context)).length > 0,
+    (block: Located): boolean => ownTargets(block).some((target) => `/${target}`.endsWith(`/${name}`)),
   ];
   const shown = JSON.stringify(name.slice(0, 60));
   for (const test of tests) {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { undescribedImage } from '../../../audit/accessibility.js';
+import { describesNothing, undescribedImage } from '../../../audit/accessibility.js';
 import type { Findings, Place } from '../../../audit/findings.js';
 import { headTextFault } from '../../../audit/page-rules.js';
 import { decoded } from '../../../audit/paths.js';
@@ -122,7 +122,9 @@ export class StoredRules {
     this.checkPageLists(part, page);
     const references = referencesOf(part);
     // In HTML and Markdown, an empty alt marks decoration.
-    const blocks = references.some(({ alt }) => alt?.trim() === '') ? walkBlocks(part.value) : [];
+    const blocks = references.some(({ alt }) => alt !== undefined && describesNothing(alt))
+      ? walkBlocks(part.value)
+      : [];
     const imageBlocks = new Set(
       blocks.flatMap(({ block, handle }) => (typeOf(block) === 'image' ? handle : [])),
     );
@@ -142,7 +144,8 @@ export class StoredRules {
           });
         continue;
       }
-      if (alt?.trim() === '' && imageBlocks.has(blockId ?? '')) report(undescribedImage(target));
+      if (alt !== undefined && describesNothing(alt) && imageBlocks.has(blockId ?? ''))
+        report(undescribedImage(target));
       const use = kind === 'link' ? 'link' : 'file';
       const path = pathOf({ kind, target }, page?.summary, this.targets.addresses);
       if (kind === 'image' && !path && /^(https?:)?\/\//i.test(target))

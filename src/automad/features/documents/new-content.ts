@@ -1,3 +1,5 @@
+import { ToolError } from '../../../common/errors.js';
+import { todosIn } from '../../../common/placeholders.js';
 import { type Block, type BlockEntry, dataOf, spliceBlocks, typeOf } from '../../content/blocks.js';
 import { mapDocumentTexts, mapFields } from '../../content/document-texts.js';
 import { unmaskableText, unmaskableHtml, unmaskableUrl } from '../../content/mail-masking.js';
@@ -39,6 +41,17 @@ function withImageBlocks(fields: Fields, names: string[]): Fields {
       );
 }
 
+function refuseNewTodo(stored: Fields, fields: Fields): void {
+  const todos = todosIn(fields);
+  const known = new Set(todos.length > 0 ? todosIn(stored) : []);
+  const todo = todos.find((one) => !known.has(one));
+  if (!todo) return;
+  throw new ToolError(
+    'VALIDATION',
+    `${todo} is a placeholder. Write the value in its place. To keep those very words, pass publish: false and then publish.`,
+  );
+}
+
 /** Makes the links and files that a write adds work for visitors, or says why they do not. What was stored stays. */
 export async function withWorkingReferences(
   site: AutomadSite,
@@ -46,6 +59,7 @@ export async function withWorkingReferences(
   fields: Fields,
   destination: Destination,
 ): Promise<{ fields: Fields; notes: string[] }> {
+  if (!destination.lenient) refuseNewTodo(stored, fields);
   const notes: string[] = [];
   const oldTexts = new Set(textsIn(stored));
   const oldTargets = new Set(referencesIn(stored).map(({ target }) => target));

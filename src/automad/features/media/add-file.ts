@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
+import { ALT_PLACEHOLDER } from '../../../common/placeholders.js';
 import { storedName } from '../../../workspace/near-files.js';
 import { extensionOf } from '../../model/media-files.js';
 import { type MediaStep, placeText } from '../../steps/media-change.js';
@@ -61,7 +62,7 @@ async function planAdd(
   const stored: AddPreview = { ...storedReply(folder, name), ...photoFacts(prepared) };
   // An image block shows a still, fails on an animated WebP, and fails when its preview is less than a pixel high.
   if (prepared.animated || (stored.width ?? 0) > (stored.height ?? 0) * THINNEST)
-    stored.markdown = `<figure class="original"><img src="${stored.path}" alt="alt text" width="${stored.width}" height="${stored.height}"></figure>`;
+    stored.markdown = `<figure class="original"><img src="${stored.path}" alt="${ALT_PLACEHOLDER}" width="${stored.width}" height="${stored.height}"></figure>`;
 
   const occupant = occupantOf(folder, name) ?? folder.files.find((other) => other.name === sameName);
   if (occupant && occupant.name !== name) {
@@ -76,7 +77,7 @@ async function planAdd(
   if (before && !isThere && !overwrite) {
     throw new ToolError(
       'CONFLICT',
-      `${placeText(place)} exists with other content. Choose another name, or pass overwrite:true.`,
+      `${placeText(place)} exists with other content. Give it another name (source.filename in upload, filename in import), or pass overwrite:true.`,
     );
   }
   return {

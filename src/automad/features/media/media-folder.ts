@@ -1,3 +1,4 @@
+import { ALT_PLACEHOLDER } from '../../../common/placeholders.js';
 import type { Blobs } from '../../../changes/blobs.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
@@ -77,7 +78,7 @@ export function storedReply({ url, path, unlisted }: MediaFolder, name: string):
   return {
     filename: name,
     path: path + name,
-    markdown: `${isImage ? '![alt text]' : '[link text]'}(${path}${name})`,
+    markdown: `${isImage ? `![${ALT_PLACEHOLDER}]` : '[link text]'}(${path}${name})`,
     note: unlisted
       ? `Visitors cannot reach ${url}, but anyone with this path can download the file.`
       : undefined,

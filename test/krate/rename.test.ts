@@ -117,6 +117,24 @@ describe('a route', () => {
     );
   });
 
+  test('that leaves a matcher gets one of its own', async () => {
+    const project = await openProject({
+      'middleware.ts': 'export const config = { matcher: "/admin/:path*" };',
+      'src/pages/admin/index.tsx': page('A'),
+      'src/pages/admin/users/[id].tsx': page('U'),
+    });
+    const { files, warnings } = await renamed(project, {
+      from: '/admin/users',
+      to: '/people',
+      redirect: true,
+    });
+    expect([files['middleware.ts'], files['krate.config.ts'], warnings]).toEqual([
+      'export const config = { matcher: ["/admin/:path*", "/people/:id"] };',
+      expect.stringContaining("source: '/admin/users/*', destination: '/people/:splat'"),
+      undefined,
+    ]);
+  });
+
   test('of a doc stays among the docs, and relative links follow both ways', async () => {
     const project = await openProject({
       'krate.config.ts': DOCS,
@@ -131,7 +149,7 @@ describe('a route', () => {
         'src/content/docs/how/to.md': '[b](../b.md#top) [b](../../b/) [b](../b) ![p](../my%20pic.png)\n',
         'src/content/docs/b.md': '[a](how/to.md) [a](../how/to/) [a](/docs/how/to/) [fr](/fr/docs/a)\n',
       },
-      undefined,
+      [expect.stringContaining('rename src/content/docs/fr/a.md too')],
     ]);
     expect((await renamed(project, { from: '/fr/docs/a', to: '/fr/docs/z' })).moved).toEqual([
       'src/content/docs/fr/a.md -> src/content/docs/fr/z.md',
@@ -164,6 +182,8 @@ describe('a route', () => {
   test.each([
     [{ from: '/about', to: '/notes' }, 'serves /notes already'],
     [{ from: '/about', to: '/about/' }, 'both /about'],
+    [{ from: '/notes/moon', to: '/notes/2027/moon' }, 'served at /notes/[slug]'],
+    [{ from: '/about', to: '/api/about' }, 'for API routes'],
     [{ from: '/about', to: '/_about' }, 'would be no page'],
     [{ from: '/abuot', to: '/team' }, 'Did you mean /about'],
     [{ from: 'src/pages/notes', to: '/guides' }, 'is a folder'],

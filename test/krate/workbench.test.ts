@@ -165,6 +165,16 @@ describe('edit_ast with a selector', () => {
       '"/b"',
     ],
     [{ selector: 'ul.menu', op: 'append', ast: '<li>C</li>' }, '    </ul>', '      <li>C</li>\n    </ul>'],
+    [{ selector: 'ul', op: 'append', ast: 'id="m"' }, '"menu"', '"menu" id="m"'],
+    [{ selector: 'a[href="/a"]', op: 'after', ast: ' 1 < 2' }, 'A</a>', "A</a>{' 1 < 2'}"],
+    [{ selector: 'JSXAttr[value="/b"]', ast: '{url}' }, '"/b"', '{url}'],
+    [{ selector: 'li:last-child', ast: '<li>\n  B\n</li>' }, '<a href="/b">B</a>', '\n        B\n      '],
+    [
+      { selector: 'Program', op: 'append', ast: 'export const a = 1;' },
+      '\n}\n',
+      '\n}\nexport const a = 1;\n',
+    ],
+    [{ selector: '/body/0/declaration/params/0', op: 'remove' }, 'props: Props', ''],
     [{ selector: 'li:first-child', op: 'remove' }, '<li><a href="/a">A</a></li>\n      ', ''],
     [{ selector: 'JSXAttr[name=class]', op: 'after', ast: 'id="m"' }, '"menu"', '"menu" id="m"'],
     [

@@ -115,7 +115,11 @@ export class ConfigEditor {
     if (!last) {
       const start = list.start! + 1;
       this.code = spliced(code, [
-        { start, end: start, text: isObject ? ` ${items.join(', ')} ` : items.join(', ') },
+        {
+          start,
+          end: start,
+          text: (isObject ? ` ${items.join(', ')} ` : items.join(', ')).replace(/\n */g, ' '),
+        },
       ]);
       return;
     }
@@ -123,7 +127,8 @@ export class ConfigEditor {
     const [rest = '', comma] = /^(\s*,)?([ \t]*\/\/[^\r\n]*)?/.exec(code.slice(last.end!, list.end! - 1))!;
     const onLines = code.slice(last.end!, list.end!).includes('\n');
     const gap = onLines ? `${code.includes('\r\n') ? '\r\n' : '\n'}${indentAt(code, last.start!)}` : ' ';
-    const added = gap + items.join(`,${gap}`);
+    // An item of several lines starts each at the indent of its neighbours.
+    const added = gap + items.map((item) => item.replaceAll('\n', gap)).join(`,${gap}`);
     const text = comma ? `${rest}${added},` : `,${rest}${added}`;
     this.code = spliced(code, [{ start: last.end!, end: last.end! + rest.length, text }]);
   }
@@ -135,7 +140,10 @@ export class ConfigEditor {
   private print(value: unknown): string {
     if (typeof value === 'string')
       return stringLiteral(value, this.isJson ? '"' : /(?:from|:) (["'])/.exec(this.code)?.[1]);
-    if (Array.isArray(value)) return `[${value.map((item) => this.print(item)).join(', ')}]`;
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.print(item));
+      return items.length > 1 ? `[\n  ${items.join(',\n  ')}\n]` : `[${items.join()}]`;
+    }
     if (!isRecord(value)) return JSON.stringify(value);
     const pairs = Object.entries(value).map(([key, item]) => `${this.key(key)}: ${this.print(item)}`);
     return `{ ${pairs.join(', ')} }`;

@@ -158,9 +158,9 @@ export class FileGates {
     if (isStrayApiFile(place, config))
       return [`Krate serves no API route from ${place}. Move it to ${API_FOLDER}.`];
     if (MARKDOWN_FILE.test(path))
-      return readFrontmatter(text, config.legacy).problems.map(
-        ({ line, message }) => `${place}: Line ${line}: ${message}`,
-      );
+      return readFrontmatter(text, config.legacy)
+        .problems.slice(0, 10)
+        .map(({ line, message }) => `${place}: Line ${line}: ${message}`);
     const route = !(isActionModule(text) && !config.legacy) && routeOf(place, config);
     const role = route ? `the page ${route}` : /\/_layout\.\w+$/.test(place) && 'a layout';
     // Bare markup or a word parses as a script, so the parse gate lets it by.

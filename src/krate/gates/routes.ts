@@ -1,7 +1,7 @@
 import { isRecord } from '../../common/records.js';
-import { collectionsOf, ENTRY_FILE } from '../content/collections.js';
+import { collectionsOf, docsFolder, ENTRY_FILE } from '../content/collections.js';
 import { isMatched, matchersOf } from '../project/handlers.js';
-import { below, fits, MIDDLEWARE_FILES, paramsOf, routeOf } from '../project/places.js';
+import { below, fits, localesOf, MIDDLEWARE_FILES, paramsOf, routeOf } from '../project/places.js';
 import type { Sources } from '../project/sources.js';
 import { linksIn } from '../source/links.js';
 import { type Change, Problems } from './change.js';
@@ -11,18 +11,20 @@ function collectionOf({ project, config }: Sources, path: string): string | unde
   return collectionsOf(project.workspace, config).find(({ dir }) => dir && below(dir, path))?.name;
 }
 
-/** What a project's middleware does about an address: whether it runs, and whether its code names a start of it. */
-function guardOf(sources: Sources): (address: string) => { runs: boolean; named: boolean } {
+/** What a project's middleware does about an address: whether it runs, and how often its code names a start of it. */
+function guardOf(sources: Sources): (address: string) => { runs: boolean; named: number } {
   const path = MIDDLEWARE_FILES.find((name) => sources.has(name));
   const text = (path && sources.text(path)) || '';
   const matchers = path ? matchersOf(path, text) : [];
   const starts = [
-    ...linksIn(path ?? '', text, () => true).map(({ value }) => value),
+    ...linksIn(path ?? '', text, () => true).flatMap(({ value, keys }) =>
+      keys.includes('matcher') ? [] : value,
+    ),
     ...[...text.matchAll(/\^((?:\\\/[\w-]+)+)/g)].map(([, start]) => start!.replaceAll('\\', '')),
   ].filter((start) => /^\/./.test(start));
   return (address) => ({
     runs: matchers?.some((matcher) => isMatched(address, matcher)) ?? true,
-    named: starts.some((start) => `${address}/`.startsWith(start.replace(/\/?$/, '/'))),
+    named: starts.filter((start) => `${address}/`.startsWith(start.replace(/\/?$/, '/'))).length,
   });
 }
 
@@ -44,7 +46,14 @@ export function changedPlaces({ before, after, steps, moved, written }: Change):
   if (before.config === after.config && !touchesGuard && steps.every((step) => step.after))
     return problems.sentences();
 
+  const docs = docsFolder(before.project.workspace, before.config);
   for (const { path, movedTo } of steps) {
+    const slug = movedTo && docs && below(docs, path);
+    for (const locale of slug ? localesOf(before.config).locales : []) {
+      const translation = `${docs}/${String(locale)}/${slug}`;
+      if (before.has(translation) && after.has(translation))
+        problems.add('A translation is paired by its path, so rename {} too.', translation);
+    }
     const name = movedTo && collectionOf(before, path);
     if (name && collectionOf(after, movedTo) !== name) problems.add(`The collection ${name} loses {}.`, path);
   }
@@ -58,8 +67,11 @@ export function changedPlaces({ before, after, steps, moved, written }: Change):
       continue;
     }
     const [had, has] = [guardBefore(address), guardAfter(next)];
-    if ((had.runs && !has.runs) || (had.runs && had.named && !has.named))
-      problems.add('The middleware no longer covers {}. If it is a guard, add the address to it.', next);
+    if (had.runs && (!has.runs || has.named < had.named))
+      problems.add(
+        'The middleware no longer covers {} as it did. If it is a guard, add the address to it.',
+        next,
+      );
     else if (!had.runs && has.runs && address !== next)
       problems.add('The middleware now covers {}, which it did not before.', next);
     if (!routeOf(path, before.config)) continue;

@@ -46,8 +46,9 @@ export class Addresses {
       this.detailPages.set(name, page);
       for (const path of paths) {
         const entry = ENTRY_FILE.test(path) && !this.byFile.has(path) && below(dir, path);
-        if (entry)
-          this.add(path, posix.join(posix.dirname(page.route), entry).replace(/(\/index)?\.mdx?$/, ''));
+        const address =
+          entry && posix.join(posix.dirname(page.route), entry).replace(/(\/index)?\.mdx?$/, '');
+        if (address && fits(address, page.route)) this.add(path, address);
       }
     }
     this.forwarded = [config.values['redirects'], config.values['rewrites']]
@@ -97,7 +98,7 @@ export class Addresses {
       const path = this.byAddress.get(route)!;
       const text = (more.length === 0 && route.endsWith(']') && this.sources.text(path)) || '';
       const bySlug = new RegExp(
-        `\\b${escapeRegExp(param!)}\\s*:\\s*\\w+\\.slug\\b|\\.slug\\s*===|\\{\\s*slug\\s*\\}\\)?\\s*=>`,
+        `\\b(?:slug|${escapeRegExp(param!)})\\s*:\\s*\\w+\\.slug\\b|\\.slug\\s*===|\\{\\s*slug\\s*\\}\\)?\\s*=>`,
       );
       return reads.test(text) && bySlug.test(text) ? { route, path } : [];
     });

@@ -1,6 +1,6 @@
 import type { Blobs } from '../../changes/blobs.js';
 import { FileChanges, type FileStep } from '../../changes/file-steps.js';
-import { OvertakenError } from '../../common/errors.js';
+import { OvertakenError, ToolError } from '../../common/errors.js';
 import { type Splice, spliced } from '../source/splice.js';
 import { decodeText, encodeLike } from '../../workspace/text-file.js';
 import type { Sources } from './sources.js';
@@ -59,7 +59,7 @@ export class ProjectChanges extends FileChanges {
   /** Replaces stretches of a file whose text was `text` when they were found. */
   splice(path: string, text: string, splices: Splice[]): void {
     if (splices.length === 0) return;
-    const stored = this.current(path)?.toString();
+    const stored = this.followerAt(path)?.toString();
     const mark = stored?.startsWith('\uFEFF') ? '\uFEFF' : '';
     if (stored !== mark + text) throw new OvertakenError(path);
     this.writeBytes(path, Buffer.from(mark + spliced(text, splices)));
@@ -72,6 +72,16 @@ export class ProjectChanges extends FileChanges {
     for (const [from] of names) this.origins.delete(from);
     for (const [index, [, to]] of names.entries())
       if (origins[index] !== to && this.before.has(origins[index]!)) this.origins.set(to, origins[index]!);
+  }
+
+  private followerAt(path: string): Buffer | undefined {
+    try {
+      return this.current(path);
+    } catch (error) {
+      if (error instanceof ToolError)
+        error.message = `${path} refers to what moves, and would have to follow. ${error.message}`;
+      throw error;
+    }
   }
 
   /** Deletes a file for good, also one that this change has moved. */

@@ -14,14 +14,16 @@ export async function editConfig(
   changes: ProjectChanges,
   edit: (editor: ConfigEditor) => boolean,
   failure: string,
+  alsoInBases: boolean = false,
 ): Promise<void> {
   const after = await changes.after();
-  const { file, problem } = after.config;
-  const text = after.text(file) ?? '';
-  const editor = new ConfigEditor(file, text);
-  if (problem || !edit(editor))
-    throw new ToolError('UNSUPPORTED', `${file} is read, not run, and ${failure}`);
-  if (editor.text !== text) changes.splice(file, text, [{ start: 0, end: text.length, text: editor.text }]);
+  const { file, sources, problem } = after.config;
+  for (const path of problem ? [] : alsoInBases ? sources : [file]) {
+    const text = after.text(path) ?? '';
+    const editor = new ConfigEditor(path, text);
+    if (edit(editor)) return changes.splice(path, text, [{ start: 0, end: text.length, text: editor.text }]);
+  }
+  throw new ToolError('UNSUPPORTED', `${file} is read, not run, and ${failure}`);
 }
 
 /** The folders that Krate reads, by the keys that set them. */

@@ -3,7 +3,7 @@ import { ToolError } from '../../common/errors.js';
 import { firstFew } from '../../common/paging.js';
 import type { KrateConfig } from '../config/config.js';
 import { collectionsOf, docsFolder, ENTRY_FILE } from '../content/collections.js';
-import { API_FOLDER, below, isGroup, localesOf, routeOf } from '../project/places.js';
+import { API_FOLDER, below, fits, isGroup, localesOf, routeOf } from '../project/places.js';
 import type { Sources } from '../project/sources.js';
 
 export type Move = [from: string, to: string];
@@ -77,6 +77,8 @@ interface Mount {
   folder: string;
   base: string[];
   what: string;
+  /** The route of the page that shows each entry of a collection. */
+  page?: string;
 }
 
 function mountsOf(sources: Sources): Mount[] {
@@ -96,7 +98,12 @@ function mountsOf(sources: Sources): Mount[] {
     ...collectionsOf(project.workspace, config).flatMap(({ name, dir }) => {
       const page = sources.addresses().detailPages.get(name);
       return page && dir
-        ? { folder: dir, base: partsOf(posix.dirname(page.route)), what: `the collection ${name}` }
+        ? {
+            folder: dir,
+            base: partsOf(posix.dirname(page.route)),
+            what: `the collection ${name}`,
+            page: page.route,
+          }
         : [];
     }),
   ];
@@ -110,18 +117,20 @@ export function routeMoves(sources: Sources, fromRoute: string, toRoute: string)
     base.every((part, at) => part === parts[at]);
   const pages = treeMoves(sources, config.pagesDir, from, to);
   const mounts = mountsOf(sources);
-  const mounted = mounts.flatMap(({ folder, base, what }): Move[] => {
+  const mounted = mounts.flatMap(({ folder, base, what, page }): Move[] => {
     // The entries of a collection follow its page, and stay where they are.
-    const followsPage = from.length === base.length && what.startsWith('the collection');
+    const followsPage = page && from.length === base.length;
     if (!startsWith(from, base) || followsPage) return [];
-    const target = mounts.find((mount) => mount.what === what && startsWith(to, mount.base));
+    const target = mounts.find(
+      (mount) => mount.what === what && startsWith(to, mount.base) && (!page || fits(toRoute, page)),
+    );
     const moves = treeMoves(sources, folder, from.slice(base.length), to.slice(target?.base.length));
     if (target)
       return moves.map(([path, newPath]) => [path, posix.join(target.folder, below(folder, newPath)!)]);
     if (!moves.some(([path]) => ENTRY_FILE.test(path) || folder === API_FOLDER)) return [];
     throw new ToolError(
       'VALIDATION',
-      `${fromRoute} belongs to ${what}, served below /${base.join('/')}. Choose a route there, or name the new file by its path to take it out.`,
+      `${fromRoute} belongs to ${what}, served at ${page ?? `/${base.join('/')}/…`}. Choose a route that fits, or name the new file by its path.`,
     );
   });
   const moves = [...pages, ...mounted];

@@ -1,3 +1,4 @@
+import { firstFew } from '../../common/paging.js';
 import { isRecord } from '../../common/records.js';
 import type { ProjectChanges } from '../project/changes.js';
 import { fits, paramsOf } from '../project/places.js';
@@ -10,7 +11,8 @@ export interface Redirect {
   destination: string;
 }
 
-function withParams(route: string, names: string[]): string {
+/** A route as the pattern of a redirect or a matcher. */
+export function withParams(route: string, names: string[] = paramsOf(route)): string {
   let at = 0;
   return route.replace(
     /\[+(\.\.\.)?[^/\]]+\]+/g,
@@ -22,7 +24,7 @@ function withParams(route: string, names: string[]): string {
  * The fewest rules that lead every old address to its new one. Early releases match no ":name", so a rule
  * with "*" is made wherever it would catch no address that is still served.
  */
-export function redirectsFor(addresses: AddressChanges, after: Sources): Redirect[] {
+function redirectsFor(addresses: AddressChanges, after: Sources): Redirect[] {
   const served = [...after.addresses().byAddress.keys()];
   const inUse = new Set(
     served.flatMap((address) =>
@@ -66,17 +68,40 @@ export function redirectsFor(addresses: AddressChanges, after: Sources): Redirec
   });
 }
 
-export async function addRedirects(changes: ProjectChanges, rules: Redirect[]): Promise<void> {
-  if (rules.length === 0) return;
-  await editConfig(
-    changes,
-    (editor) =>
-      editor.append(
-        'redirects',
-        rules.map((rule) => ({ ...rule, permanent: true })),
-      ),
-    'its redirects are no list that could be added to. Leave out redirect, and add the rule with edit_file.',
+/** Adds the rules for a change of addresses to the config, and says which addresses get none. */
+export async function addRedirects(changes: ProjectChanges, addresses: AddressChanges): Promise<Redirect[]> {
+  const after = await changes.after();
+  const rules = redirectsFor(addresses, after);
+  const { warnings } = changes;
+  if (addresses.changed.size === 0) warnings.push('No address changes, so no redirect was added.');
+  if (rules.length > 0) {
+    await editConfig(
+      changes,
+      (editor) =>
+        editor.append(
+          'redirects',
+          rules.map((rule) => ({ ...rule, permanent: true })),
+        ),
+      'its redirects are no list that could be added to. Leave out redirect, and add the rule with edit_file.',
+    );
+    if (after.config.values['output'] === 'static')
+      warnings.push(
+        'A static host follows these redirects only once "krate deploy" has written them in its format.',
+      );
+    if (after.config.legacy && rules.some(({ source }) => source.includes('/:')))
+      warnings.push('Krate 0.3 matches no ":name" in a redirect.');
+  }
+  const served = (await changes.after()).addresses();
+  // Each entry of a collection has a rule of its own.
+  const ofEntries = [...changes.before.addresses().detailPages.values()].map(({ route }) => route);
+  const left = [...addresses.changed.keys()].filter(
+    (old) => !served.byAddress.has(old) && !ofEntries.includes(old) && !served.isForwarded(old),
   );
+  if (left.length > 0)
+    warnings.push(
+      `No redirect was added for ${firstFew(left, 3)!.join(', ')}: it would hide another page, or its params differ.`,
+    );
+  return rules;
 }
 
 /** A page that goes back to an address which is redirected to it would never be reached again. */
@@ -90,10 +115,8 @@ export async function dropLoops(changes: ProjectChanges): Promise<void> {
       ({ source, destination }) =>
         typeof source === 'string' && source !== '/' && stem(source) === stem(destination),
     );
-  if (loops.length === 0 || config === changes.before.config) return;
-  await editConfig(
-    changes,
-    (editor) => loops.every(({ source }) => editor.remove('redirects', 'source', String(source))),
-    `its redirect from ${String(loops[0]!['source'])} would lead to itself. Remove that with edit_file first.`,
-  );
+  for (const source of config === changes.before.config ? [] : loops.map((rule) => String(rule['source']))) {
+    const failure = `its redirect from ${source} would lead to itself. Remove that with edit_file first.`;
+    await editConfig(changes, (editor) => editor.remove('redirects', 'source', source), failure, true);
+  }
 }

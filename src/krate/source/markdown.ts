@@ -12,7 +12,7 @@ const MODULE_CODE = /^(?:import|export)[ \t{*].*(?:\r?\n[ \t]*\S.*)*/gm;
 /** Krate's math and heading ids, which plain MDX would take for expressions. */
 const NOT_EXPRESSIONS = /\$\$[^]*?\$\$|\$[^\s$][^$\n]*\$|\{#[\w-]+\}|^[ \t]*::.*/gm;
 /** Past this, the parser's time can grow faster than the text. */
-const LONGEST_CHECKED = 200_000;
+const LONGEST_CHECKED = 100_000;
 
 export function frontmatterOf(text: string): string {
   FRONTMATTER.lastIndex = 0;

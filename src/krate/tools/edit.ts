@@ -126,7 +126,7 @@ export const editAstTool = writeAction({
     op: z
       .enum(['replace', 'before', 'after', 'append', 'remove'])
       .optional()
-      .describe('Default replace. append adds a last child'),
+      .describe('Default replace. append adds a last child or attribute'),
     expectedSha256: hashArgument,
   },
   async plan({ selector, ast, op = 'replace', ...args }, project, { changes }): Promise<FilePlan> {
@@ -136,7 +136,10 @@ export const editAstTool = writeAction({
       throw new ToolError('VALIDATION', `${op} needs a selector that finds the node.`);
     if (ast === undefined && op !== 'remove')
       throw new ToolError('VALIDATION', 'ast is required (the new node, as JSON or as code).');
-    const { applyAst, applyNode } = await import('../source/ast/ast.js');
+    const [{ applyAst }, { applyNode }] = await Promise.all([
+      import('../source/ast/ast.js'),
+      import('../source/ast/nodes.js'),
+    ]);
     await changes.write(
       source,
       await (selector

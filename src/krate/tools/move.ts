@@ -11,8 +11,9 @@ import { AddressChanges } from '../refactor/address-changes.js';
 import { followConfig } from '../refactor/follow-config.js';
 import { followImports } from '../refactor/follow-imports.js';
 import { followLinks } from '../refactor/follow-links.js';
+import { followMatchers } from '../refactor/follow-matchers.js';
 import { folderMoves, type Move, routeMoves } from '../refactor/moves.js';
-import { addRedirects, dropLoops, redirectsFor } from '../refactor/redirects.js';
+import { addRedirects, dropLoops } from '../refactor/redirects.js';
 import { writeAction } from './declare.js';
 import { type FileFacts, type FilePlan, filePlan } from './replies.js';
 import { existingFile, namingProblem, newTarget, refuseAbsolutePath } from './targets.js';
@@ -152,26 +153,8 @@ export const renameTool = writeAction({
     const addresses = new AddressChanges(before.addresses(), after.addresses(), changes.moves());
     const updatedLinks = firstFew(followLinks(changes, after, addresses));
     await dropLoops(changes);
-    const rules = redirect ? redirectsFor(addresses, after) : [];
-    await addRedirects(changes, rules);
-    if (redirect) {
-      const served = (await changes.after()).addresses();
-      const left = [...addresses.changed.keys()].filter(
-        (old) => !served.byAddress.has(old) && !served.isForwarded(old),
-      );
-      if (addresses.changed.size === 0)
-        changes.warnings.push('No address changes, so no redirect was added.');
-      if (left.length > 0)
-        changes.warnings.push(
-          `No redirect was added for ${firstFew(left, 3)!.join(', ')}: it would hide another page, or its params differ.`,
-        );
-      if (rules.length > 0 && after.config.values['output'] === 'static')
-        changes.warnings.push(
-          'A static host follows these redirects only once "krate deploy" has written them in its format.',
-        );
-      if (after.config.legacy && rules.some(({ source }) => source.includes('/:')))
-        changes.warnings.push('Krate 0.3 matches no ":name" in a redirect.');
-    }
+    await followMatchers(changes, addresses);
+    const rules = redirect ? await addRedirects(changes, addresses) : [];
     return filePlan(changes, `Rename ${from} to ${to}`, {
       moved: arrows(changes.moves()),
       routes: arrows(addresses.changed),

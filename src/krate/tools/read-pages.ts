@@ -10,7 +10,7 @@ import { pageModeOf } from '../project/page-mode.js';
 import { matchersOf, methodsOf } from '../project/handlers.js';
 import { apiRouteOf, MIDDLEWARE_FILES, paramsOf, routeOf } from '../project/places.js';
 import { listRoutes, type Route } from '../project/routes.js';
-import type { FoundNodes } from '../source/ast/ast.js';
+import type { FoundNodes } from '../source/ast/nodes.js';
 import type { Tree } from '../source/ast/kinds.js';
 import { fitted, pageOfRows, type Shortened, type Window, windowArguments } from './replies.js';
 import { openPage, pageArguments } from './targets.js';
@@ -131,7 +131,7 @@ export async function pageDetail(
     sha256: sha256(bytes),
     lossyTypes: false,
     ...(selector &&
-      (await (await import('../source/ast/ast.js')).readNodes(source, text, selector, args.offset))),
+      (await (await import('../source/ast/nodes.js')).readNodes(source, text, selector, args.offset))),
     ...fitted({ content: wants('source') ? text : undefined, ast, html: built?.html }, args),
     stale: built?.olderThan ? true : undefined,
     note:

@@ -97,6 +97,7 @@ export async function existingFile(project: KrateProject, given: string, access:
 export function namingProblem(path: string, wanted: string, route: string | undefined): string | undefined {
   if (!route && !ERROR_PAGE.test(path))
     return `${path} would be no page: its name is reserved, or starts with "_".`;
+  if (route && below('/api', route)) return 'Krate keeps the addresses below /api for API routes.';
   if (route === '/' && wanted === '/home') return `Krate serves ${path} at /. Use the route /home/index.`;
   return undefined;
 }

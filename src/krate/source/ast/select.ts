@@ -14,7 +14,6 @@ export interface Located {
   children: Located[];
 }
 
-const PATH = /^(ast\.)?body(\[\d+\]|\.\w+)*$/;
 /** A word outside of quotes, brackets and the text of :contains(), and after no ".", "#" or ":". */
 const TYPE_NAME = /"[^"]*"|'[^']*'|\[[^\]]*\]|:i?contains\([^)]*\)|[.#:]?[\w-]+/g;
 
@@ -67,8 +66,12 @@ const adapter: NonNullable<Options<Located, Located>['adapter']> = {
 /** The nodes that a path or a CSS selector finds. A selector knows the kinds of nodes and the tags of elements. */
 export function select(tree: Tree, given: string): Located[] {
   const [root, selector] = [located(tree, '', ''), given.trim()];
-  const byPath =
-    PATH.test(selector) && allBelow(root).find(({ path }) => path === selector.replace(/^ast\./, ''));
+  // A JSON pointer, or a path with dots alone, says the same.
+  const wanted = selector
+    .replace(/^(ast\.|\$\.|\/)/, '')
+    .replace(/[./](\d+)/g, '[$1]')
+    .replaceAll('/', '.');
+  const byPath = wanted.startsWith('body[') && allBelow(root).find(({ path }) => path === wanted);
   if (byPath) return [byPath];
   const css = selector.replace(TYPE_NAME, (word) => (word === 'JSXElement' ? '[kind=JSXElement]' : word));
   try {

@@ -48,6 +48,26 @@ describe('the journal', () => {
     expect(readdirSync(join(journal.folder, 'blobs'))).toHaveLength(kept.length);
   });
 
+  it('keeps a pack for as long as a change needs it', () => {
+    const journal = new Journal(scratchFolder(), undefined, { changes: 51, stepBytes: 1e9, fileBytes: 1e9 });
+    const record = (name: string) => {
+      const blobs = journal.newBlobs();
+      const steps = Array.from({ length: 100 }, (_unused, index) => ({
+        kind: 'file',
+        after: blobs.add(`${name} ${index}`),
+      }));
+      journal.finish(journal.begin({ action: 'test', summary: name }, steps, blobs), 'applied');
+      return steps[99]!.after;
+    };
+    const [dropped, kept] = [record('old'), record('new')];
+    // The journal prunes after its first change, and then after every 51.
+    for (let index = 0; index < 50; index++)
+      journal.finish(journal.begin({ action: 'test', summary: 'Later' }, [], journal.newBlobs()), 'applied');
+    expect(journal.newBlobs().has(dropped)).toBe(false);
+    expect(journal.newBlobs().get(kept).toString()).toBe('new 99');
+    expect(readdirSync(join(journal.folder, 'blobs'))).toHaveLength(2);
+  });
+
   it('refuses a change that a newer format holds', () => {
     const journal = new Journal(scratchFolder());
     journal.finish(journal.begin({ action: 'test', summary: 'Change' }, [], journal.newBlobs()), 'applied');

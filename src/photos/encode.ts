@@ -53,6 +53,10 @@ export async function encode(
   const { angle, mirror } = TURNS[image.orientation - 1]!;
   const upright = angle % 180 ? { width: facts.height, height: facts.width } : facts;
   const { width, height } = (reduce && webSizeOf(upright)) || upright;
-  const pipeline = opened(bytes, facts, {}).flop(mirror).rotate(angle).resize(width, height, { fit: 'fill' });
+  const source = opened(bytes, facts, {});
+  // Only sharp's own turning resets the tag, which it copies into a TIFF.
+  const turned =
+    facts.orientation === image.orientation ? source.autoOrient() : source.flop(mirror).rotate(angle);
+  const pipeline = turned.resize(width, height, { fit: 'fill' });
   return { bytes: await pipeline.toFormat(image.format, options).toBuffer(), width, height };
 }

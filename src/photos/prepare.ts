@@ -15,6 +15,10 @@ const WEB_NAME = /\.(jpe?g|png|gif|webp)$/i;
 const IMAGE_NAME = /\.(jpe?g|png|gif|webp|avif|tiff?)$/i;
 /** Images that we cannot write. Most raw files are TIFF inside. */
 const OTHER_IMAGE_NAME = /\.(psd|psb|jxl|jp2|dng|cr[23]|nef|arw|raf|orf|rw2|pef|srw)$/i;
+/** Drawing programs break the data into lines. */
+const EMBEDDED = /(data:image\/[\w.+-]{1,20};base64,)([^"')<]*)/gi;
+/** One without an end takes the rest, so that the file is read once. */
+const SVG_METADATA = /<metadata(?:\s[^<>]*)?(?<!\/)>[^]*?(?:(<\/metadata\s*>)|$)/g;
 const EXPORT = 'Export it as a JPEG (on macOS: sips -s format jpeg IN --out OUT.jpg), and send that';
 
 export interface PhotoOptions {
@@ -80,9 +84,30 @@ async function cleaned(bytes: Buffer, image: Inspected, keepSize: boolean | unde
   return { ...result, animated, photo: done.join('; ') };
 }
 
+/** A drawing holds the photos that were placed in it as they came. Undefined for one that names no place. */
+async function svgWithoutPlace(name: string, bytes: Buffer): Promise<Buffer | undefined> {
+  const original = bytes.toString('latin1');
+  const drawing = original.replace(SVG_METADATA, (element, end?: string) =>
+    end && namesPlace(Buffer.from(element, 'latin1')) ? '' : element,
+  );
+  let [result, at] = ['', 0];
+  for (const { 0: whole, 1: start, 2: data, index } of drawing.matchAll(EMBEDDED)) {
+    const photo = Buffer.from(data!.replace(/&#\w+;/g, ''), 'base64');
+    const format = formatOf(photo);
+    if (!isImageFormat(format)) continue;
+    const image = inspectImage(photo, format);
+    if (!(image ? image.hasPlace : namesPlace(photo))) continue;
+    const clean = await cleaned(photo, inspectWhole(`A photo in ${name}`, photo, format), true);
+    result += drawing.slice(at, index) + start + clean.bytes.toString('base64');
+    at = index + whole.length;
+  }
+  result += drawing.slice(at);
+  return result === original ? undefined : Buffer.from(result, 'latin1');
+}
+
 /**
  * Makes a file fit to publish: an image comes out upright, of web size, in sRGB and without metadata, and a video
- * without its location. Any other file passes. Equal input gives equal bytes, and a result passes unchanged.
+ * or an SVG without its location. Any other file passes. Equal input gives equal bytes, and a result passes unchanged.
  */
 export async function preparePhoto(
   name: string,
@@ -92,18 +117,22 @@ export async function preparePhoto(
   const { keepOriginal, keepSize } = options;
   const format = formatOf(bytes);
   requireFittingName(name, format);
+  const refuse = (error: unknown): never => {
+    throw unsafe(name, messageOf(error).split('\n', 1)[0]!);
+  };
   if (isImageFormat(format) && !OTHER_IMAGE_NAME.test(name)) {
     const image = inspectWhole(name, bytes, format);
     const { width, height, marks, hasPlace } = image;
     const photo = hasPlace ? 'kept as it is: anyone can read where it was taken' : undefined;
     if (keepOriginal) return { bytes, width, height, photo, animated: marks.has('animation') };
-    return cleaned(bytes, image, keepSize).catch((error: unknown) => {
-      throw unsafe(name, messageOf(error).split('\n', 1)[0]!);
-    });
+    return cleaned(bytes, image, keepSize).catch(refuse);
   }
   if (keepOriginal) return { bytes };
   if (format === 'heic') throw unsafe(name, 'it is HEIC');
   if (OTHER_IMAGE_NAME.test(name) && namesPlace(bytes)) throw unsafe(name, 'its format cannot be written');
-  const video = format === 'video' && videoWithoutPlace(bytes);
-  return video ? { bytes: video, photo: 'location removed' } : { bytes };
+  const placeless =
+    format === 'video'
+      ? videoWithoutPlace(bytes)
+      : /\.svg$/i.test(name) && (await svgWithoutPlace(name, bytes).catch(refuse));
+  return placeless ? { bytes: placeless, photo: 'location removed' } : { bytes };
 }

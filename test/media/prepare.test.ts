@@ -139,6 +139,25 @@ describe('preparePhoto', () => {
       await expect(preparePhoto(name, bytes)).rejects.toThrow(message);
   });
 
+  it.each([2, 3, 4, 5, 6, 7, 8])('turns a TIFF of orientation %i once', async (orientation) => {
+    const original = await picture().withMetadata({ orientation }).tiff({ compression: 'lzw' }).toBuffer();
+    const { bytes } = await preparePhoto('a.tiff', original);
+    const shown = (image: Buffer) => sharp(image).autoOrient().raw().toBuffer();
+    expect((await shown(bytes)).equals(await shown(original))).toBe(true);
+    expect((await preparePhoto('a.tiff', bytes)).bytes).toBe(bytes);
+  });
+
+  it('takes the location out of an SVG and the photos in it', async () => {
+    const drawing = (photo: string, metadata = '') =>
+      `<svg><metadata id="a"/><g/>${metadata}<title>Café</title><image href="data:image/jpeg;base64,${photo}"/></svg>`;
+    const lines = located.toString('base64').replace(/.{76}/g, '$&&#10;\r\n');
+    const original = Buffer.from(drawing(lines, `<metadata>${XMP}</metadata>`));
+    const { bytes, photo } = await preparePhoto('a.SVG', original);
+    expect(photo).toBe('location removed');
+    expect(bytes.toString()).toBe(drawing((await preparePhoto('a.jpg', located)).bytes.toString('base64')));
+    expect((await preparePhoto('a.svg', bytes)).bytes).toBe(bytes);
+  });
+
   it('refuses a damaged file or returns one that needs nothing more', async () => {
     const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 4 });
     const property = fc.asyncProperty(

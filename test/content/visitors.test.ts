@@ -63,6 +63,29 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
       expect(notes.join()).toMatch(/Not among the site's files.*a\.png/);
   });
 
+  it('says which new links and components lead nowhere', async () => {
+    const notesOf = async (markdown: string) => ((await write(markdown)).notes ?? []).join(' ');
+    expect(await notesOf('[a](/Blog)')).toContain('no page yet at /Blog. Did you mean /blog');
+    expect(await notesOf('[a](www.example.com)')).toContain('starts with https://');
+    expect(await notesOf('::pagelist {"type":"children","context":"/no"}')).toContain('no page yet at /no.');
+    expect(await notesOf('::component {"id":"no"}')).toContain('No component has the id no');
+    await t.agent.call('pages.create', { target_url: '/', title: 'Soon', publish: false });
+    expect(await notesOf('[a](/soon#x)')).toContain('cannot open /soon');
+    const working = '[a](/blog/?x=1) [b](../blog) [c](/feed) [d](/sitemap.xml) [e](https://example.com/a)';
+    expect(await notesOf(working)).not.toMatch(/no page|cannot open/);
+  });
+
+  it('refuses a snippet that does not parse', async () => {
+    const snippet = (code: string) => write(`::snippet ${JSON.stringify({ snippet: code })}`);
+    await expect(snippet('<@ foreach in pagelist @>x')).rejects.toThrow('does not parse');
+    expect(await snippet('<@ foreach in pagelist @>x<@ end @>')).toMatchObject({ ok: true });
+  });
+
+  it('drops the head of a pasted page in capitals', async () => {
+    await write('<HTML><HEAD><STYLE>p{color:red}</STYLE></HEAD><BODY><P>One</P></BODY></HTML>');
+    expect(await shown()).toBe('One');
+  });
+
   it("gets addresses past Automad's masking", async () => {
     await write(
       '[Mail](mailto:a@example.com?subject=x) [Logo](logo@2x.png) [Plain](mailto:a@example.com)\n\n![By a@example.com](photo.png)\n\n<form><input placeholder="you@example.com"></form>\n<script>to = "a@example.com"</script>',

@@ -18,7 +18,7 @@ const OBJECTS = names(
 const HEAD = names('head title meta base xml source colgroup col');
 /** Traces of a whole page, a word processor or a browser's clipboard, whose styles nobody wrote on purpose. */
 const PASTED =
-  /<(?:html|head|body)[\s>]|mso-|\bMso[A-Z]|docs-internal-guid|dir="ltr"|orphans:|font-family:|\dpt\b|(?:Start|End)Fragment|\[(?:end)?if\b|<!-- \/?wp:|wp-block-/;
+  /<(?:html|head|body|HTML|HEAD|BODY)[\s>]|mso-|\bMso[A-Z]|docs-internal-guid|dir="ltr"|orphans:|font-family:|\dpt\b|(?:Start|End)Fragment|\[(?:end)?if\b|<!-- \/?wp:|wp-block-/;
 const EMBED_CLASS =
   /twitter-|instagram-media|tiktok-embed|reddit-(?:embed|card)|bluesky-embed|mastodon-embed|\bfb-|codepen/;
 const BOX_STYLE = /(?:^|;)\s*(?:background|border|position|display\s*:\s*(?:flex|grid))/i;

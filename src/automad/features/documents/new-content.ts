@@ -8,6 +8,7 @@ import { mapReferences, referencesIn } from '../../content/references/references
 import { type Fields, textOf } from '../../model/document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { withWorkingAnchors } from './anchors.js';
+import { deadEndNotes, refuseBrokenSnippets } from './dead-ends.js';
 import { type Destination, findNewFiles } from './new-files.js';
 
 /** A whole document is taken although its images have yet to follow, so that it need not be sent twice. */
@@ -60,18 +61,21 @@ export async function withWorkingReferences(
   destination: Destination,
 ): Promise<{ fields: Fields; notes: string[] }> {
   if (!destination.lenient) refuseNewTodo(stored, fields);
+  await refuseBrokenSnippets(stored, fields);
   const notes: string[] = [];
   const oldTexts = new Set(textsIn(stored));
   const oldTargets = new Set(referencesIn(stored).map(({ target }) => target));
   const newText = textsIn(fields)
     .filter((text) => !oldTexts.has(text))
     .join('');
+  const added = referencesIn(fields).filter(({ target }) => !oldTargets.has(target));
   const files = await findNewFiles(
     site,
-    referencesIn(fields).filter(({ target }) => !oldTargets.has(target)),
+    added,
     { ...destination, lenient: destination.lenient || newText.length > WHOLE_DOCUMENT_CHARACTERS },
     notes,
   );
+  notes.push(...(await deadEndNotes(site, added, fields, destination)));
   const linked = mapReferences(fields, ({ target, written, literal, holder }) => {
     if (oldTargets.has(target)) return undefined;
     const address = files.get(target) ?? written;

@@ -54,6 +54,7 @@ function script(): Script {
     undo,
     ['pages.move', { url, target_url: '/' }],
     undo,
+    ['site.redirects'],
     ['pages.delete', { url }],
     ['pages.trash_list'],
     ['pages.trash_restore', { url }],

@@ -25,6 +25,7 @@ const update: Write = ['pages.update', { ...about, fields: { intro: 'What we do'
 const pageDraft: Write = ['pages.update', { ...update[1], publish: false }];
 const sharedDraft: Write = ['shared.set', { fields: { sitename: 'Acme' }, publish: false }];
 const deletion: Write = ['pages.delete', about];
+const redirected: Write = ['pages.update', { url: '/blog', slug: 'journal', redirect: true }];
 const component: Write = ['shared.set_component', { name: 'Banner', content: 'Open **daily**.' }];
 const partial: Write = ['theme.write', { ...plain, path: 'nav.php', content: '<nav></nav>\n' }];
 
@@ -49,6 +50,7 @@ export const READS: Case[] = [
   { name: 'config.get' },
   { name: 'site.info' },
   { name: 'site.health' },
+  { name: 'site.redirects', after: [redirected] },
   { name: 'site.search', args: { query: 'first' } },
   { name: 'site.check', after: [deletion, ['pages.delete', { url: '/blog/first' }]] },
   { name: 'site.history', after: [update, deletion, ['site.undo', {}]] },
@@ -78,6 +80,7 @@ export const WRITES: Case[] = [
   { name: 'pages.publish', args: about, after: [pageDraft] },
   { name: 'pages.discard_draft', args: about, after: [pageDraft] },
   { name: 'pages.move', args: { url: '/blog/first', target_url: '/about' } },
+  { name: 'pages.move-redirect', args: { url: '/blog/first', target_url: '/about', redirect: true } },
   { name: 'pages.move-reorder', args: { url: '/blog/first', position: 1 } },
   { name: 'pages.duplicate', args: about },
   { name: 'pages.delete', args: { url: '/blog' } },

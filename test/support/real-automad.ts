@@ -123,6 +123,10 @@ export async function serveAutomad(
       const response = await fetch(url + path, { redirect: 'manual' });
       return { status: response.status, html: await response.text() };
     },
+    /** Where a visitor is sent, if anywhere. */
+    async locationOf(path: string) {
+      return (await fetch(url + path, { redirect: 'manual' })).headers.get('location') ?? undefined;
+    },
     async close() {
       if (php.kill()) await once(php, 'exit');
       await sink.close();

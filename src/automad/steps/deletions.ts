@@ -15,8 +15,21 @@ import { isEntryOf, type RestoreStep, type TrashStep } from './trash-change.js';
 
 // Automad's trash forgets where a page came from; the journal knows for the pages that we deleted.
 
-/** Besides undos. The steps of other changes need not be read. */
-const MAY_DELETE = ['pages.delete', 'site.batch', 'site.sync', 'stage.release'];
+/** Besides undos. The steps of other changes need not be read. A page that takes a redirect's address deletes that. */
+const MAY_DELETE = [
+  'pages.create',
+  'pages.update',
+  'pages.batch_update',
+  'pages.publish',
+  'pages.move',
+  'pages.trash_restore',
+  'site.add_language',
+  'site.translate',
+  'pages.delete',
+  'site.batch',
+  'site.sync',
+  'stage.release',
+];
 
 export interface Deletion extends TrashStep {
   /** The change that made it, and its place among that change's steps. */

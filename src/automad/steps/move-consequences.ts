@@ -1,11 +1,14 @@
+import type { Step } from '../../changes/plan.js';
 import type { Consequence } from '../../changes/rehearsal.js';
 import type { Backend } from '../backend/backend.js';
+import { currentFields, type PageUrl } from '../model/document.js';
 import { filesFolder, type PageMove } from '../model/moves.js';
-import { lastSegment } from '../model/page-urls.js';
+import { childUrl, lastSegment } from '../model/page-urls.js';
 import { automadSlugOf } from '../model/slug.js';
 import type { Links, RelocatingStep } from './link-steps.js';
 import type { Rehearsed } from './site-step.js';
 import type { AutomadSite } from './site.js';
+import type { CreateStep } from './tree-steps.js';
 
 /** The name that a folder gets where the back end cannot keep its own. */
 export function storableName({ can }: Backend, name: string): string {
@@ -20,12 +23,35 @@ export function lostFolderName(backend: Backend, path: string): Consequence {
   };
 }
 
-export function moveConsequences({ backend }: AutomadSite, { from, to }: PageMove): Consequence[] {
-  const asks =
+/** What is said instead when the same change puts a redirect at the old URL. */
+export interface MoveConsequence extends Consequence {
+  ifRedirected?: { url: PageUrl; asks: string };
+}
+
+export function moveConsequences({ backend }: AutomadSite, { from, to }: PageMove): MoveConsequence[] {
+  const address: MoveConsequence =
     from.url === to.url
-      ? `The files of ${from.url} move to ${filesFolder(to)}, and their old addresses stop working.`
-      : `The page moves to ${to.url}, and its old URL, ${from.url}, stops working.`;
-  return [{ asks }, lostFolderName(backend, from.path)];
+      ? { asks: `The files of ${from.url} move to ${filesFolder(to)}, and their old addresses stop working.` }
+      : {
+          asks: `The page moves to ${to.url}, and its old URL, ${from.url}, stops working.`,
+          ifRedirected: {
+            url: from.url,
+            asks: `The page moves to ${to.url}, and ${from.url} redirects there.`,
+          },
+        };
+  return [address, lostFolderName(backend, from.path)];
+}
+
+/** The consequences of a change, in view of the redirects that its steps create. */
+export function inViewOfRedirects(consequences: MoveConsequence[], steps: Step[]): Consequence[] {
+  const redirects = new Set(
+    (steps as CreateStep[]).flatMap(({ kind, place, versions }) =>
+      kind === 'page-create' && currentFields(versions)['url'] ? childUrl(place.parent, place.name) : [],
+    ),
+  );
+  return consequences.map(({ ifRedirected, ...plain }) =>
+    ifRedirected && redirects.has(ifRedirected.url) ? { asks: ifRedirected.asks } : plain,
+  );
 }
 
 /** A move with the steps that follow from it. */

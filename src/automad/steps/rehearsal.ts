@@ -6,6 +6,7 @@ import { Overlay } from '../backend/overlay/overlay.js';
 import { relocated, relocationOf } from '../model/moves.js';
 import { CacheNote } from './cache-note.js';
 import { movedOn, type RelocatingStep } from './link-steps.js';
+import { inViewOfRedirects } from './move-consequences.js';
 import { overlaidDrafts } from './own-drafts.js';
 import { overlaidRecords } from './records.js';
 import { type OverlaidSite, showStep } from './show-step.js';
@@ -86,7 +87,7 @@ export class SiteRehearsal implements Rehearsal {
       behind && `Some links on ${behind.join(', ')} follow only once the waiting draft is published.`;
     return {
       steps: this.steps,
-      consequences: [...this.consequences, { asks: note }],
+      consequences: [...inViewOfRedirects(this.consequences, this.steps), { asks: note }],
       facts: {
         links_updated_in: all('links_updated_in'),
         references_updated_in: all('references_updated_in'),

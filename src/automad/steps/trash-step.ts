@@ -13,6 +13,7 @@ import {
 import { isWithin, refAfter } from '../model/moves.js';
 import type { PageSummary } from '../model/page-summary.js';
 import { lastSegment, parentUrl, urlAt } from '../model/page-urls.js';
+import { onlyForwards } from '../model/redirects.js';
 import { carriedAlong, isInTrash, latestDeletion, lineageOf, locationOf, movesSince } from './deletions.js';
 import { isReachable, namedPages } from './exposure.js';
 import { linksFromOutside } from './link-steps.js';
@@ -137,16 +138,20 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
       const modified = textOf(page.fields[':lastModified']) || undefined;
       const { title, live } = summary;
       const contents = await contentsOf(summary, below, scene);
+      const isRedirect = contents.pages.every(onlyForwards);
       // That takes a search of the whole site, which an undo is spared.
-      const users = scene.undone.length > 0 ? [] : await usersOfPage(site, summary, scene);
+      const users = scene.undone.length > 0 || isRedirect ? [] : await usersOfPage(site, summary, scene);
       const leaks = await wouldLeak(url, open);
       const notes = [...(await nameNote(summary, page)), ...(await filesNote(summary))];
       await scene.show(planned);
+      const goes = isRedirect
+        ? `The redirect of ${namedPages([url, ...below])} goes to the trash.`
+        : `${namedPages([url, ...below])} ${below.length > 0 ? 'go' : 'goes'} to the trash.`;
       const leak = `${url} cannot be made private first without touching its draft, so a restore or an undo makes it public at the top level for a moment.`;
       return {
         step: { ...planned, title, revision: revisionOf(page), below, modified, open, live, contents },
         consequences: [
-          { asks: `${namedPages([url, ...below])} ${below.length > 0 ? 'go' : 'goes'} to the trash.` },
+          { asks: goes },
           { asks: users.length > 0 ? `Links or files stop working in ${namedPages(users)}.` : undefined },
           { asks: leaks ? leak : undefined },
           lostFolderName(backend, summary.path),

@@ -6,6 +6,7 @@ import { planUndo } from '../../changes/undo.js';
 import { siteHealth, siteInfo } from '../features/pages/site-overview.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction, writeAction } from './declare.js';
+import { redirectsAction } from './redirects.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
@@ -31,6 +32,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
     }),
     ...searchActions,
     ...checkActions,
+    redirectsAction,
     readAction({
       name: 'history',
       description: 'Lists the changes made through Sitewright, newest first, with their ids for undo.',

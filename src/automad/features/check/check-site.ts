@@ -6,8 +6,10 @@ import { firstFew } from '../../../common/paging.js';
 import { sitePath, usualVersion, type Version } from '../../backend/rendering.js';
 import { SHARED_FOLDER } from '../../model/media-files.js';
 import type { PageSummary } from '../../model/page-summary.js';
+import { withoutRedirects } from '../../model/redirects.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { redirectRows } from '../redirects/redirect-pages.js';
 import { partsShownOn, readPages, readSiteWide } from './content.js';
 import { FailureCauses } from './failure-cause.js';
 import { Fixes } from './fixes.js';
@@ -55,7 +57,10 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
     backend.rendering.base(),
     backend.addresses(),
   ]);
-  const pages = await readPages(backend, version, summaries, url, call);
+  const content = new Map(
+    withoutRedirects([...summaries.values()]).map((page) => [page.url as string, page]),
+  );
+  const pages = await readPages(backend, version, content, url, call);
   const dashboard = sitePath(base, new URL(facts.dashboard || '/dashboard', base));
   const targets = new Targets(backend, summaries, addresses, [facts.feed, dashboard ?? '/dashboard'], call);
   const themes = await new Themes(site, siteWide).load(pages);
@@ -67,7 +72,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   const context = { version: await backend.version() };
   const isPage = (path: string): boolean =>
     summaries.has(path) && (version === 'draft' || summaries.get(path)!.live);
-  const listed = [...summaries.values()].filter((page) => isPage(page.url));
+  const listed = [...content.values()].filter((page) => isPage(page.url));
   const stored = new StoredRules(site, findings, targets, facts, siteWide, context, listed);
   const isWanted = (page?: PageSummary): boolean => !page || args.rendered?.has(page.url) !== false;
   const toRender = [];
@@ -91,6 +96,12 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   for (const { fault, place } of only && first ? themes.templateOf(first).errors : themes.errors)
     findings.add(fault, place);
   for (const { fault, place } of emptyListsOf(themes, listed)) findings.add(fault, place);
+  for (const { from, to, problem } of redirectRows([...summaries.values()]))
+    if (problem && (!url || url === from))
+      findings.add(
+        { rule: 'site/broken-redirect', message: `It redirects to ${to}. ${problem}` },
+        { url: from, field: 'url' },
+      );
   if (!only) stored.checkSiteWideDrafts();
   for (const { file, message } of only ? [] : await backend.unreadableFiles())
     findings.add({ rule: 'site/unreadable-file', message }, { file });

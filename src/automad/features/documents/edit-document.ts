@@ -22,6 +22,7 @@ import type { OpenDocument } from '../../steps/open-document.js';
 import { renameOf } from '../../steps/relocate.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { redirectedAway, type Visibility, visibilityOf } from '../../steps/visibility.js';
+import { namesInTheWay } from '../redirects/redirect-pages.js';
 import { withWorkingReferences } from './new-content.js';
 import { sideEffectsOf } from './side-effects.js';
 
@@ -51,7 +52,7 @@ async function renameOnPublishing(
   const name = textOf(fields['slug']);
   if (!isPage(ref) || ref === '/' || name === (readable(published)?.['slug'] ?? lastSegment(ref)))
     return undefined;
-  const taken = await site.backend.takenNames(parentUrl(ref));
+  const taken = await namesInTheWay(site, { parent: parentUrl(ref), name });
   const move = await renameOf(site, ref, name);
   if (move.from.path === move.to.path) return undefined;
   if (taken.includes(name))

@@ -8,6 +8,7 @@ import type { AutomadSite } from '../../steps/site.js';
 import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
 import { type Visibility, visibilityOf } from '../../steps/visibility.js';
 import { withWorkingReferences } from '../documents/new-content.js';
+import { namesInTheWay, refuseRedirectAsParent } from '../redirects/redirect-pages.js';
 import { mergePageFields, type PageValues, sentFields, slugOfTitle } from './page-fields.js';
 import { usualTemplate } from './templates.js';
 
@@ -60,6 +61,7 @@ export async function planCreate(
   const parent = pageUrl(given);
   const above = await site.backend.summary(parent, { recent: true });
   if (!above) throw await noSuchPage(site, parent);
+  await refuseRedirectAsParent(site, parent);
   const sent = sentFields(args);
   if (!('title' in sent)) throw new ToolError('VALIDATION', 'title is required.');
 
@@ -69,7 +71,7 @@ export async function planCreate(
   };
   const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
   const wanted = textOf(fields['slug']) || slugOfTitle(fields);
-  const name = freeName(wanted, await site.backend.takenNames(parent, { recent: true }));
+  const name = freeName(wanted, await namesInTheWay(site, { parent, name: wanted }, { recent: true }));
   if (name !== wanted) {
     const clash = `${childUrl(parent, wanted)} is taken`;
     if (fields['slug']) throw new ToolError('CONFLICT', `${clash}. Choose another slug, such as ${name}.`);

@@ -6,11 +6,13 @@ import { type PageUrl, textOf } from '../../model/document.js';
 import { moveTo } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { isBelow, lastSegment, parentUrl } from '../../model/page-urls.js';
+import { onlyForwards } from '../../model/redirects.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import { positionOf } from '../../steps/sibling-order.js';
 import type { AutomadSite } from '../../steps/site.js';
 import type { MoveStep, OrderStep } from '../../steps/tree-steps.js';
 import type { Visibility } from '../../steps/visibility.js';
+import { namesInTheWay, refuseRedirectAsParent } from '../redirects/redirect-pages.js';
 
 export interface MoveArguments {
   url: string;
@@ -44,9 +46,11 @@ function wantedOrder(
     ...new Set([...(layout ?? []).map(nameOf), ...children.map((child) => lastSegment(child.path))]),
   ];
   const name = lastSegment(page.path);
-  return position === undefined
-    ? order
-    : order.filter((other) => other !== name).toSpliced(position - 1, 0, name);
+  if (position === undefined) return order;
+  const others = order.filter((other) => other !== name);
+  const uncounted = new Set(children.filter(onlyForwards).map((child) => lastSegment(child.path)));
+  const next = others.filter((other) => !uncounted.has(other))[position - 1];
+  return others.toSpliced(next === undefined ? others.length : others.indexOf(next), 0, name);
 }
 
 function orderSteps(
@@ -91,11 +95,12 @@ export async function planMove(
     };
   }
 
+  await refuseRedirectAsParent(site, parent);
   const move = moveTo(page, target, await backend.version());
   const name = lastSegment(move.to.path);
   const arrived = { ...page, path: move.to.path };
   const movesTo = move.to.url;
-  if ((await backend.takenNames(parent, RECENT)).includes(name)) {
+  if ((await namesInTheWay(site, { parent, name }, RECENT)).includes(name)) {
     throw new ToolError(
       'CONFLICT',
       `The name ${name} is taken or reserved under ${parent}. Update the slug of ${url} first, then move it.`,
@@ -114,7 +119,10 @@ export async function planMove(
   return {
     summary: `Move ${url} to ${movesTo}`,
     target: url,
-    steps: [step, ...orderSteps(parent, [...siblings, arrived], arrived, args)],
+    steps: [
+      step,
+      ...orderSteps(parent, [...siblings.filter((other) => other.url !== movesTo), arrived], arrived, args),
+    ],
     async reply([done]): Promise<MoveReply> {
       const moved = await backend.summary(done?.kind === 'page-move' ? done.movesTo : movesTo, RECENT);
       const why = target.live ? undefined : `Visitors cannot reach ${parent}.`;

@@ -17,6 +17,7 @@ import {
 } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow, lastSegment } from '../../model/page-urls.js';
+import { withoutRedirects } from '../../model/redirects.js';
 import { noSuchPage, type OpenDocument, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 
@@ -96,7 +97,7 @@ export async function listPages(args: ListArguments, site: AutomadSite): Promise
   const all = await site.backend.listPages();
   if (!all.some((page) => page.url === root)) throw await noSuchPage(site, root);
   const tag = args.tag?.normalize().toLowerCase();
-  const pages = all.filter(
+  const pages = withoutRedirects(all).filter(
     (page) =>
       (isBelow(page.url, root) || (page.url === root && args.context === undefined)) &&
       depthOf(page.url) - depthOf(root) <= (args.depth ?? Infinity) &&

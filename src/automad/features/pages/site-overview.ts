@@ -7,6 +7,7 @@ import { plainTextOf } from '../../content/plain-text.js';
 import { textOf } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';
+import { withoutRedirects } from '../../model/redirects.js';
 import type { AutomadSettings } from '../../model/settings.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { errorAt } from '../../steps/switch-check-step.js';
@@ -25,6 +26,7 @@ export interface SiteInfo extends TemplateOverview {
   write_mode: WriteMode;
   dashboard: string;
   pages: number;
+  redirects?: number;
   top_level: string[];
   languages?: string[];
   theme: string;
@@ -84,7 +86,8 @@ async function describeTemplates(
 }
 
 export async function siteInfo(site: AutomadSite): Promise<SiteInfo> {
-  const [facts, pages] = await Promise.all([site.backend.facts(), site.backend.listPages()]);
+  const [facts, all] = await Promise.all([site.backend.facts(), site.backend.listPages()]);
+  const pages = withoutRedirects(all);
   const sections = pages.filter((page) => depthOf(page.url) === 1).slice(0, MOST_NAMED + 1);
   const labelOf = ({ url }: PageSummary): string => {
     const below = pages.filter((page) => isBelow(page.url, url)).length;
@@ -97,6 +100,7 @@ export async function siteInfo(site: AutomadSite): Promise<SiteInfo> {
     write_mode: site.settings.writeMode,
     dashboard: facts.dashboard,
     pages: pages.length,
+    redirects: all.length - pages.length || undefined,
     top_level: sections
       .slice(0, MOST_NAMED)
       .map(labelOf)

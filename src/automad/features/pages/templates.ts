@@ -2,6 +2,7 @@ import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
 import type { SiteFacts } from '../../backend/documents.js';
 import type { PageUrl } from '../../model/document.js';
+import { withoutRedirects } from '../../model/redirects.js';
 import type { AutomadSite } from '../../steps/site.js';
 
 export interface TemplateChoice {
@@ -50,7 +51,7 @@ export async function chooseTemplate(
 /** A new page looks like most of its siblings, or else like its parent. */
 export async function usualTemplate(site: AutomadSite, parent: PageUrl): Promise<TemplateChoice> {
   const facts = await site.backend.facts({ recent: true });
-  const siblings = await site.backend.children(parent, { recent: true });
+  const siblings = withoutRedirects(await site.backend.children(parent, { recent: true }));
   const counts = new Map<string, number>();
   for (const { template } of siblings) counts.set(template, (counts.get(template) ?? 0) + 1);
   const models = siblings.toSorted((a, b) => (counts.get(b.template) ?? 0) - (counts.get(a.template) ?? 0));

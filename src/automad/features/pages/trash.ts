@@ -12,6 +12,7 @@ import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { descendants, type RestoreStep, type TrashStep } from '../../steps/trash-change.js';
 import { keptNameNote } from '../../steps/way-back.js';
+import { namesInTheWay } from '../redirects/redirect-pages.js';
 
 export interface DeleteReply {
   ok: true;
@@ -113,10 +114,8 @@ export async function planRestore(
       `Its former parent ${parent} is gone. Restore that first, or pass target_url.`,
     );
   }
-  const name = freeName(
-    former?.name ?? lastSegment(page.path),
-    await site.backend.takenNames(parent, { recent: true }),
-  );
+  const wanted = former?.name ?? lastSegment(page.path);
+  const name = freeName(wanted, await namesInTheWay(site, { parent, name: wanted }, { recent: true }));
   const url = urlAt(parent, name, await site.backend.version());
   const position = { parent, name, next: former?.parent === parent ? former.next : null };
   const known = {

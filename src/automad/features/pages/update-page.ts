@@ -5,11 +5,13 @@ import { freeName, slugOf } from '../../model/slug.js';
 import { claimPage, type OpenDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { type DocumentEdit, editDocument, type EditPlan, editPlan } from '../documents/edit-document.js';
+import { namesInTheWay } from '../redirects/redirect-pages.js';
 import { mergePageFields, type PageValues, sentFields, slugOfTitle } from './page-fields.js';
 
 export interface UpdateArguments extends PageValues {
   url: string;
   publish?: boolean;
+  redirect?: boolean;
   expected_revision?: string;
   /** The same, by the name that it has in the reply of get. */
   revision?: string;
@@ -39,7 +41,9 @@ async function slugAfter(
   if (wanted === old || wanted === lastSegment(page.ref)) return wanted;
   const parent = parentUrl(page.ref);
   const claimedHere = [...claimed].filter((url) => parentUrl(url) === parent).map(lastSegment);
-  const taken = (await site.backend.takenNames(parent)).filter((name) => name !== lastSegment(page.ref));
+  const taken = (await namesInTheWay(site, { parent, name: wanted })).filter(
+    (name) => name !== lastSegment(page.ref),
+  );
   const slug = freeName(wanted, [...taken, ...claimedHere]);
   if (slug !== wanted && !follows)
     throw new ToolError(
@@ -70,8 +74,11 @@ export async function pageUpdate(
     fields['slug'] !== page.fields['slug']
       ? childUrl(parentUrl(page.ref), textOf(fields['slug']))
       : undefined;
-  if (newUrl && !edit.move) notes.push(`The page moves to ${newUrl} when it is published.`);
-  const follows = newUrl && !('slug' in sent);
+  if (newUrl && !edit.move)
+    notes.push(
+      `The page moves to ${newUrl} when it is published.${args.redirect ? ' Pass redirect: true to publish as well: none is made before.' : ''}`,
+    );
+  const follows = newUrl && !('slug' in sent) && !args.redirect;
   return {
     edit,
     notes,

@@ -13,6 +13,7 @@ import {
   readable,
   stateOf,
 } from '../../model/document.js';
+import { isBareRedirect } from '../../model/redirects.js';
 import { readDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { type CaptionHit, findInCaptions } from './captions.js';
@@ -82,7 +83,9 @@ export async function scan(
   ]);
   const documents = [
     ...refs.flatMap((ref, at) => (others[at] ? { ref, document: others[at] } : [])),
-    ...pages.map((page) => ({ ref: page.url, document: page })),
+    ...pages.flatMap((page) =>
+      place === 'text' && isBareRedirect(page) ? [] : { ref: page.url, document: page },
+    ),
   ];
   const texts = documents.map(({ document }) => textsOf(document.fields, place, { version }));
   const links = documents.map(({ document }) =>

@@ -1,0 +1,71 @@
+import { ToolError } from '../../../common/errors.js';
+import { pageOf } from '../../../common/paging.js';
+import { type Freshness, RECENT } from '../../backend/documents.js';
+import type { PageUrl } from '../../model/document.js';
+import { extensionOf } from '../../model/media-files.js';
+import { isWithin } from '../../model/moves.js';
+import type { PageSummary } from '../../model/page-summary.js';
+import { childUrl } from '../../model/page-urls.js';
+import { endOfChain, onlyForwards, pageOfTarget, redirectsAmong } from '../../model/redirects.js';
+import type { AutomadSite } from '../../steps/site.js';
+import type { Redirect } from './plan-redirects.js';
+
+/** The redirect at a URL and those below it. None where a page is, or nothing. */
+export async function redirectsAt({ backend }: AutomadSite, url: PageUrl): Promise<PageSummary[]> {
+  const page = await backend.summary(url, RECENT);
+  if (!page || !onlyForwards(page)) return [];
+  const subtree = (await backend.listPages(RECENT)).filter((other) => isWithin(other.url, url));
+  return subtree.every(onlyForwards) ? subtree : [];
+}
+
+/** The names that a page which wants `name` cannot have. A redirect gives its own up, by `withRedirects`. */
+export async function namesInTheWay(
+  site: AutomadSite,
+  { parent, name }: { parent: PageUrl; name: string },
+  freshness?: Freshness,
+): Promise<string[]> {
+  const taken = await site.backend.takenNames(parent, freshness);
+  const givesWay = taken.includes(name) && (await redirectsAt(site, childUrl(parent, name))).length > 0;
+  return givesWay ? taken.filter((other) => other !== name) : taken;
+}
+
+export async function refuseRedirectAsParent(site: AutomadSite, parent: PageUrl): Promise<void> {
+  const [page] = await redirectsAt(site, parent);
+  if (page)
+    throw new ToolError(
+      'VALIDATION',
+      `${parent} is only a redirect to ${page.redirect}. Pass a page as target_url.`,
+    );
+}
+
+export interface RedirectRow extends Redirect {
+  problem?: string;
+}
+
+/** All redirects, each with what edits by hand have broken about it. */
+export function redirectRows(all: PageSummary[]): RedirectRow[] {
+  const pages = new Map(all.map((page) => [page.url, page]));
+  return redirectsAmong(all).map(({ url: from, redirect }) => {
+    const to = redirect!;
+    const end = endOfChain(to, (url) => pages.get(url)?.redirect);
+    const url = end && pageOfTarget(end);
+    if (!end) return { from, to, problem: 'It leads into a loop.' };
+    if (url && (pages.has(url) ? !pages.get(url)!.live : !extensionOf(url)))
+      return { from, to, problem: `Visitors cannot reach ${url}.` };
+    return { from, to, problem: end === to ? undefined : `It takes a detour. Set its url to ${end}.` };
+  });
+}
+
+export interface RedirectList {
+  total: number;
+  redirects: RedirectRow[];
+  next?: number;
+}
+
+export async function listRedirects(
+  { offset, limit }: { offset?: number; limit?: number },
+  site: AutomadSite,
+): Promise<RedirectList> {
+  const { total, items, next } = pageOf(redirectRows(await site.backend.listPages()), offset, limit);
+  return { total, redirects: items, next };
+}

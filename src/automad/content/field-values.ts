@@ -109,7 +109,8 @@ export function shownFields(
 ): Fields {
   const shown: Fields = {};
   for (const [name, value] of Object.entries(asStored(fields))) {
-    if (!name.startsWith(':') && !omit.includes(name)) shown[name] = shownValue(name, value, format, context);
+    if (kindOfField(name) !== 'internal' && !omit.includes(name))
+      shown[name] = shownValue(name, value, format, context);
   }
   return shown;
 }

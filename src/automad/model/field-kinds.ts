@@ -47,7 +47,7 @@ const PREFIXES: Prefix[] = [
 
 /** Automad's reserved names, and the names that say more than their prefix. They come first. */
 const NAMES: [RegExp, FieldKind][] = [
-  [/^:/, 'internal'],
+  [/^:|^tagsOfTranslat/, 'internal'],
   [/^components$/, 'components'],
   [/^title$/, 'title'],
   [/^tags$/, 'tags'],

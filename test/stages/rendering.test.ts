@@ -97,7 +97,7 @@ describe.skipIf(!newestInstall).each(targets)('a stage drawn for $name', (target
 
   it('never lets a draft stand in for the published version', async () => {
     const published = await html('/about', { version: 'published' });
-    expect(published).toMatch(/Who we are[^]*Text of About\./);
+    expect(published).toMatch(/Who we are[^]*Text of About\.[^]*New footer/);
     expect(published).not.toContain('Secret plan');
     expect(await html('/about')).toContain('Secret plan');
   });
@@ -148,6 +148,7 @@ describe.skipIf(!newestInstall).each(targets)('a stage drawn for $name', (target
     await write('theme.scaffold', { name: 'Fresh', theme: 'acme/fresh' });
     await write('theme.activate', { theme: 'acme/fresh', template: 'page' });
     expect(await html('/')).toContain('/packages/acme/fresh/');
+    expect(await html('/about', { version: 'published' })).toContain('/packages/acme/fresh/');
   });
 
   it('has written nothing into the local install', () => {

@@ -48,10 +48,11 @@ describe.each(withoutAutomad)('a review without pictures, on $name', (target) =>
       'Contact /contactKept, but no longer public',
       'Second /blog/secondDeleted',
     ]);
-    expect(texts('.group.moved li')).toEqual(['First /firstWas /blog/first']);
+    expect(texts('.group.moved li')).toEqual(['First /firstWas /blog/first, which stops working']);
+    expect(texts('.group.moved .aside')).toEqual(['Links to what has moved are updated on 1 page.']);
     expect(texts('.group.unseen li p')).toEqual(['Saved as a draft']);
     expect(texts('.group.site li').join()).toMatch(
-      /Shared by all pages,Setting: feed enabledFrom on to off,Links.*1 page/,
+      /Shared by all pages,Setting: feed enabledFrom on to off$/,
     );
     expect([section('About').texts('del'), section('About').texts('ins')]).toEqual([['Text'], ['Story']]);
     expect(section('Shared by all pages').texts('ins')).toEqual(['words']);

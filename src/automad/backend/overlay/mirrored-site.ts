@@ -167,13 +167,18 @@ export class MirroredSite implements Renderer {
     const look = isPage(ref)
       ? (await overlay.publishedLooks()).get(ref)
       : { theme: (await overlay.facts()).publishedTheme };
-    const shown = Object.entries(rendered ?? {}).map(([name, value]) => [
+    const shown = Object.entries(rendered ?? {}).map(([name, value]): [string, unknown] => [
       name,
       kindOfField(name) === 'blocks'
         ? { blocks: [{ id: 'rendered', type: 'raw', data: { code: textOf(value) }, tunes: [] }] }
         : value,
     ]);
     if (ref === 'components') return { components: [] };
-    return { ...Object.fromEntries(shown), ...look, ...(isPage(ref) && !rendered && { private: true }) };
+    // Shared values show through on a page, and must not become its own: the stage may change them.
+    const shared = isPage(ref) ? (await overlay.onSite('shared'))!.fields : {};
+    const own = [...shown, ...Object.entries(look ?? {})].filter(
+      ([name]) => name in fields || !(name in shared),
+    );
+    return { ...Object.fromEntries(own), ...(isPage(ref) && !rendered && { private: true }) };
   }
 }

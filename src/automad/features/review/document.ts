@@ -48,12 +48,11 @@ function itemMarkup({ title, where, notes, subject }: Item, anchors: Anchors): M
   </li>`;
 }
 
-function groupMarkup({ kind, total, items }: Group, anchors: Anchors): Markup {
+function groupMarkup({ kind, total, items, note }: Group, anchors: Anchors): Markup {
   const rows = items.map((item) => itemMarkup(item, anchors));
   const open = total > OPEN_ITEMS + 2 ? OPEN_ITEMS : total;
   return markup`<section class="group ${kind}">
     <h2>${HEADINGS[kind]} <span class="count">${total}</span></h2>
-    ${kind === 'conflict' && markup`<p class="aside">Nothing can be released until these are settled. The pictures show what was prepared here.</p>`}
     <ul>${rows.slice(0, open)}</ul>
     ${
       total > open &&
@@ -61,6 +60,7 @@ function groupMarkup({ kind, total, items }: Group, anchors: Anchors): Markup {
         <ul>${rows.slice(open)}${total > rows.length && markup`<li><p>${total - rows.length} more are not listed.</p></li>`}</ul>
       </details>`
     }
+    ${note && markup`<p class="aside">${note}</p>`}
   </section>`;
 }
 

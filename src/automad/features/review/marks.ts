@@ -29,10 +29,10 @@ export interface Band {
   height: number;
 }
 
-function areNear(a: Box, b: Box): boolean {
+function areNear(a: Box, b: Box, across: number): boolean {
   const apart = (start: number, size: number, other: number, otherSize: number): number =>
     Math.max(start - other - otherSize, other - start - size);
-  return apart(a.x, a.width, b.x, b.width) < NEAR && apart(a.y, a.height, b.y, b.height) < NEAR;
+  return apart(a.x, a.width, b.x, b.width) < across && apart(a.y, a.height, b.y, b.height) < NEAR;
 }
 
 function around(a: Mark, b: Mark): Mark {
@@ -41,11 +41,12 @@ function around(a: Mark, b: Mark): Mark {
   return { x, y, width: right - x, height: bottom - y, is: a.is === b.is ? a.is : 'changed' };
 }
 
-function merged(marks: Mark[]): Mark[] {
+/** `across` is how far apart two marks may lie side by side. */
+function merged(marks: Mark[], across: number = NEAR): Mark[] {
   const result: Mark[] = [];
   for (let mark of marks.toSorted((a, b) => a.y - b.y)) {
     const joins = (other: Mark): boolean =>
-      (other.is === 'place') === (mark.is === 'place') && areNear(other, mark);
+      (other.is === 'place') === (mark.is === 'place') && areNear(other, mark, across);
     for (let at; (at = result.findIndex(joins)) >= 0;) mark = around(result.splice(at, 1)[0]!, mark);
     if (result.push(mark) > MOST_MARKS) break;
   }
@@ -79,8 +80,9 @@ export function compare(before: Layout, after: Layout): Comparison {
         ['before', 'after', 'removed'],
         ['after', 'before', 'added'],
       ] as const) {
-        for (const piece of run[side])
-          marks[side].push(marked(piece, run[other].length > 0 ? 'changed' : alone));
+        const own = run[side].map((piece) => marked(piece, run[other].length > 0 ? 'changed' : alone));
+        // The cells of a row are one change, however wide the table is.
+        marks[side].push(...merged(own, Infinity));
         const neighbour =
           run[side].length === 0 && (runs[index - 1]?.[side].at(-1) ?? runs[index + 1]?.[side][0]);
         if (neighbour)

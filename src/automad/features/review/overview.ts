@@ -1,6 +1,5 @@
 import type { Finding } from '../../../audit/findings.js';
 import { type PageUrl, samePublished, textOf } from '../../model/document.js';
-import { lastSegment, parentUrl } from '../../model/page-urls.js';
 import type { Conflict } from '../stages/conflicts.js';
 import type { Outcome, PageOutcome } from '../stages/outcome.js';
 import type { StagedSite } from '../stages/staged-site.js';
@@ -43,6 +42,7 @@ export interface Group {
   total: number;
   /** At most the first `MOST_ITEMS`. */
   items: Item[];
+  note?: string;
 }
 
 interface Facts {
@@ -76,13 +76,6 @@ async function conflictItem({ staged }: Facts, { place, stage, site, problem }: 
     where: (after ?? before)?.url ?? keys.join(', '),
     notes: problem ? [problem] : ['Someone has changed the same place in the meantime.', ...sides],
   };
-}
-
-function isCarried({ before, after }: PageOutcome, moves: Map<string, string>): boolean {
-  return (
-    moves.get(parentUrl(before!.url)) === parentUrl(after!.url) &&
-    lastSegment(before!.url) === lastSegment(after!.url)
-  );
 }
 
 function settingText(value: unknown): string {
@@ -151,6 +144,8 @@ export async function overviewOf(facts: Facts): Promise<Group[]> {
   const { pages } = outcome;
 
   await add('conflict', conflicts, (conflict) => conflictItem(facts, conflict));
+  if (groups[0])
+    groups[0].note = 'Nothing can be released until this is settled. Below is what was prepared here.';
   await add('problem', findings.added, problemItem);
   await add('public', withReason('public'), (subject) => subjectItem(subject, draftNote(subject)));
   await add(
@@ -170,13 +165,10 @@ export async function overviewOf(facts: Facts): Promise<Group[]> {
     ({ versions: v }) => v?.before?.draft && !v.after.draft && samePublished(v.before, v.after),
   );
   const moved = pages.filter(({ before, after }) => before && after && before.url !== after.url);
-  const moves = new Map(moved.map(({ before, after }) => [before!.url, after!.url]));
-  await add('moved', moved, (page) =>
-    pageItem(
-      page,
-      `Was ${page.before!.url}${isCarried(page, moves) ? '; it goes along with the page above it' : ''}`,
-    ),
-  );
+  await add('moved', moved, async (page) => {
+    const isInUse = await staged.overlay.summary(page.before!.url);
+    return pageItem(page, `Was ${page.before!.url}${isInUse ? '' : ', which stops working'}`);
+  });
   const edited = withReason('changed').filter(({ ref }) => ref.startsWith('/'));
   await add('changed', edited, (subject) => subjectItem(subject, draftNote(subject)));
   await add('site', siteItems(facts), (item) => item);
@@ -194,9 +186,10 @@ export async function overviewOf(facts: Facts): Promise<Group[]> {
     };
   });
   const relinked = pages.filter(({ isEdited, versions }) => versions && !isEdited).length;
-  await add('site', relinked > 0 ? [relinked] : [], (count) => ({
-    title: `Links to what has moved are updated on ${counted(count, 'page')}`,
-  }));
+  const links = `Links to what has moved are updated on ${counted(relinked, 'page')}.`;
+  const moves = groups.find(({ kind }) => kind === 'moved');
+  if (moves && relinked > 0) moves.note = links;
+  else if (relinked > 0) await add('site', [{ title: links }], (item) => item);
   await add('unseen', withReason('unseen'), (subject) => subjectItem(subject, unseenNote(subject)));
   await add('unseen', dropped, (page) => pageItem(page, 'Its waiting draft is thrown away'));
   await add('solved', findings.removed, problemItem);

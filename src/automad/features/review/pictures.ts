@@ -25,6 +25,7 @@ export type Views = Record<'before' | 'after', View>;
 
 export interface Pictures {
   shots?: Shots;
+  isStuck?: true;
   /** What visitors get in place of the page, such as an error. */
   instead: BeforeAndAfter<string>;
 }
@@ -104,7 +105,7 @@ async function picturesOf(subject: Subject, views: Views, camera: Camera): Promi
   const shots = await Promise.race([camera.take(drawn), timeout]).catch(() => undefined);
   if (shots) return { shots, instead };
   camera.reset();
-  return { instead: { after: 'This page did not finish loading in a browser.' } };
+  return { instead: { after: 'This page did not finish loading in a browser.' }, isStuck: true };
 }
 
 /**

@@ -16,7 +16,7 @@ import { type Review, reviewDocument } from './document.js';
 import { Thumbnailer } from './files.js';
 import { type FindingChanges, findingChanges } from './findings.js';
 import { formattedContent } from './formatted.js';
-import { counted } from './markup.js';
+import { limitsOf } from './limits.js';
 import { effectsInWords, overviewOf } from './overview.js';
 import { passagesOf } from './passages.js';
 import { openViews, type Pictures, type Sites, takePictures, type Views, worthPictures } from './pictures.js';
@@ -132,28 +132,8 @@ async function reviewOf(
   for (const subject of kept)
     sections.push(await sectionOf(subject, taken.get(subject), context, thumbnailer));
 
-  const unpictured = kept.filter(
-    (one) => one.ref.startsWith('/') && !one.inOthersDraft && !taken.has(one),
-  ).length;
-  const templates = subjects.filter((one) => one.reason === 'sample' && !taken.has(one)).length;
-  const hosts = firstFew([...new Set([...taken.values()].flatMap(({ shots }) => shots?.blocked ?? []))], 4);
-  const components = taken.size > 0 && hidesPublished((await staged.overlay.read('components'))!);
-  const limits = [
-    noPictures &&
-      `${taken.size > 0 ? 'Some pictures are missing' : 'There are no pictures, so pages are shown as text, without the design of the site'}. ${noPictures}`,
-    !noPictures &&
-      unpictured > 0 &&
-      `To keep this file small, ${counted(unpictured, 'page is', 'pages are')} shown as text, without pictures.`,
-    worthShowing.length > kept.length &&
-      `${counted(worthShowing.length - kept.length, 'further page is', 'further pages are')} only counted above, and not shown.`,
-    !noPictures &&
-      templates > 0 &&
-      `${counted(templates, 'further page layout has', 'further page layouts have')} no example.`,
-    findings.rendered !== undefined &&
-      `The content of all pages was checked for problems, but ${findings.rendered > 0 ? `only ${findings.rendered}` : 'none'} of them as visitors get them.`,
-    hosts && `The pictures lack what pages load from elsewhere: ${hosts.join(', ')}.`,
-    components && 'The pictures may lack reused sections, because a draft hides their public version.',
-  ];
+  const hidesComponents = hidesPublished((await staged.overlay.read('components'))!);
+  const unshown = worthShowing.length - kept.length;
   return {
     sitename,
     time: new Date(),
@@ -161,7 +141,14 @@ async function reviewOf(
     groups,
     files: { total: outcome.files.length, shown },
     sections,
-    limits: limits.filter((limit) => typeof limit === 'string'),
+    limits: limitsOf({
+      subjects,
+      sections,
+      unshown,
+      noPictures,
+      rendered: findings.rendered,
+      hidesComponents,
+    }),
     findings,
   };
 }
@@ -178,6 +165,7 @@ export function reviewStage(
     // Both sides are drawn in the same way and from the same reads, so that only the stage sets them apart.
     const before = await StagedSite.open(after.base, new StageLog(stage, ''), after.blobs, { age: 'asked' });
     const review = await reviewOf({ before, after }, conflicts, call).finally(() => before.close());
+    call.signal.throwIfAborted();
     const html = reviewDocument({ ...review, stage: stage.name });
     const { path, view } = storeReview(site.settings.stateFolder, stage.name, html);
     const { added, removed } = review.findings;

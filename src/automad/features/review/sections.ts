@@ -122,16 +122,17 @@ function picturesOf({ subject }: Section, { shots, instead }: Pictures, id: stri
     return { before: one('before'), after: one('after') };
   };
   if (!shots) return markup`<div class="pair">${pair(subject, on('computer', undefined))}</div>`;
+  const isSame = shots.desktop.differs === 'not' && shots.mobile.differs === 'not';
   const panel = (device: Device, name: string): Markup => {
-    const note = DIFFERS[shots[device].differs];
+    const note = !isSame && DIFFERS[shots[device].differs];
     return markup`<div class="panel ${device}">
       ${note && markup`<p class="aside">${note}</p>`}
       <div class="pair">${pair(subject, on(name, shots[device]))}</div>
     </div>`;
   };
-  // A page that only comes or goes has room for both devices side by side.
-  if (!subject.before || !subject.after)
-    return markup`<div class="both">${panel('desktop', 'computer')}${panel('mobile', 'phone')}</div>`;
+  // With one picture for each device, there is room for both side by side.
+  if (!subject.before || !subject.after || isSame)
+    return markup`${isSame && markup`<p class="aside">${DIFFERS.not}</p>`}<div class="both">${panel('desktop', 'computer')}${panel('mobile', 'phone')}</div>`;
   const hasMarks = [shots.desktop, shots.mobile].some((both) =>
     SIDES.some((side) => both[side]?.marks.length),
   );

@@ -36,6 +36,7 @@ h1::first-letter { text-transform: uppercase }
 .group h2 { font-size: 15px; color: var(--tone); margin-bottom: 4px }
 .group li { padding: 7px 0 } .group li:last-child { padding-bottom: 0 }
 .group li + li, .group details li { border-top: 1px solid var(--line) }
+.group > .aside { margin-top: 8px }
 .group li p { color: var(--soft); font-size: 14px }
 .group .where { display: inline-block } .group li > :first-child { margin-right: 4px }
 .group.conflict, .group.problem { border-color: color-mix(in srgb, var(--tone) 45%, transparent); background: color-mix(in srgb, var(--tone) 5%, var(--card)) }
@@ -106,7 +107,7 @@ footer { margin-top: 40px }
 @media (max-width: 640px) {
   .change { grid-template-columns: minmax(0, 1fr) }
   .desktop .pair, article > .pair { flex-direction: column; align-items: stretch }
-  .both { grid-template-columns: minmax(0, 1280fr) minmax(0, 390fr); gap: 8px }
+  .both { grid-template-columns: minmax(0, 1fr); gap: 0 } .both .mobile figure { max-width: 260px }
 }
 @media print {
   * { print-color-adjust: exact } .controls { display: none } .pictures .panel { display: block !important; margin-bottom: 12px } .band, .group { break-inside: avoid }

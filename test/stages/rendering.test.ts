@@ -114,6 +114,12 @@ describe.skipIf(!newestInstall).each(targets)('a stage drawn for $name', (target
     expect(downloads).toEqual(site.proxy ? ['/pages/photo/grey.png'] : []);
   });
 
+  it('gives a gallery its real images', async () => {
+    await write('pages.update', { url: '/blog/custom', fields: { '+main': '::gallery {"files":["/pages/contact/map.png"]}' } });
+    expect(decodeURIComponent(/data="([^"]+)"/.exec(await html('/blog/custom'))![1]!)).toMatch(/"width":200,"height":100/);
+    await write('site.undo', {});
+  });
+
   it.skipIf(!hasBrowser)('draws a replaced image, and the old one after an undo', async () => {
     expect(await greyAt('/blog/photo')).toBe(50);
     await write('media.upload', {

@@ -77,6 +77,18 @@ describe.each(targets)('the pictures of a review, for $name', { timeout: 120_000
     expect(await Promise.all(greys)).toEqual([50, 200]);
   });
 
+  it('shows one page for each template after a shared change, and prefers one that has it', async () => {
+    const agent = await start();
+    await agent.call('shared.set_component', { name: 'Offer', content: 'Half price' });
+    const [{ id }] = (await agent.call('shared.components')).components;
+    await agent.call('pages.edit', { url: '/blog/custom', append: `::component {"id":"${id}"}` });
+    await stageAll(agent, [['shared.set_component', { name: 'Offer', content: 'Full price' }]]);
+    const { texts, section } = await review(agent);
+    expect(texts('article h3')).toEqual(['Reused sections', 'Home', 'A Post With Its Own Slug']);
+    expect(section('Home').texts('.aside')).toContain('This page looks the same afterwards.');
+    expect(section('A Post With Its Own Slug').values('.desktop .after .mark', 'class')).toEqual(['mark changed']);
+  });
+
   if (target.store === 'api') return;
 
   it('shows one page for each template after a change of the theme, and the error of one that breaks', async () => {

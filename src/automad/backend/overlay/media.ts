@@ -27,6 +27,8 @@ export type FileOwner = OverlayPage | undefined;
 export class OverlayMedia implements MediaStore {
   readonly changes = new Map<FileOwner, Map<string, FileChange>>();
   private readonly listings = new Map<FileOwner, Promise<MediaFile[]>>();
+  /** What `listAll` has been told, by the URL on the site. */
+  private readonly stamped = new Map<PageUrl | undefined, Promise<StampedFile[]>>();
   private readonly readers = new WeakMap<MediaFile, OverlaidBytes['read']>();
 
   constructor(
@@ -77,21 +79,33 @@ export class OverlayMedia implements MediaStore {
   }
 
   async listAll(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]> {
-    if (this.changes.size === 0 && this.tree.touched.size === 0) return this.base.listAll(pages);
+    if (this.changes.size === 0 && this.tree.touched.size === 0) return this.allOnSite(pages);
     const owners = pages.map((page) => page && this.tree.at(page.url));
     const rows = await Promise.all(owners.map(async (owner) => owner?.siteUrl && this.tree.rowOf(owner)));
     const asOnSite = [...pages.keys()].filter(
       (at) => !this.changes.has(owners[at]) && (!pages[at] || rows[at]),
     );
-    const listed = await this.base.listAll(asOnSite.map((at) => rows[at]));
+    const listed = await this.allOnSite(asOnSite.map((at) => rows[at]));
     const known = new Map(asOnSite.map((at, index) => [at, listed[index]]));
     return Promise.all(pages.map(async (page, at) => known.get(at) ?? this.list(page?.url)));
+  }
+
+  private allOnSite(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]> {
+    const unlisted = pages.filter((page) => !this.stamped.has(page?.url));
+    const listed = this.base.listAll(unlisted);
+    for (const [at, page] of unlisted.entries())
+      this.stamped.set(
+        page?.url,
+        listed.then((all) => all[at]!),
+      );
+    return Promise.all(pages.map((page) => this.stamped.get(page?.url)!));
   }
 
   async names(page?: PageLocation): Promise<string[]> {
     const owner = page && this.tree.at(page.url);
     const row = owner?.siteUrl && (await this.tree.rowOf(owner));
-    if (!this.changes.has(owner) && (!page || row)) return this.base.names(row);
+    if (!this.changes.has(owner) && (!page || row))
+      return (await this.stamped.get(row?.url))?.map(({ name }) => name) ?? this.base.names(row);
     return (await this.list(page?.url)).map(({ name }) => name);
   }
 

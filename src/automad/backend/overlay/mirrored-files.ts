@@ -97,7 +97,8 @@ export class MirroredFiles {
 
   private async fetchPhotosIn(html: string): Promise<void> {
     const photos = [...this.awaited.keys()].filter((path) => PHOTO_TYPES.includes(extensionOf(path)));
-    const names = new Set(html.match(/(?<=\/)[a-z0-9-]+(?=\.)/g));
+    // Galleries name their images in percent-encoded JSON.
+const names = new Set(html.match(/(?<=\/|%2F)[a-z0-9-]+(?=\.)/g));
     const shown = photos.filter((path) => names.has(posix.parse(path).name));
     if (shown.length > 0) await this.fetch(this.round < MOST_ROUNDS ? shown : photos);
   }
@@ -133,7 +134,7 @@ export class MirroredFiles {
       }
       if (!changes) return;
     }
-    for (const file of await media.list(page?.url)) {
+    for (const file of (await media.listAll([page]))[0]!) {
       if (isLocal && !changes?.has(file.name)) continue;
       const [path, type] = [folder + file.name, extensionOf(file.name)];
       if (file.caption) this.entries.set(`${path}.caption`, written(file.caption));

@@ -3,7 +3,15 @@ import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import type { Backend } from '../../backend/backend.js';
 import type { Renderer } from '../../backend/rendering.js';
-import { hidesPublished, type PageUrl } from '../../model/document.js';
+import {
+  type Fields,
+  hidesPublished,
+  type PageUrl,
+  readable,
+  sameContent,
+  type Versions,
+} from '../../model/document.js';
+import { kindOfField } from '../../model/field-kinds.js';
 import { siteWith } from '../../steps/site.js';
 import { checkSite } from '../check/check-site.js';
 import type { Outcome } from '../stages/outcome.js';
@@ -27,6 +35,19 @@ function identity(
   url?: string,
 ): string {
   return JSON.stringify([rule, url, document, component, field, theme, file, line ? '' : message]);
+}
+
+/** Only then are the rules worth their time that need a browser, such as that on contrast. */
+function changesLook({ themeFiles, siteWide }: Outcome): boolean {
+  const lookOf = ({ published }: Versions): Fields =>
+    Object.fromEntries(
+      Object.entries(readable(published) ?? {}).filter(([name]) =>
+        ['setting', 'css'].includes(kindOfField(name)),
+      ),
+    );
+  return (
+    themeFiles.length > 0 || siteWide.some(({ before, after }) => !sameContent(lookOf(before), lookOf(after)))
+  );
 }
 
 /** The findings of the site's check that the stage brings and that it ends. */
@@ -61,7 +82,7 @@ export async function findingChanges(
     const backend: Backend = Object.create(overlay, { rendering: { value: rendering } });
     const rendered =
       isSmall && views ? undefined : new Set(shown.flatMap((subject) => subject[side]?.page?.url ?? []));
-    const browser = outcome.themeFiles.length + outcome.themes.length > 0 ? undefined : false;
+    const browser = changesLook(outcome);
     const quiet = { ...call, progress() {} };
     const { findings } = await checkSite(
       { limit: Infinity, rendered, browser },

@@ -40,7 +40,9 @@ const LABELS: Record<string, string> = {
 };
 /** The review tells of these in its own words. */
 const TOLD_ELSEWHERE = ['slug', 'private'];
-const TOOLS_OWN = /^(?:mail|snippet|teX)$/;
+const TIME_STAMP = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d)[\d:.+Z-]*$/;
+/** What tells these blocks apart is no text for visitors. */
+const TELLING_KEYS: Record<string, string> = { mail: 'to', snippet: 'snippet', teX: 'code', embed: 'source' };
 
 /** A block, or a field that holds none: the unit in which content is compared. */
 export interface Passage {
@@ -80,9 +82,7 @@ function blockPassage(part: string, entry: BlockEntry, context: ContentContext):
   const alone = { block, handle: entry.handle };
   const texts: string[] = [];
   mapBlockTexts(part, [alone], context, (text) => (texts.push(visibleText(text).trim()), text.source));
-  const data = dataOf(block);
-  if (TOOLS_OWN.test(type)) texts.unshift(textOf(data['to'] ?? data['snippet'] ?? data['code']));
-  if (type === 'embed') texts.unshift(textOf(data['source']));
+  texts.unshift(textOf(dataOf(block)[TELLING_KEYS[type] ?? '']));
   return {
     key: hashOf([part, { ...(block as object), id: null }]),
     part,
@@ -98,7 +98,7 @@ function blockPassage(part: string, entry: BlockEntry, context: ContentContext):
 }
 
 function fieldPassage(name: string, value: unknown): Passage {
-  const source = value === true ? 'Yes' : textOf(value) || JSON.stringify(value);
+  const source = value === true ? 'Yes' : textOf(value).replace(TIME_STAMP, '$1 $2') || JSON.stringify(value);
   const isProse = holdsProse(name, source);
   const markdown = { title: `# ${source}`, markdown: source, image: `![](<${source}>)` }[
     kindOfField(name) as string

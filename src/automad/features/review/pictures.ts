@@ -16,8 +16,8 @@ const CAMERAS = 2;
 const MOST_PAGES = 12;
 const MOST_SAMPLES = 8;
 const PATIENCE_PER_PAGE_MS = 20_000;
-/** No further page is begun after this long, so that the reply comes before a client gives up. */
-const PATIENCE_MS = 35_000;
+/** No further page is begun after this long. */
+const PATIENCE_MS = 90_000;
 const ALL_PATIENCE_MS = 180_000;
 
 export type Sites = Record<'before' | 'after', StagedSite>;

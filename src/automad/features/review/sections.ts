@@ -150,6 +150,8 @@ function picturesOf({ subject }: Section, { shots, instead }: Pictures, id: stri
 
 function introOf({ subject }: Section): string | undefined {
   if (subject.reason === 'sample') return 'It stands for all pages that have this layout.';
+  if (subject.reason === 'changed' && !subject.after?.fields)
+    return 'Its images or files change. They are listed at the end.';
   if (subject.inOthersDraft)
     return `${unseenNote(subject)}. Their work is not shown here, so there are only the new words, and no pictures.`;
   return subject.reason === 'unseen' ? `${unseenNote(subject)}, so visitors do not get this.` : undefined;

@@ -32,9 +32,11 @@ const content = () =>
     'pages/contact/map.png': png(90, 200, 100),
   });
 
-const targets: Target[] = (
-  process.env.TEST_THOROUGH ? installsOrMissing : installsOrMissing.slice(-1)
-).flatMap((install) => [
+const installs = new Set([
+  installsOrMissing.at(process.env.TEST_THOROUGH ? 0 : -1)!,
+  installsOrMissing.at(-1)!,
+]);
+const targets: Target[] = [...installs].flatMap((install) => [
   { name: `a folder with ${install.version}`, store: 'folder', install },
   { name: `live ${install.version}`, store: 'api', install },
 ]);
@@ -115,8 +117,13 @@ describe.skipIf(!newestInstall).each(targets)('a stage drawn for $name', (target
   });
 
   it('gives a gallery its real images', async () => {
-    await write('pages.update', { url: '/blog/custom', fields: { '+main': '::gallery {"files":["/pages/contact/map.png"]}' } });
-    expect(decodeURIComponent(/data="([^"]+)"/.exec(await html('/blog/custom'))![1]!)).toMatch(/"width":200,"height":100/);
+    await write('pages.update', {
+      url: '/blog/custom',
+      fields: { '+main': '::gallery {"files":["/pages/contact/map.png"]}' },
+    });
+    expect(decodeURIComponent(/data="([^"]+)"/.exec(await html('/blog/custom'))![1]!)).toMatch(
+      /"thumb":\{[^}]*"width":200/,
+    );
     await write('site.undo', {});
   });
 

@@ -86,7 +86,9 @@ describe.each(targets)('the pictures of a review, for $name', { timeout: 120_000
     const { texts, section } = await review(agent);
     expect(texts('article h3')).toEqual(['Reused sections', 'Home', 'A Post With Its Own Slug']);
     expect(section('Home').texts('.aside')).toContain('This page looks the same afterwards.');
-    expect(section('A Post With Its Own Slug').values('.desktop .after .mark', 'class')).toEqual(['mark changed']);
+    expect(section('A Post With Its Own Slug').values('.desktop .after .mark', 'class')).toEqual([
+      'mark changed',
+    ]);
   });
 
   if (target.store === 'api') return;

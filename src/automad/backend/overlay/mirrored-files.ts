@@ -98,7 +98,7 @@ export class MirroredFiles {
   private async fetchPhotosIn(html: string): Promise<void> {
     const photos = [...this.awaited.keys()].filter((path) => PHOTO_TYPES.includes(extensionOf(path)));
     // Galleries name their images in percent-encoded JSON.
-const names = new Set(html.match(/(?<=\/|%2F)[a-z0-9-]+(?=\.)/g));
+    const names = new Set(html.match(/(?<=\/|%2F)[a-z0-9-]+(?=\.)/g));
     const shown = photos.filter((path) => names.has(posix.parse(path).name));
     if (shown.length > 0) await this.fetch(this.round < MOST_ROUNDS ? shown : photos);
   }

@@ -1,5 +1,6 @@
 import { RECENT } from '../../backend/documents.js';
-import { componentsIn,
+import {
+  componentsIn,
   type DocumentRef,
   type Fields,
   hidesPublished,
@@ -132,7 +133,8 @@ async function samplesAmong(staged: StagedSite, outcome: Outcome, pages: PageSum
   const samples = new Map<string, PageUrl>();
   // A live site names its own theme for pages that merely follow it.
   const { theme: usual } = await staged.base.backend.facts(RECENT);
-  for (const { url, theme = usual, template } of pages) { const chosen = samples.get(`${theme}/${template}`);
+  for (const { url, theme = usual, template } of pages) {
+    const chosen = samples.get(`${theme}/${template}`);
     if (!chosen || (showing.has(url) && !showing.has(chosen))) samples.set(`${theme}/${template}`, url);
   }
   return [...samples.values()];

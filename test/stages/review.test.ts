@@ -90,6 +90,7 @@ describe('a review', () => {
     await stageAll(t.agent, [
       ['pages.update', { url: '/about', fields: { intro: 'Ours' } }],
       ['pages.create', { target_url: '/', title: 'Shop', template: 'page' }],
+      ['media.upload', { url: '/shop', source: source('spare.png') }],
     ]);
     t.site.editAsColleague('/about', 'published', {
       intro: 'Theirs',
@@ -98,6 +99,7 @@ describe('a review', () => {
     const { reply, texts } = await review(t.agent);
     expect(reply).toMatchObject({ conflicts: ['/about, intro'], findings_removed: 1 });
     expect(texts('.group.conflict li')[0]).toMatch(/^About.*Prepared here: “Ours”On the site now: “Theirs”$/);
+    expect(texts('.group.problem .where')).toEqual(['spare.png, /shop']);
     expect(texts('.group.solved b')).toEqual(['A link leads nowhere']);
   });
 

@@ -55,7 +55,8 @@ interface Facts {
 
 function problemItem({ rule, message, url, pages, count, document, file }: Finding): Item {
   const others = (count ?? 1) > 1 ? ` and ${counted(count! - 1, 'other page')}` : '';
-  const where = url ?? (pages ? pages[0] + others : (file ?? (document && 'All pages')));
+  const owner = url ?? (pages ? pages[0] + others : document && 'shared by all pages');
+  const where = [file, owner].filter(Boolean).join(', ');
   return {
     title: PROBLEMS[rule] ?? PROBLEMS[rule.split('/')[0]!] ?? 'Something is wrong',
     where,

@@ -170,7 +170,8 @@ export function reviewStage(
     const { path, view } = storeReview(site.settings.stateFolder, stage.name, html);
     const { added, removed } = review.findings;
     const told = added.map(
-      ({ rule, url, file, document, message }) => `${rule} in ${url ?? file ?? document}: ${message}`,
+      ({ rule, url, file, document, message }) =>
+        `${rule} in ${[url ?? document, file].filter(Boolean).join(' ')}: ${message}`,
     );
     const reply: ReviewReply = {
       stage: stage.name,

@@ -22,6 +22,8 @@ export const RULES = {
   'site/empty-list': ['warning', 'Change that setting, or add the pages.'],
   'site/unpublished-link': ['warning', 'Link to a public page, or make that one public.'],
   'site/broken-redirect': ['warning', 'Set its url field to a public page, or delete it.'],
+  'site/cross-language-link': ['warning', 'Link to the page of the same language.'],
+  'site/stale-translation': ['warning', 'Use site.translations, then site.translate.'],
   'site/unused-media': ['warning', 'Use the file, or delete it unless other sites link to it.'],
   'site/waiting-draft': ['warning', 'Publish the draft, or discard it.'],
   'a11y/img-alt': ['error', 'Describe the image in alt. Decoration takes alt="".'],

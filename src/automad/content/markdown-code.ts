@@ -14,7 +14,7 @@ function depthChange(line: string): number {
 }
 
 /** An indented line is code after a blank one, but not in a list, nor, for Automad, inside an element. */
-function withoutCodeBlocks(text: string): string {
+export function withoutCodeBlocks(text: string): string {
   let fence: string | undefined;
   let [mayStartCode, isInList, openElements] = [true, false, 0];
   return text.replace(/.*(?:\r?\n|$)/g, (line) => {

@@ -65,7 +65,10 @@ function valueConsequences({ ref, before, after }: DocumentChange): Consequence[
   const differs = (name: string, old: Fields | undefined, next: Fields | undefined): boolean =>
     old?.[name] !== undefined && next?.[name] !== undefined && old[name] !== next[name];
   const changes = (name: string): boolean => differs(name, currentFields(before), currentFields(after));
-  if (isPage(ref)) return changes('title') ? [{ asks: 'The title changes.' }] : [];
+  // The first title of a translation replaces one that nobody has seen, and its URL stays.
+  const isCopy =
+    [before, after].some(({ published }) => !published) && 'urlTranslationOf' in currentFields(before);
+  if (isPage(ref)) return changes('title') && !isCopy ? [{ asks: 'The title changes.' }] : [];
   const switches =
     changes('theme') || differs('theme', readable(before.published), readable(after.published));
   return switches ? [{ asks: `The site's theme becomes ${textOf(currentFields(after)['theme'])}.` }] : [];

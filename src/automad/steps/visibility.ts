@@ -48,6 +48,11 @@ export async function visibilityOf(
     };
   }
   if (!isPage(ref)) return { published: true };
+  if (ref === '/' && (await site.backend.facts({ recent: true })).i18n)
+    return {
+      published: false,
+      why: "With language routing, / leads to a language's home page. Edit that one.",
+    };
   const why = isOn(readable(versions.published)?.['private'])
     ? 'The change applies: the page is private, so visitors do not get it.'
     : await hidingAncestor(site, ref);

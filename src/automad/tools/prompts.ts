@@ -52,6 +52,29 @@ const createBlogPost: Prompt<AutomadSite> = {
   },
 };
 
+const translateSite: Prompt<AutomadSite> = {
+  name: 'translate_site',
+  description: 'Add a language, or bring its translation up to date',
+  arguments: [{ name: 'language', description: 'Its code, such as de', required: true }],
+  text: ({ language }) =>
+    workflow(`Translate this site into the language ${JSON.stringify(language)}.`, [
+      ['See which languages it has.', call('read', 'site.info')],
+      [
+        'If this one is not among them, add it. Pass from if the site is not in English, and show me the confirmation first.',
+        call('site', 'add_language', { language }),
+      ],
+      ['Get the passages.', call('read', 'site.translations', { language })],
+      [
+        'Translate them in one tone, and keep names. Marks such as <a1>…</a1> and <b>…</b> stay around the words that they belong to. Repeat these two steps until none remain. Ask me before you replace one that is listed as corrected.',
+        call('site', 'translate', { language, passages: '<id to translation>', publish: true }),
+      ],
+      [
+        'Check the site, fix what is found, and tell me which pages are still drafts.',
+        call('read', 'site.check'),
+      ],
+    ]),
+};
+
 const scaffoldTheme: Prompt<AutomadSite> = {
   name: 'scaffold_theme',
   description: 'Create a theme from the starter, adapt it and activate it',
@@ -141,6 +164,7 @@ const findDocs: Prompt<AutomadSite> = {
 
 export const automadPrompts: Prompt<AutomadSite>[] = [
   createBlogPost,
+  translateSite,
   scaffoldTheme,
   analyzeTheme,
   checkHeadlessSetup,

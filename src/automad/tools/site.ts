@@ -7,6 +7,7 @@ import { siteHealth, siteInfo } from '../features/pages/site-overview.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction, writeAction } from './declare.js';
 import { redirectsAction } from './redirects.js';
+import { languageActions } from './languages.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
@@ -33,6 +34,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
     ...searchActions,
     ...checkActions,
     redirectsAction,
+    ...languageActions,
     readAction({
       name: 'history',
       description: 'Lists the changes made through Sitewright, newest first, with their ids for undo.',

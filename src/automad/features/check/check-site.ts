@@ -9,6 +9,7 @@ import type { PageSummary } from '../../model/page-summary.js';
 import { withoutRedirects } from '../../model/redirects.js';
 import { noSuchPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { checkLanguages } from '../languages/language-rules.js';
 import { redirectRows } from '../redirects/redirect-pages.js';
 import { partsShownOn, readPages, readSiteWide } from './content.js';
 import { FailureCauses } from './failure-cause.js';
@@ -82,7 +83,8 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
       (await stored.checkPage(page)) &&
       isWanted(page.summary) &&
       isPage(page.summary.url) &&
-      !page.fields['url']
+      !page.fields['url'] &&
+      !(facts.i18n && page.summary.url === '/')
     )
       toRender.push(page);
     call.progress(index + 1, pages.length, 'Checking stored content');
@@ -102,6 +104,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
         { rule: 'site/broken-redirect', message: `It redirects to ${to}. ${problem}` },
         { url: from, field: 'url' },
       );
+  if (facts.i18n) await checkLanguages(site, pages, findings, call);
   if (!only) stored.checkSiteWideDrafts();
   for (const { file, message } of only ? [] : await backend.unreadableFiles())
     findings.add({ rule: 'site/unreadable-file', message }, { file });

@@ -15,8 +15,13 @@ function blocksIn(fields: Fields): unknown[] {
   return Object.values(fields).flatMap((value) => walkBlocks(value).map(({ block }) => block));
 }
 
-function tunesOf(block: unknown): Fields {
+export function tunesOf(block: unknown): Fields {
   return isRecord(block) && isRecord(block['tunes']) ? block['tunes'] : {};
+}
+
+/** The id that Automad makes of a heading's words. */
+export function headingId(block: unknown): string {
+  return automadSlugOf(textOf(dataOf(block)['text']).replace(/<[^<>]*>/g, ''), { longest: LONGEST_ID });
 }
 
 function anchorsIn(fields: Fields): Set<string> {
@@ -37,9 +42,7 @@ export function withWorkingAnchors(stored: Fields, fields: Fields, notes: string
   for (const block of blocksIn(fields)) {
     const source = textOf(dataOf(block)['text']);
     const isHeading = typeOf(block) === 'header';
-    const name =
-      textOf(tunesOf(block)['id']) ||
-      (isHeading ? automadSlugOf(source.replace(/<[^<>]*>/g, ''), { longest: LONGEST_ID }) : '');
+    const name = textOf(tunesOf(block)['id']) || (isHeading ? headingId(block) : '');
     const id = name && ids.has(name) ? freeName(name, ids, Infinity) : name;
     ids.add(id);
     if (isHeading)

@@ -95,30 +95,42 @@ function stepBetween(
   };
 }
 
+function endsAsDraft(document: OpenDocument, publish: boolean | undefined): boolean {
+  return document.foreignDraft || !(publish ?? !document.draft);
+}
+
 /**
  * Gives a document new fields under the draft rules. It is published, unless `publish` is false or a draft is
  * waiting. `publish: true` releases a waiting draft of our own, but never someone else's.
  */
+export async function editUnderDraftRules(
+  site: AutomadSite,
+  document: OpenDocument,
+  fields: Fields,
+  publish?: boolean,
+): Promise<DocumentEdit> {
+  if (!endsAsDraft(document, publish)) return publishingEdit(site, document, fields);
+  const draft = sameContent(fields, readable(document.published)) ? undefined : fields;
+  const draftReason = document.foreignDraft ? FOREIGN_DRAFT : publish === false ? undefined : OWN_DRAFT;
+  return {
+    document,
+    draftReason,
+    step: stepBetween(site, document, { draft, published: document.published }),
+  };
+}
+
+/** The same for what a caller wrote, whose new links and files are looked at first. */
 export async function editDocument(
   site: AutomadSite,
   document: OpenDocument,
   wanted: Fields,
   publish?: boolean,
 ): Promise<DocumentEdit> {
-  const isDraft = document.foreignDraft || !(publish ?? !document.draft);
   const { fields, notes } = await withWorkingReferences(site, document.fields, wanted, {
     at: document.ref,
-    lenient: isDraft,
+    lenient: endsAsDraft(document, publish),
   });
-  if (!isDraft) return { ...(await publishingEdit(site, document, fields)), notes };
-  const draft = sameContent(fields, readable(document.published)) ? undefined : fields;
-  const draftReason = document.foreignDraft ? FOREIGN_DRAFT : publish === false ? undefined : OWN_DRAFT;
-  return {
-    document,
-    draftReason,
-    notes,
-    step: stepBetween(site, document, { draft, published: document.published }),
-  };
+  return { ...(await editUnderDraftRules(site, document, fields, publish)), notes };
 }
 
 async function visibilityAfter(

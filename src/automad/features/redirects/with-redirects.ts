@@ -56,6 +56,19 @@ function afterMoves(target: string, moves: PageMove[]): string {
   );
 }
 
+/** Where the public URLs of these pages should lead after a rehearsal's moves. The `removed` ones were redirects. */
+export function formerAddresses(
+  rehearsal: SiteRehearsal,
+  pages: PageSummary[],
+  removed: PageSummary[],
+): Redirect[] {
+  const moves = (rehearsal.result().steps as RelocatingStep[]).flatMap(({ moved }) => moved ?? []);
+  const targets = new Map(removed.map(({ url, redirect }) => [url, redirect]));
+  return pages.flatMap(({ url, live }) =>
+    live ? { from: url, to: afterMoves(targets.get(url) ?? url, moves) } : [],
+  );
+}
+
 /** The redirects that went to the trash with a page, for when it comes back. */
 function redirectsDeletedWith(site: AutomadSite, { lineage, url }: RestoreStep): Redirect[] {
   const all = lineage ? [...deletions(site)] : [];
@@ -122,15 +135,11 @@ export async function withRedirects<Plan extends AtomicPlan | BatchPlan>(
   const rehearsal = new SiteRehearsal(site, planning, {});
   const first = redirectRemovals([...displaced, ...staying]);
   for (const step of [...first, ...own, ...redirectRemovals(orphans)]) await rehearsal.add(step);
-  const moves = (rehearsal.result().steps as RelocatingStep[]).flatMap(({ moved }) => moved ?? []);
-  const arrived = new Set((await rehearsal.shown.backend.listPages(RECENT)).map(({ url }) => url));
-  const removed = new Set([...displaced, ...staying].map(({ url }) => url));
-  const wanted = [...displaced, ...listing.filter(({ url }) => kept.some((top) => isWithin(url, top)))]
-    .filter(({ url, live }) => live && !arrived.has(url))
-    .map((page) => ({
-      from: page.url,
-      to: afterMoves(removed.has(page.url) ? page.redirect! : page.url, moves),
-    }));
+  const leaving = listing.filter(({ url }) => kept.some((top) => isWithin(url, top)));
+  const arrived = new Set<string>((await rehearsal.shown.backend.listPages(RECENT)).map(({ url }) => url));
+  const wanted = formerAddresses(rehearsal, [...displaced, ...leaving], [...displaced, ...staying]).filter(
+    ({ from }) => !arrived.has(from),
+  );
   const added = await planRedirects(rehearsal.shown, [...wanted, ...returning]);
   for (const step of added.steps) await rehearsal.add(step);
 

@@ -23,7 +23,7 @@ export interface Sides<T> {
 const STAMPS = ['time', 'version', 'automadVersion'];
 
 /** The dashboard saves every key of a block, set or not, and PHP turns an empty map into a list. */
-function withoutBlanks(value: unknown): unknown {
+export function withoutBlanks(value: unknown): unknown {
   if (Array.isArray(value)) return value.length > 0 ? value.map(withoutBlanks) : undefined;
   if (!isRecord(value)) return value === '' || value === null || value === false ? undefined : value;
   const entries = Object.entries(value)

@@ -1,0 +1,122 @@
+import type { AtomicPlan, Planning, Step } from '../../../changes/plan.js';
+import { ToolError } from '../../../common/errors.js';
+import { firstFew } from '../../../common/paging.js';
+import { MOST_TITLE_CHARACTERS } from '../../content/limits.js';
+import { textOf } from '../../model/document.js';
+import { ancestorsOf } from '../../model/page-urls.js';
+import type { AutomadSite } from '../../steps/site.js';
+import { languageCode, type Pair, readLanguage } from './language.js';
+import { isDue, longId, type Use, usesByText } from './list-passages.js';
+import { faultOf } from './marks.js';
+import type { Passage } from './merge-texts.js';
+import { updatesOf } from './translation.js';
+import { writeSteps } from './write-translation.js';
+
+const SHORTEST_ID = 4;
+const PAGES_NAMED = 12;
+
+export interface TranslateArguments {
+  language: string;
+  passages?: Record<string, string>;
+  publish?: boolean;
+}
+
+export interface TranslateReply {
+  ok: boolean;
+  translated: number;
+  /** The passages that site.translations still gives. */
+  remaining: number;
+  refused?: { id: string; code: 'VALIDATION'; message: string }[];
+  published_pages?: string[];
+  drafts?: { pages?: string[]; why: string }[];
+}
+
+/** Finds the uses of the one passage whose id starts like this. */
+function finder(uses: Use[]): (id: string) => Use[] {
+  const byStart = new Map<string, [id: string, use: Use][]>();
+  for (const use of uses) {
+    const id = longId(use);
+    const start = id.slice(0, SHORTEST_ID);
+    if (!byStart.has(start)) byStart.set(start, []);
+    byStart.get(start)!.push([id, use]);
+  }
+  return (id) => {
+    const found = (byStart.get(id.slice(0, SHORTEST_ID)) ?? []).filter(([long]) => long.startsWith(id));
+    return found.every(([long]) => long === found[0]![0]) ? found.map(([, use]) => use) : [];
+  };
+}
+
+function refusalOf(text: string, uses: Use[]): string | undefined {
+  const [first] = uses;
+  if (!first) return 'No passage has this id: it has changed since. Get site.translations again.';
+  if (uses.every(({ status, byHand }) => status === 'current' && byHand !== undefined))
+    return 'A person has translated or corrected it, and that stays. To change it, edit the page.';
+  if (text.length > MOST_TITLE_CHARACTERS + 10 * first.text.length)
+    return 'It is far longer than its source.';
+  return faultOf(text, first);
+}
+
+export async function planTranslate(
+  { passages = {}, publish, ...args }: TranslateArguments,
+  site: AutomadSite,
+  planning: Planning,
+): Promise<AtomicPlan<Step, TranslateReply, Omit<TranslateReply, 'ok'>>> {
+  const language = await readLanguage(site, languageCode(args.language), planning);
+  const find = finder([...usesByText(updatesOf(language)).values()].flat());
+  const accepted = new Map<string, { text: string; revises: boolean }>();
+  const refused: NonNullable<TranslateReply['refused']> = [];
+  const wanted = new Set<string>();
+  for (const [id, text] of Object.entries(passages)) {
+    const uses = find(id);
+    const message = refusalOf(text, uses);
+    if (message) {
+      refused.push({ id, code: 'VALIDATION', message });
+      continue;
+    }
+    const due = uses.filter(isDue);
+    accepted.set(longId(uses[0]!), { text, revises: due.length === 0 });
+    // A page without a translation gets one, but not for a "Read more" that was meant for another page.
+    const isOnlyOnNew = due.every(({ page }) => page && !page.url);
+    for (const { page } of isOnlyOnNew ? due : []) wanted.add(page!.pair.source.ref);
+  }
+  if (accepted.size === 0 && refused.length > 0)
+    throw new ToolError(
+      'VALIDATION',
+      firstFew(
+        refused.map(({ id, message }) => `${id}: ${message}`),
+        10,
+      )!.join('\n'),
+    );
+
+  const needed = new Set([...wanted].flatMap((url) => [url, ...ancestorsOf(url)]));
+  const added = new Set<Pair>(language.pairs.filter(({ source }) => needed.has(source.ref)));
+  const updates = updatesOf(language, added, (passage: Passage, pair) => {
+    const given = accepted.get(longId(passage));
+    const applies = passage.status !== 'current' || (given?.revises && passage.byHand === undefined);
+    return applies && (!pair || pair.target || added.has(pair)) ? given?.text : undefined;
+  });
+  const untitled = updates.pages.find(({ url, fields }) => url && textOf(fields['title']) === '0');
+  if (untitled)
+    throw new ToolError(
+      'VALIDATION',
+      `The title of ${untitled.url} cannot be "0", which Automad takes for none.`,
+    );
+  const { steps, published, drafts } = await writeSteps(site, language, updates, publish);
+  const outcome = {
+    translated: accepted.size,
+    remaining: [...usesByText(updates).values()].filter((uses) => uses.some(isDue)).length,
+    refused: refused.length > 0 ? refused.slice(0, 100) : undefined,
+    published_pages: firstFew(published, PAGES_NAMED),
+    drafts:
+      drafts.size > 0
+        ? [...drafts].map(([why, urls]) => ({ pages: firstFew(urls, PAGES_NAMED), why }))
+        : undefined,
+  };
+  return {
+    summary: `Translate ${accepted.size} ${accepted.size === 1 ? 'passage' : 'passages'} into ${language.code}`,
+    target: language.home,
+    preview: outcome,
+    steps,
+    reply: () => ({ ok: refused.length === 0, ...outcome }),
+  };
+}

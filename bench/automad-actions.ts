@@ -124,6 +124,9 @@ function script(): Script {
     ['stage.discard', { stage: 'job' }],
     ['pages.screenshot', { url }],
     ['site.check', { url }],
+    ['site.add_language', { language: 'de' }],
+    ['site.translations', { language: 'de', url: '/de' }],
+    ['site.translate', (last) => ({ language: 'de', passages: last['passages'] })],
   ];
 }
 

@@ -6,6 +6,7 @@ import { type Install, newestInstall, whyNoRealAutomad } from '../test/support/r
 import { benchAutomadActions } from './automad-actions.js';
 import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions, benchKrateScale } from './krate-actions.js';
+import { benchLanguages } from './languages.js';
 import { benchMarkdown } from './markdown.js';
 import { benchRenderedCheck } from './rendered-check.js';
 import { benchReview } from './review.js';
@@ -44,6 +45,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   markdown: onRealAutomad(benchMarkdown),
   stages: onRealAutomad(benchStages),
   review: onRealAutomad(benchReview),
+  languages: benchLanguages,
   krate: benchKrateActions,
   'krate-scale': benchKrateScale,
   scale: benchScale,

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { copyExampleSite } from '../../scripts/example-site.js';
+import { translationsOf } from '../languages/support.js';
 import type { Agent } from '../support/agent.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { folderTarget, useSite } from '../support/sites.js';
@@ -58,6 +59,14 @@ describe('following a prompt', () => {
       expect((await context.site.visit(url)).html).toContain('Bogs store more carbon');
     },
   );
+
+  it('translate_site adds a language and publishes it', async () => {
+    const replies = await follow(context.agent, 'translate_site', { language: 'de' }, (seen) => ({
+      'id to translation': JSON.stringify(translationsOf(seen['site.translations']?.passages ?? [])),
+    }));
+    expect(replies['site.translate'].remaining).toBe(0);
+    expect((await context.site.visit('/de/blog/when-to-repot')).html).toContain('WHEN TO REPOT');
+  });
 
   it('scaffold_theme switches the site to a new theme', async () => {
     const args = { name: 'Night Garden', author: 'Acme' };

@@ -26,6 +26,7 @@ const pageDraft: Write = ['pages.update', { ...update[1], publish: false }];
 const sharedDraft: Write = ['shared.set', { fields: { sitename: 'Acme' }, publish: false }];
 const deletion: Write = ['pages.delete', about];
 const redirected: Write = ['pages.update', { url: '/blog', slug: 'journal', redirect: true }];
+const german: Write = ['site.add_language', { language: 'de' }];
 const component: Write = ['shared.set_component', { name: 'Banner', content: 'Open **daily**.' }];
 const partial: Write = ['theme.write', { ...plain, path: 'nav.php', content: '<nav></nav>\n' }];
 
@@ -50,6 +51,7 @@ export const READS: Case[] = [
   { name: 'config.get' },
   { name: 'site.info' },
   { name: 'site.health' },
+  { name: 'site.translations', args: { language: 'de', url: '/de' }, after: [german] },
   { name: 'site.redirects', after: [redirected] },
   { name: 'site.search', args: { query: 'first' } },
   { name: 'site.check', after: [deletion, ['pages.delete', { url: '/blog/first' }]] },
@@ -107,6 +109,12 @@ export const WRITES: Case[] = [
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
   { name: 'site.replace', args: { query: '/blog/first', replace: '/blog/second' } },
   { name: 'site.undo', after: [update] },
+  { name: 'site.add_language', args: german[1] },
+  {
+    name: 'site.translate',
+    args: { language: 'de', passages: { '66Rv': 'Start', gone: 'Weg' } },
+    after: [german],
+  },
   {
     name: 'site.batch',
     args: {

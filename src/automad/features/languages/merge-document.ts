@@ -105,7 +105,8 @@ class DocumentMerge {
         for (const [key, text] of textKeys(block, this.context))
           this.texts.hold(keyOf(name, id, key), dataOf(block)[key], text);
     }
-    const merged = Object.keys({ ...source, ...target }).map((name) => {
+    // A translator gets the title first.
+    const merged = Object.keys({ title: '', ...source, ...target }).map((name) => {
       const [wanted, has] = [source[name], target[name]];
       if (holdsBlocks(name)) return [name, this.blockField(name, wanted, has)];
       const kind = kindOfPlain(name, wanted ?? has);

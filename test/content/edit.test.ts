@@ -109,7 +109,7 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('edi
     await edit({ block_id: 'Last', move_before: 'head' });
     expect((await edit({ block_id: 'p1', replace: '' })).notes[0]).toContain('Removes 1 of 7 blocks');
     expect(await shown()).toBe(
-      'Last\n\n### Times\n\n:::layoutSection box\n- a\n- b\n\nSee the [blog](/blog).\n\n::buttons call {"primaryText":"Read the blog","primaryLink":"/blog"}\n:::',
+      'Last\n\n### Times\n\n:::layoutSection box\n- a\n- b\n\nSee the [blog](/blog).\n\n::buttons call {"primaryText":"Read the blog","primaryLink":"/blog","primaryOpenInNewTab":true,"gap":"3rem"}\n:::',
     );
     expect((await t.site.visit('/about')).status).toBe(200);
     expect(await refusal({ block_id: 'box', move_after: 'p2' })).toContain('into itself');

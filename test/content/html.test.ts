@@ -103,7 +103,7 @@ class=MsoCommentReference><![if !supportAnnotations]><a class=msocomanchor href=
 
   it('has Markdown inside read as Markdown, and an indent not as code', () => {
     expect(shown('<div>\n\n## Title\n\n- a\n\n</div>\n\n    <p>b</p>\n\nText')).toBe(
-      '## Title\n\n- a\n\nb\n\nText',
+      '::next {"anchor":"title"}\n## Title\n\n- a\n\nb\n\nText',
     );
   });
 

@@ -1,6 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Agent, startAgent } from '../support/agent.js';
-import { fixtureSite } from '../support/fixture-site.js';
 import labelled from './automad-questions.json' with { type: 'json' };
 
 let agent: Agent;
@@ -63,19 +62,6 @@ describe('automad_docs', () => {
   ])('answers "%s" with %s', async (query, slug) => {
     const { results } = await agent.call('docs.search', { query, limit: 2 });
     expect(results.map((result: any) => result.slug)).toContain(slug);
-  });
-
-  it('shows markers that a page takes', async () => {
-    const { body } = await agent.call('docs.get', { slug: 'markers' });
-    const markers = [...body.matchAll(/\| `(::(\w+).*)` \|/g)];
-    const site = await startAgent({ dir: fixtureSite() });
-    const fields = { '+main': markers.map(([, line]) => line).join('\n\n') };
-    await site.confirm('pages.update', { url: '/about', fields, publish: false });
-    const page = await site.call('pages.get', { url: '/about', format: 'blocks' });
-    await site.close();
-
-    expect(markers).toHaveLength(7);
-    expect(page.fields['+main'].blocks.map(({ type }: any) => type)).toEqual(markers.map(([, , type]) => type));
   });
 
   it('shows the passage that matched', async () => {

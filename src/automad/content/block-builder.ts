@@ -24,6 +24,8 @@ import { atomsOf } from './inline-html.js';
 import { matchBlocks } from './match-blocks.js';
 import { mergeBlock } from './merge.js';
 import { formOver, type ParsedBlock, REMOTE_IMAGE_NOTE } from './parsed-blocks.js';
+import { filterFor } from './plain-text.js';
+import { placesOf } from './settings.js';
 import { blockProblems, isRemote } from './validate.js';
 import { showBlocks } from './write-markdown.js';
 
@@ -50,10 +52,10 @@ function withDefaults(type: string, given: Record<string, unknown>): Record<stri
   return data;
 }
 
-/** Automad opens a new tab for a button that does not say otherwise, and a stored one goes on doing so. */
-function newTabsOf({ type, data }: Block): Record<string, unknown> {
-  const keys = type === 'buttons' ? ['primaryOpenInNewTab', 'secondaryOpenInNewTab'] : [];
-  return Object.fromEntries(keys.map((key) => [key, data?.[key] ?? true]));
+/** A stored block goes on doing what it does unasked, as a button that opens a new tab. */
+function impliedBy({ type, data }: Block): Record<string, unknown> {
+  const rules = Object.entries(rulesOf(type) ?? {}).filter(([, rule]) => 'whenAbsent' in rule);
+  return Object.fromEntries(rules.map(([key, { whenAbsent }]) => [key, data?.[key] ?? whenAbsent]));
 }
 
 /** Builds checked blocks to take the place of some stored ones, keeping all that did not change. */
@@ -142,7 +144,7 @@ export class BlockBuilder {
         id !== undefined && (before !== undefined || (!entry && /^[\w-]+$/.test(id))) && !this.ids.has(id);
       this.ids.add(id);
       const data = isMap(given['data'] ?? {})
-        ? withDefaults(type, { ...(before && newTabsOf(before)), ...this.escaped(given, before) })
+        ? withDefaults(type, { ...(before && impliedBy(before)), ...this.escaped(given, before) })
         : given['data'];
       let block = this.checked(
         { ...given, id, data, tunes: given['tunes'] ?? before?.tunes ?? {} },
@@ -240,7 +242,13 @@ export class BlockBuilder {
       if (!rules || value === dataOf(before)[key]) continue;
       if (!Object.hasOwn(rules, key)) {
         if (key in dataOf(before)) continue;
-        this.notes.add(`${type} is not known to use data.${key}.${didYouMean(key, Object.keys(rules))}`);
+        this.notes.add(`${type} is not known to use data.${key}.${didYouMean(key, placesOf(type).keys())}`);
+      } else if (rules[key]!.keys && isRecord(value)) {
+        const [known, old] = [Object.keys(rules[key]!.keys), Object(dataOf(before)[key])];
+        for (const inner of Object.keys(value).filter((name) => !known.includes(name) && !(name in old)))
+          this.notes.add(`${type} is not known to use data.${key}.${inner}.${didYouMean(inner, known)}`);
+      } else if (type === 'pagelist' && key === 'filter') {
+        quoted[key] = mapStrings(value, filterFor);
       } else if (/^(attribute|link|file|image)$/.test(rules[key]!.role ?? '')) {
         // Automad prints these into attributes as they are.
         quoted[key] = mapStrings(value, (text) => text.replaceAll('"', '&quot;'));

@@ -23,16 +23,22 @@ export type Role =
   | 'style';
 
 export interface KeyRule {
-  accepts(value: unknown): boolean;
+  accepts: (value: unknown) => boolean;
   expects: string;
   /** The editor's default, except that its buttons open a new tab. */
   fallback?: unknown;
   required?: boolean;
   role?: Role;
-  /** Whether the block's marker in Markdown shows it. */
+  /** Whether a marker always shows it. Any other key is a setting, which shows when it is not the default. */
   shown?: boolean;
   /** The key that it follows from. The marker shows it only when that is empty. */
   shownWithout?: string;
+  /** The key without which it has no effect. */
+  partOf?: string;
+  /** What Automad takes it to be when it is left out, if that is not the fallback. */
+  whenAbsent?: unknown;
+  /** For a map, the keys that Automad is known to use. */
+  keys?: BlockRules;
 }
 
 export type BlockRules = Record<string, KeyRule>;
@@ -82,6 +88,40 @@ const oneOf = (options: string): KeyRule => ({
   expects: `one of ${options.replaceAll(' ', ', ')}`,
   fallback: options.split(' ')[0],
 });
+/** Automad prints these into an attribute as they are. */
+const css = (fallback?: string): KeyRule => ({
+  accepts: (value) => isText(value) && !value.includes('"'),
+  expects: 'a string without quotation marks, such as 2rem or #fff',
+  fallback,
+});
+const cssKeys = (names: string): BlockRules =>
+  Object.fromEntries(names.split(' ').map((name) => [name, css()]));
+const word: KeyRule = { ...css(), expects: 'a string without quotation marks' };
+const sectionStyle: KeyRule = {
+  ...map,
+  role: 'style',
+  keys: {
+    card: flag(false),
+    shadow: flag(false),
+    overflowHidden: flag(false),
+    matchRowHeight: flag(false),
+    backgroundImage: word,
+    ...cssKeys(
+      'color backgroundColor backgroundBlendMode borderColor borderWidth borderRadius borderStyle paddingTop paddingBottom',
+    ),
+  },
+};
+const button = (name: string): BlockRules => ({
+  [`${name}Link`]: content('link'),
+  [`${name}Style`]: {
+    ...map,
+    partOf: `${name}Text`,
+    keys: cssKeys(
+      'color background borderColor hoverColor hoverBackground hoverBorderColor borderWidth borderRadius paddingHorizontal paddingVertical',
+    ),
+  },
+  [`${name}OpenInNewTab`]: { ...flag(false), partOf: `${name}Text`, whenAbsent: true },
+});
 const images = required({
   accepts: (value) => isListOf(value, isText),
   expects: 'a list of image paths',
@@ -119,7 +159,7 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     alt: content('attribute'),
     caption: html,
     link: content('link'),
-    openInNewTab: flag(false),
+    openInNewTab: { ...flag(false), partOf: 'link' },
     breakpoints: { ...map, fallback: undefined },
     focalPoint: { ...map, fallback: undefined },
   },
@@ -129,7 +169,7 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
     autoplay: flag(false),
     loop: flag(false),
     muted: flag(false),
-    controls: flag(true),
+    controls: { ...flag(true), whenAbsent: false },
   },
   gallery: {
     files: images,
@@ -154,22 +194,18 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
   },
   buttons: {
     primaryText: required(html),
-    primaryLink: content('link'),
-    primaryStyle: map,
-    primaryOpenInNewTab: flag(false),
+    ...button('primary'),
     secondaryText: html,
-    secondaryLink: content('link'),
-    secondaryStyle: map,
-    secondaryOpenInNewTab: flag(false),
+    ...button('secondary'),
     justify: oneOf('start center end'),
-    gap: text('1rem'),
+    gap: css('1rem'),
   },
   embed: {
     source: shown(text()),
     service: { ...oneOf(EMBED_SERVICES.join(' ')), fallback: undefined, shownWithout: 'source' },
     embed: { ...text(), role: 'link', shownWithout: 'source' },
-    width: number(),
-    height: number(),
+    width: { ...number(), shownWithout: 'source' },
+    height: { ...number(), shownWithout: 'source' },
     caption: html,
   },
   tableOfContents: { type: oneOf('ordered unordered') },
@@ -197,13 +233,29 @@ const BLOCK_TYPES: Record<string, BlockRules> = {
   component: { id: required({ ...text(), role: 'component' }) },
   layoutSection: {
     content: nested,
-    style: { ...map, role: 'style' },
+    style: sectionStyle,
     justify: oneOf('start center end space-between space-evenly fill-row'),
     align: oneOf('start center end stretch'),
-    gap: text(''),
-    minBlockWidth: text(''),
+    gap: css(''),
+    minBlockWidth: css(''),
   },
-  collapsibleSection: { title: html, content: nested, collapsed: flag(false), group: text('') },
+  collapsibleSection: {
+    title: html,
+    content: nested,
+    collapsed: flag(false),
+    group: { ...word, fallback: '' },
+  },
+};
+
+/** What every block has beside its data. */
+export const TUNES: BlockRules = {
+  id: word,
+  className: word,
+  spacing: { ...map, keys: cssKeys('top right bottom left') },
+  layout: {
+    ...map,
+    keys: { width: { ...oneOf('1/4 1/3 1/2 2/3 3/4 1/1'), fallback: undefined }, stretched: flag(false) },
+  },
 };
 
 export const BLOCK_TYPE_NAMES: string[] = Object.keys(BLOCK_TYPES);

@@ -4,6 +4,7 @@ import { type KeyRule, mapStrings, roleOf, rulesOf } from './block-types.js';
 import { type BlockEntry, dataOf, typeOf } from './blocks.js';
 import { type ContentContext, escapingOf } from './escaping.js';
 import { refuseDeepJson } from './limits.js';
+import { settingsOf } from './settings.js';
 import { htmlToInline } from './write-inline.js';
 
 /**
@@ -18,6 +19,8 @@ export interface Marker {
 }
 
 export const SECTION_END = ':::';
+/** The marker that gives its keys to the block after it, which can then stay plain Markdown. */
+export const NEXT = 'next';
 const MARKER = /^(:::[ \t]*|::)([a-z]\w*)(?:[ \t]+([\w-]+))?(?:[ \t]*(\{[^]*))?$/i;
 
 export function markerType(block: unknown): string {
@@ -67,6 +70,12 @@ export function writeMarker({ block, handle, children }: BlockEntry, context: Co
         ? mapStrings(value, (html) => htmlToInline(html, escaping) ?? { html })
         : value,
     ]);
-  const data = shown.length > 0 ? ` ${JSON.stringify(Object.fromEntries(shown))}` : '';
-  return `${children ? ':::' : '::'}${markerType(block)} ${handle}${data}`;
+  const keys = JSON.stringify({ ...Object.fromEntries(shown), ...settingsOf(block) });
+  return `${children ? ':::' : '::'}${markerType(block)} ${handle}${keys === '{}' ? '' : ` ${keys}`}`;
+}
+
+/** The line above a block that is shown as plain Markdown, or "" if it has no settings. */
+export function settingsLine(block: unknown): string {
+  const keys = JSON.stringify(settingsOf(block));
+  return keys === '{}' ? '' : `::${NEXT} ${keys}\n`;
 }

@@ -1,5 +1,5 @@
 import { align } from './align.js';
-import { stringsOf } from './block-types.js';
+import { rulesOf, stringsOf } from './block-types.js';
 import { findEntry, flatten, typeOf } from './blocks.js';
 import { markerType } from './markers.js';
 import type { ParsedBlock } from './parsed-blocks.js';
@@ -8,8 +8,23 @@ import type { ShownBlock } from './write-markdown.js';
 const LEAST_LIKENESS = 0.5;
 const MOST_COMPARISONS = 100_000;
 
-function keyOf({ type, data }: ParsedBlock): string {
-  return JSON.stringify([type, data]);
+function contentKey({ type, data }: ParsedBlock): string {
+  return JSON.stringify([type, Object.entries(data).filter(([key]) => rulesOf(type)?.[key]?.shown)]);
+}
+
+/** Blocks are known by their content, and by their settings only where that is needed to tell stored ones apart. */
+function keyAmong(stored: ShownBlock[]): (parsed: ParsedBlock) => string {
+  const settingsByContent = new Map<string, string | undefined>();
+  const ambiguous = new Set<string>();
+  for (const { parsed, settings } of stored) {
+    const key = parsed ? contentKey(parsed) : '';
+    if (settingsByContent.has(key) && settingsByContent.get(key) !== settings) ambiguous.add(key);
+    settingsByContent.set(key, settings);
+  }
+  return (parsed) => {
+    const key = contentKey(parsed);
+    return ambiguous.has(key) ? JSON.stringify([parsed.type, parsed.data, parsed.tunes]) : key;
+  };
 }
 
 function wordsOf({ data }: ParsedBlock): Set<string> {
@@ -56,6 +71,7 @@ export function matchBlocks(
 ): Map<ParsedBlock, ShownBlock> {
   const stored = flatten(storedTree);
   const parsedBlocks = flatten(parsedTree);
+  const keyOf = keyAmong(stored);
   const matches = new Map<ParsedBlock, ShownBlock>();
   const taken = new Set<ShownBlock>();
   const pair = (shown: ShownBlock | undefined, parsed: ParsedBlock): void => {

@@ -1,7 +1,7 @@
 import { hashOf } from '../../common/hash.js';
 import { isRecord } from '../../common/records.js';
 import { align } from './align.js';
-import { mapStrings, roleOf } from './block-types.js';
+import { mapStrings, roleOf, rulesOf } from './block-types.js';
 import { dataOf, withData } from './blocks.js';
 import { type ContentContext, type Escaping, escapingOf, unescapeText } from './escaping.js';
 import { mergeHtml, readingOf } from './inline-html.js';
@@ -56,8 +56,10 @@ export function mergeBlock(
   context: ContentContext,
 ): unknown {
   const before = dataOf(stored);
-  const merged = Object.entries(data).map(([key, wanted]) => {
+  const merged = Object.entries(data).map(([key, given]) => {
     const old = before[key];
+    const rule = rulesOf(type)?.[key];
+    const wanted = rule?.keys ? overlaid(old, given) : given;
     const role = roleOf(type, key);
     if (role === 'html') return [key, mergeText(old, wanted, escapingOf(type, context))];
     const sameAttribute =
@@ -66,7 +68,7 @@ export function mergeBlock(
       typeof wanted === 'string' &&
       unescapeText(old, 'once') === unescapeText(wanted, 'once');
     const noLanguage = key === 'language' && !old && wanted === 'none';
-    return [key, sameAttribute || noLanguage || sameSetting(old, wanted) ? old : wanted];
+    return [key, sameAttribute || noLanguage || sameSetting(old ?? rule?.whenAbsent, wanted) ? old : wanted];
   });
   const block = withData(stored, Object.fromEntries(merged));
   if (!tunes || !isRecord(block)) return block;

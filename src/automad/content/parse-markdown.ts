@@ -3,8 +3,9 @@ import { ToolError } from '../../common/errors.js';
 import { isSection } from './blocks.js';
 import type { MarkdownLexer } from './lexer.js';
 import { refuseDeep } from './limits.js';
-import { type Marker, parseMarker, SECTION_END } from './markers.js';
+import { type Marker, NEXT, parseMarker, SECTION_END } from './markers.js';
 import type { BlockParser, ParsedBlock } from './parsed-blocks.js';
+import { expanded, SHORT_FORMS } from './short-forms.js';
 
 const FENCE_START = /^( {0,3}(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})/;
 const CODE_START = /^ {0,3}(?:<[^<>]+>\s*)*?<(script|style|pre|textarea)[\s>]/;
@@ -55,32 +56,58 @@ function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
   return pieces;
 }
 
+function invalid(message: string): never {
+  throw new ToolError('VALIDATION', message);
+}
+
+function refuseMisplaced({ type, handle, opens }: Marker, parent: ParsedBlock | undefined): void {
+  // With an id, it is a stored block of an unknown type.
+  const isShortForm = SHORT_FORMS.includes(type) && !handle;
+  if (isShortForm && type === 'column') {
+    if (parent?.type !== 'columns') invalid('A column belongs between ":::columns" and ":::".');
+  } else if (isShortForm && !opens)
+    invalid(`Write ":::${type}" with three colons, its content below, and then ":::".`);
+  else if (opens && !isShortForm && !isSection(type))
+    invalid(
+      `":::${type}" cannot hold blocks; :::hero, :::columns, :::layoutSection and :::collapsibleSection can. Write other blocks on one line, such as ::callout {"title":"Note","text":"…"}.`,
+    );
+}
+
 /** The blocks that a Markdown text describes, before they are matched with stored ones. */
 export function parseMarkdown(markdown: string, parser: BlockParser): ParsedBlock[] {
   const top: ParsedBlock[] = [];
   const open: ParsedBlock[] = [];
+  let keysOfNext: Marker['data'] | undefined;
+  const siblings = (): ParsedBlock[] => open.at(-1)?.children ?? top;
+  const add = (parsed: ParsedBlock): ParsedBlock => {
+    const block = keysOfNext ? parser.withKeys(parsed, keysOfNext) : parsed;
+    keysOfNext = undefined;
+    siblings().push(block);
+    return block;
+  };
+  const refuseLoneKeys = (): void => {
+    if (keysOfNext) invalid(`No block follows a "::${NEXT}" line. Remove it, or put its block below it.`);
+  };
   for (const piece of piecesOf(markdown, parser.lexer)) {
-    const siblings = open.at(-1)?.children ?? top;
     if (piece === SECTION_END) {
-      if (!open.pop()) throw new ToolError('VALIDATION', 'A ":::" line closes no section. Remove it.');
+      refuseLoneKeys();
+      const section = open.pop() ?? invalid('A ":::" line closes no section. Remove it.');
+      siblings().splice(-1, 1, expanded(section));
     } else if (Array.isArray(piece)) {
-      for (const parsed of parser.fromTokens(piece)) siblings.push(parsed);
+      for (const parsed of parser.fromTokens(piece)) add(parsed);
+    } else if (piece.type === NEXT && !piece.handle && !piece.opens) {
+      refuseLoneKeys();
+      keysOfNext = piece.data;
     } else {
-      const parsed = parser.fromMarker(piece);
-      siblings.push(parsed);
+      refuseMisplaced(piece, open.at(-1));
+      const parsed = add(parser.fromMarker(piece));
       if (!piece.opens) continue;
-      if (!isSection(piece.type)) {
-        throw new ToolError(
-          'VALIDATION',
-          `":::${piece.type}" cannot hold blocks; :::layoutSection and :::collapsibleSection can. Write other blocks on one line, such as ::callout {"title":"Note","text":"…"}.`,
-        );
-      }
       parsed.children = [];
       refuseDeep(open.push(parsed));
     }
   }
+  refuseLoneKeys();
   const unclosed = open.at(-1);
-  if (unclosed)
-    throw new ToolError('VALIDATION', `":::${unclosed.type}" is not closed. End it with a ":::" line.`);
+  if (unclosed) invalid(`":::${unclosed.type}" is not closed. End it with a ":::" line.`);
   return [...top, ...parser.footnotes()];
 }

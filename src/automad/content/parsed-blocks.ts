@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import type { Token } from 'marked';
-import { roleOf } from './block-types.js';
+import { roleOf, rulesOf } from './block-types.js';
 import { typeOf } from './blocks.js';
 import { type ContentContext, escapeAttribute, escapingOf } from './escaping.js';
 import { flowHtml } from './flow-html.js';
@@ -10,7 +10,9 @@ import { MarkdownLexer } from './lexer.js';
 import { unmaskableText } from './mail-masking.js';
 import { MarkdownReader } from './markdown-flow.js';
 import { type Marker, markerTextToHtml } from './markers.js';
+import { overlaid } from './merge.js';
 import { inlineToHtml, LINE_BREAK, linkTarget } from './parse-inline.js';
+import { placed } from './settings.js';
 import { fitsImageBlock, isRemote } from './validate.js';
 
 /** A block as far as Markdown or HTML describes it. */
@@ -73,13 +75,29 @@ export class BlockParser {
     this.reader = new MarkdownReader(lexer, this.notes);
   }
 
+  /** The keys of a type that Automad does not have are taken as they are. */
   fromMarker({ type, handle, data }: Omit<Marker, 'opens'>): ParsedBlock {
+    return { ...this.fromPlaced(type, rulesOf(type) ? placed(type, data) : { data }), handle };
+  }
+
+  fromPlaced(type: string, { data, tunes }: Pick<ParsedBlock, 'data' | 'tunes'>): ParsedBlock {
     const convert = (markdown: string): string => this.inline(this.lexer.inlineTokens(markdown), type);
     const converted = Object.entries(data).map(([key, value]) => [
       key,
       roleOf(type, key) === 'html' ? markerTextToHtml(value, convert) : value,
     ]);
-    return { ...this.parsed(type, Object.fromEntries(converted)), handle };
+    return { ...this.parsed(type, Object.fromEntries(converted)), tunes };
+  }
+
+  /** A block with the keys of the `::next` line above it. */
+  withKeys(block: ParsedBlock, keys: Marker['data']): ParsedBlock {
+    const { data, tunes } = this.fromMarker({ type: block.type, data: keys });
+    return {
+      ...block,
+      data: overlaid(block.data, data) as typeof data,
+      tunes: overlaid(block.tunes, tunes ?? block.tunes) as typeof tunes,
+      safer: block.safer && { ...block.safer, tunes },
+    };
   }
 
   fromTokens(tokens: Token[]): ParsedBlock[] {

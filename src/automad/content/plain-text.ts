@@ -18,6 +18,13 @@ export function escapePlain(text: string): string {
     );
 }
 
+/** What a page list's filter must be to find a tag, which Automad escapes before it compares them. */
+export function filterFor(tag: string): string {
+  return escapePlain(decodeHTML(tag))
+    .replace(/&(?!(?:amp|lt|gt|quot);)/g, '&amp;')
+    .replaceAll('>', '&gt;');
+}
+
 /** The tags that make elements, unlike the one in "List<String>". */
 export function elementTags(html: string): string[] {
   if (!html.includes('<')) return [];

@@ -1,7 +1,15 @@
 import { didYouMean } from '../../common/near-matches.js';
 import { isRecord } from '../../common/records.js';
 import { has, lacks } from '../model/releases.js';
-import { BLOCK_TYPE_NAMES, isMap, MAIL_TEXTS, rulesOf, stringsOf } from './block-types.js';
+import {
+  BLOCK_TYPE_NAMES,
+  type BlockRules,
+  isMap,
+  MAIL_TEXTS,
+  rulesOf,
+  stringsOf,
+  TUNES,
+} from './block-types.js';
 import { dataOf, typeOf, walkBlocks } from './blocks.js';
 import { EMBED_SERVICES, embedAt } from './embeds.js';
 import type { ContentContext } from './escaping.js';
@@ -19,7 +27,6 @@ export interface BlockProblem extends Problem {
   blockId: string;
 }
 
-const WIDTHS = ['1/4', '1/3', '1/2', '2/3', '3/4', '1/1'];
 /** What other editors call these types. */
 const OTHER_NAMES = new Map([
   ['list', 'nestedList'],
@@ -106,22 +113,15 @@ function embedProblems(
   return [{ message, fatal: false }];
 }
 
-function tunesProblem(tunes: unknown): string | undefined {
-  if (!isRecord(tunes)) return undefined;
-  const { id, className, spacing, layout } = tunes;
-  if ([id, className].some((value) => !isEmpty(value) && typeof value !== 'string')) {
-    return 'tunes.id and tunes.className must be strings.';
-  }
-  if ([spacing, layout].some((value) => !isEmpty(value) && !isMap(value))) {
-    return 'tunes.spacing and tunes.layout must be objects.';
-  }
-  if (isRecord(spacing) && Object.values(spacing).some((side) => side && typeof side !== 'string')) {
-    return 'tunes.spacing takes CSS lengths, such as {"top": "1rem"}.';
-  }
-  const width = isRecord(layout) && layout['width'];
-  return width && !WIDTHS.includes(width as string)
-    ? `tunes.layout.width must be one of ${WIDTHS.join(', ')}.`
-    : undefined;
+/** For the tunes and for styles, in which the dashboard leaves what is unset as null or "". */
+function settingProblems(path: string, values: unknown, rules: BlockRules = {}): string[] {
+  return Object.entries(isRecord(values) ? rules : {}).flatMap(([key, { accepts, expects, keys }]) => {
+    const value = (values as Record<string, unknown>)[key];
+    if (!value) return [];
+    return accepts(value)
+      ? settingProblems(`${path}.${key}`, value, keys)
+      : `${path}.${key} must be ${expects}.`;
+  });
 }
 
 /** What is wrong with one block, leaving aside the blocks inside it. */
@@ -139,12 +139,15 @@ export function blockProblems(block: unknown, context: ContentContext): Problem[
   const add = (message: string, fatal: boolean): void => void problems.push({ message, fatal });
   if (!isMap(block['data'])) add(`${type} needs "data", an object.`, type !== 'delimiter');
   if (!isMap(block['tunes'])) add(`${type} needs "tunes", an object.`, !RENDER_WITHOUT_TUNES.has(type));
-  const tunes = tunesProblem(block['tunes']);
-  if (tunes) add(tunes, false);
+  for (const message of settingProblems('tunes', block['tunes'], TUNES)) add(message, false);
 
   const data = dataOf(block);
   if (type === 'embed') problems.push(...embedProblems(data, context));
   if (type === 'mail') problems.push(...mailProblems(data, context));
+  // The form posts the id of its element, and Automad sends the mail only if that is the block's.
+  const anchor = isRecord(block['tunes']) && block['tunes']['id'];
+  if (type === 'mail' && anchor && anchor !== block['id'])
+    add('A mail block with an anchor sends nothing. Give the anchor to a heading above it.', false);
   for (const [key, rule] of Object.entries(rules)) {
     const value = data[key];
     if (value === undefined || value === null) {
@@ -162,7 +165,7 @@ export function blockProblems(block: unknown, context: ContentContext): Problem[
       if (value !== '' || rule.required) add(`data.${key} of ${type} must be ${rule.expects}.`, fatal);
     } else if (rule.role === 'image') {
       problems.push(...stringsOf(value).flatMap((url) => (url && imageProblem(type, url, context)) || []));
-    }
+    } else for (const message of settingProblems(`data.${key}`, value, rule.keys)) add(message, false);
   }
   return problems;
 }

@@ -5,7 +5,7 @@ import { type ContentContext, escapingOf, unescapeText } from './escaping.js';
 import { flowMarkdown } from './flow-markdown.js';
 import { htmlToFlow } from './html-flow.js';
 import { isBalanced } from './inline-html.js';
-import { SECTION_END, writeMarker } from './markers.js';
+import { SECTION_END, settingsLine, writeMarker } from './markers.js';
 import { mergeBlock } from './merge.js';
 import { parseMarkdown } from './parse-markdown.js';
 import { BlockParser, formOver, type ParsedBlock } from './parsed-blocks.js';
@@ -15,6 +15,8 @@ import { codeFence, destination, escapeLineStart, htmlToInline, readsBack } from
 export interface ShownBlock extends BlockEntry {
   /** For a section, its opening line. */
   markdown: string;
+  /** The line above plain Markdown that holds the block's settings. */
+  settings?: string;
   /** What that Markdown says when read back. Unset for a block that is shown as a marker. */
   parsed?: ParsedBlock;
   children?: ShownBlock[];
@@ -94,9 +96,10 @@ function show(entry: BlockEntry, before: string, context: ContentContext): Shown
     typeOf(block) === 'raw'
       ? rawForms(textOf(dataOf(block)['code'])).filter((form) => !bullet || !/^(-|\d+\.) /.test(form))
       : [plainForm(block, !!bullet, context)];
+  const settings = settingsLine(block);
   let parsedBlocks: ParsedBlock[] = [];
   const isFaithful = (markdown: string): boolean => {
-    parsedBlocks = parseMarkdown(`${markdown}\n\n---\n::delimiter`, new BlockParser(context));
+    parsedBlocks = parseMarkdown(`${settings}${markdown}\n\n---\n::delimiter`, new BlockParser(context));
     const parsed = parsedBlocks[0] && formOver(block, parsedBlocks[0]);
     return (
       parsedBlocks.length === 3 &&
@@ -107,7 +110,7 @@ function show(entry: BlockEntry, before: string, context: ContentContext): Shown
     );
   };
   const markdown = forms.find((form) => form && readsBack(() => isFaithful(form)));
-  if (markdown) return { block, handle, markdown, parsed: parsedBlocks[0] };
+  if (markdown) return { block, handle, markdown, settings, parsed: parsedBlocks[0] };
   const children = entry.children && showBlocks(entry.children, context);
   return { block, handle, markdown: writeMarker(entry, context), children };
 }
@@ -120,8 +123,10 @@ export function showBlocks(entries: BlockEntry[], context: ContentContext): Show
 
 export function joinMarkdown(blocks: ShownBlock[]): string {
   return blocks
-    .map(({ markdown, children }) =>
-      children ? [markdown, joinMarkdown(children), SECTION_END].filter(Boolean).join('\n') : markdown,
+    .map(({ markdown, settings = '', children }) =>
+      children
+        ? [markdown, joinMarkdown(children), SECTION_END].filter(Boolean).join('\n')
+        : settings + markdown,
     )
     .join('\n\n');
 }

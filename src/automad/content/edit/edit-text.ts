@@ -30,9 +30,12 @@ export interface ScopeEdit {
   result(): EditResult;
 }
 
-/** In Markdown: link targets, tags, and a marker's type, id, keys and addresses. */
+/** In Markdown: link targets, tags, and a marker's type, id, keys, addresses and settings. */
 const NOT_PROSE =
-  /\]\([^\s)]*|<[^<>]*>|^:{2,3}\w+(?: [\w-]+)?|"id":"[^"]*"|"\w+":|(?<=[:[,])"(?=[^"\s]*(?:[/#]|\.\w))[^"\s]*"/gm;
+  /\]\([^\s)]*|<[^<>]*>|^::next .*|^:::layoutSection .*|"(?:anchor|className|justify|layout|effect|group|type|sort\w+)":"[^"]*"|(?<=":)(?:true|false|[\d.]+)|^:{2,3}\w+(?: [\w-]+)?|"id":"[^"]*"|"\w+":|(?<=[:[,])"(?=[^"\s]*(?:[/#]|\.\w))[^"\s]*"/gm;
+
+/** The settings of a block whose text was deleted, which must not pass to the next one. */
+const LEFT_BEHIND = /^::next .*\n(?=\n\n|\n:::$|(?![^]))/gm;
 
 function isPlainText(markdown: string): boolean {
   if (escapeLineStart(markdown) !== markdown || markdown.includes('\n')) return false;
@@ -93,7 +96,7 @@ function editShown(
   const result = (): EditedBlocks | string => {
     const starts = new Set(matches.map(({ index }) => index));
     const text = shown.replace(pattern, (found, index: number) => (starts.has(index) ? replace : found));
-    return 'tree' in scope ? replaceBlocks(scope, text, context) : text;
+    return 'tree' in scope ? replaceBlocks(scope, text.replace(LEFT_BEHIND, ''), context) : text;
   };
   return { field: scope.field, count: matches.length, result };
 }

@@ -1,3 +1,4 @@
+import { filterFor } from '../../content/plain-text.js';
 import { type Fault, quoted, todo } from '../../../audit/rules.js';
 import { placeAt } from '../../../audit/source-search.js';
 import { nearMatches } from '../../../common/near-matches.js';
@@ -44,7 +45,11 @@ function sievesOf(options: Fields, own: PageSummary | undefined): Sieve[] {
       offers: () => [],
       instead: false,
     },
-    filter && { key: 'filter', keeps: ({ tags }) => tags.includes(filter), offers: ({ tags }) => tags },
+    filter && {
+      key: 'filter',
+      keeps: ({ tags }) => tags.map(filterFor).includes(filter),
+      offers: ({ tags }) => tags,
+    },
     template && matching('template', template, (page) => page.template),
     matchUrl && matching('matchUrl', matchUrl, (page) => page.url),
     isOn(options['excludeHidden'] ?? true) && {

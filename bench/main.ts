@@ -7,6 +7,7 @@ import { benchAutomadActions } from './automad-actions.js';
 import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions, benchKrateScale } from './krate-actions.js';
 import { benchLanguages } from './languages.js';
+import { benchLanding } from './landing.js';
 import { benchMarkdown } from './markdown.js';
 import { benchRenderedCheck } from './rendered-check.js';
 import { benchReview } from './review.js';
@@ -42,6 +43,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   tokens: onRealAutomad(benchTokens),
   automad: onRealAutomad(benchAutomadActions),
   check: onRealAutomad(benchRenderedCheck),
+  landing: onRealAutomad(benchLanding),
   markdown: onRealAutomad(benchMarkdown),
   stages: onRealAutomad(benchStages),
   review: onRealAutomad(benchReview),

@@ -65,7 +65,7 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (
     const urls = globSync('**/data', { cwd: join(EXAMPLE, 'pages'), ignore: 'staff-notes/**' }).map(
       (path) => `/${path.replace(/\/?data$/, '')}`,
     );
-    expect(urls).toHaveLength(12);
+    expect(urls).toHaveLength(13);
     const targets = new Set<string>();
     for (const url of urls) {
       const { texts, values } = await open(url);
@@ -79,7 +79,7 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (
       ]) {
         expect(texts(once), `${once} on ${url}`).toHaveLength(1);
       }
-      expect(values('[name=description]', 'content')).toEqual(texts('p.lead'));
+      expect(values('[name=description]', 'content')).toEqual(texts('p.lead, .landing am-stretched p'));
       expect(texts('img:not([alt][width][height])')).toEqual([]);
       for (const target of [...values('[href^="/"]', 'href'), ...values('img', 'src')]) targets.add(target);
     }
@@ -127,7 +127,7 @@ describe.skipIf(!newestInstall).each(installsOrMissing)('on Automad $version', (
     cpSync(STARTER, join(site.root, 'packages/my-theme'), { recursive: true });
     rmSync(join(site.root, 'pages'), { recursive: true });
     writeFiles(site.root, { 'shared/data': dataFile({ sitename: 'Bare', theme: 'my-theme' }) });
-    for (const template of ['home', 'page', 'blog', 'post']) {
+    for (const template of ['home', 'landing', 'page', 'blog', 'post']) {
       writeFiles(site.root, { 'pages/data': dataFile({ title: 'Hello', template }) });
       const { texts, values } = await open('/');
       expect(texts('h1')).toEqual(['Hello']);

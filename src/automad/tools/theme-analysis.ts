@@ -24,7 +24,7 @@ export const themeAnalysisActions: Action<AutomadSite>[] = [
   }),
   readAction({
     name: 'schema',
-    description: 'Tells which fields editors get in the dashboard.',
+    description: 'Tells the fields that editors get, and the colours and fonts to override.',
     input,
     run: (args, site) => themeSchema(site.themes, args.theme, args.path),
   }),

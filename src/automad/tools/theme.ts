@@ -103,6 +103,7 @@ export const themeTool: ActionGroup<AutomadSite> = {
       input: {
         name,
         theme: theme.optional(),
+        blank: z.boolean().optional().describe('No design'),
         description: forManifest,
         author: forManifest,
         license: forManifest,

@@ -5,12 +5,14 @@ import { isRecord } from '../../../common/records.js';
 import { decodeText, withLineEndingsOf } from '../../../workspace/text-file.js';
 import { slugOf } from '../../model/slug.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { blankTheme } from './blank-theme.js';
 import { checkNewKey, type NewThemePlan, planNewTheme } from './new-theme.js';
 import { readSource, type SourceFiles } from './source-files.js';
 
 export interface ScaffoldArguments {
   name: string;
   theme?: string;
+  blank?: boolean;
   description?: string;
   author?: string;
   license?: string;
@@ -81,11 +83,9 @@ export async function planScaffold(
   if (name === '') throw new ToolError('VALIDATION', 'name is blank. Give the theme a name.');
   const key = given.theme ?? slugOf(name);
   checkNewKey(themes, key);
-  const kit = readSource(
-    themes,
-    settings.starterKitPath ?? packagePath('starter'),
-    'AUTOMAD_STARTER_KIT_PATH',
-  );
+  const kit = given.blank
+    ? blankTheme()
+    : readSource(themes, settings.starterKitPath ?? packagePath('starter'), 'AUTOMAD_STARTER_KIT_PATH');
   personalise(kit, key, { ...given, name });
   return planNewTheme(themes, { key, summary: `Scaffold the theme ${key}`, name }, kit, planning);
 }

@@ -5,6 +5,7 @@ import { type Inventory, inventoryOf, LIST_ROOM } from './inventory.js';
 import { type Schema, schemaOf } from './schema.js';
 import { scopeOf } from './scope.js';
 import type { PlannedFile } from './sources.js';
+import { type StyleVariables, styleVariablesOf } from './style-variables.js';
 import { Theme } from './theme.js';
 import { findProblems, type Validation, validationOf } from './validate.js';
 
@@ -43,7 +44,9 @@ interface AboutTheme {
   more?: string;
 }
 
-export interface ThemeSchema extends AboutTheme, Schema {}
+export interface ThemeSchema extends AboutTheme, Schema {
+  variables?: StyleVariables;
+}
 
 export interface ThemeAnalysis extends AboutTheme, Inventory {
   issues?: Finding[];
@@ -51,13 +54,15 @@ export interface ThemeAnalysis extends AboutTheme, Inventory {
 
 export interface ThemeValidation extends AboutTheme, Inventory, Validation {}
 
-export function themeSchema(themes: Workspace, given: string, path?: string): ThemeSchema {
+export async function themeSchema(themes: Workspace, given: string, path?: string): Promise<ThemeSchema> {
   const theme = new Theme(themes, given);
+  const scope = scopeOf(theme, path);
   const budget = new Budget();
   return {
     theme: theme.key,
     path: theme.folder,
-    ...schemaOf(theme, scopeOf(theme, path), budget),
+    ...schemaOf(theme, scope, budget),
+    variables: await styleVariablesOf(theme, scope, budget),
     more: budget.note(),
   };
 }

@@ -4,6 +4,7 @@ import { packagePath } from '../src/common/package.js';
 import { startProxy } from '../test/support/proxy.js';
 import { copyInstall, type Install, serveAutomad } from '../test/support/real-automad.js';
 import { scratchFolder } from '../test/support/scratch.js';
+import { hashOfSave, keepSaves } from '../test/support/stand-in/history.js';
 import { type ActionCost, requireEveryAction, runScript, type Script } from './action-script.js';
 import { generateAutomadSite, generatedUrl, RARE_WORD, THEME } from './automad-site.js';
 import { printTable } from './figures.js';
@@ -12,6 +13,7 @@ import { SITEWRIGHT, startServer } from './servers.js';
 const url = generatedUrl(7);
 const section = generatedUrl(0);
 const theme = THEME;
+const SAVED = { title: 'Page 7', template: 'page', summary: 'As it was' };
 const undo: Script[number] = ['site.undo'];
 const base64 = readFileSync(packagePath('examples/automad-site/pages/shelf.jpg'), 'base64');
 
@@ -49,6 +51,11 @@ function script(): Script {
       'pages.create',
       { target_url: section, title: 'Fresh', fields: { '+main': '## Hello\n\nSome **text**.' } },
     ],
+    undo,
+    ['pages.history', { url }],
+    ['pages.history_restore', { url, history_id: hashOfSave(SAVED) }],
+    undo,
+    ['site.rename_tag', { tag: 'garden', new_name: 'yard' }],
     undo,
     ['pages.duplicate', { url }],
     undo,
@@ -136,6 +143,7 @@ async function costsOn(
   store: 'folder' | 'live',
 ): Promise<Map<string, ActionCost>> {
   const root = copyInstall(install, generateAutomadSite(pages));
+  keepSaves(join(root, 'pages', url), [{ time: '2026-01-04T10:00:00+00:00', data: SAVED }]);
   const automad = await serveAutomad(root);
   const proxy = await startProxy(automad.url);
   const live = { ...automad.env, AUTOMAD_URL: proxy.url, AUTOMAD_THEMES_PATH: join(root, 'packages') };

@@ -281,13 +281,13 @@ export class WritePath {
     call: Call,
   ): Promise<Decision> {
     const done = (reply: WriteReply): WriteOutcome => ({ state: 'done', reply });
-    const diff = echoDiff ? await diffOfPlan(this.kinds, plan, steps, blobs) : undefined;
+    const echo = echoDiff && { diff: await diffOfPlan(this.kinds, plan, steps, blobs) };
     call.signal.throwIfAborted();
     const { undoes, inPart } = plan.undoing ?? {};
     const paused = undoes && this.journal.running();
     if (paused) this.runner.stop(paused);
     if (steps.length === 0)
-      return done(await planReply({ plan, steps, added: { ...facts, changed: false, diff } }, [], call));
+      return done(await planReply({ plan, steps, added: { ...facts, changed: false, ...echo } }, [], call));
 
     const irreversible = told(consequences, 'irreversible');
     const independent = 'replyPerStep' in plan;
@@ -297,7 +297,7 @@ export class WritePath {
       foreseen: { ...plan.preview, ...facts },
     });
     origin?.onChange(change.id);
-    const replying = { plan, steps, added: { ...facts, irreversible, diff } };
+    const replying = { plan, steps, added: { ...facts, irreversible, ...echo } };
     try {
       return done(
         await this.runner.start(change, steps, blobs, call, (results) => {

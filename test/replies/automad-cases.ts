@@ -1,11 +1,16 @@
 import { join } from 'node:path';
 import { imageBlock, png, source } from '../media/support.js';
 import { pageFile } from '../support/fixture-site.js';
+import { hashOfSave, historyFile } from '../support/stand-in/history.js';
 import { inFolder, TINY_THEME } from '../themes/support.js';
 import type { Case } from './transcript.js';
 
+const saved = { title: 'About', template: 'page', intro: 'Who we were' };
+const revision = { url: '/about', history_id: hashOfSave(saved) };
+
 /** Beside the fixture site: a page that shows an image, and a theme to install. */
 export const EXTRA_FILES = {
+  'pages/about/.history': historyFile([{ time: '2026-01-04T10:00:00+00:00', data: saved }]),
   'pages/contact/map.png': png(),
   'pages/contact/data': pageFile('contact', 'Contact', {
     hidden: true,
@@ -41,6 +46,9 @@ export const READS: Case[] = [
   { name: 'automad_review', args: { stage: 'launch' }, after: staged },
   { name: 'pages.update-staged', args: { url: '/about', title: 'About us', stage: 'launch' } },
   { name: 'pages.list' },
+  { name: 'pages.list-modified', args: { sort: 'modified', fields_csv: 'intro', limit: 2 } },
+  { name: 'pages.history', args: about },
+  { name: 'pages.history-diff', args: revision },
   { name: 'pages.get', args: about },
   { name: 'pages.get-blocks', args: { ...about, format: 'blocks' } },
   { name: 'pages.trash_list', after: [deletion] },
@@ -84,6 +92,7 @@ export const WRITES: Case[] = [
   { name: 'pages.move', args: { url: '/blog/first', target_url: '/about' } },
   { name: 'pages.move-redirect', args: { url: '/blog/first', target_url: '/about', redirect: true } },
   { name: 'pages.move-reorder', args: { url: '/blog/first', position: 1 } },
+  { name: 'pages.history_restore', args: revision },
   { name: 'pages.duplicate', args: about },
   { name: 'pages.delete', args: { url: '/blog' } },
   { name: 'pages.trash_restore', args: { url: '/.trash/about' }, after: [deletion] },
@@ -108,6 +117,7 @@ export const WRITES: Case[] = [
   { name: 'config.cache_clear' },
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
   { name: 'site.replace', args: { query: '/blog/first', replace: '/blog/second' } },
+  { name: 'site.rename_tag', args: { tag: 'news', new_name: 'journal' } },
   { name: 'site.undo', after: [update] },
   { name: 'site.add_language', args: german[1] },
   {

@@ -1,6 +1,8 @@
 import type { SiteAddresses } from '../content/references/addresses.js';
+import type { PageUrl } from '../model/document.js';
 import type { ConfigStore } from './config.js';
 import type { BehindDrafts, DocumentStore } from './documents.js';
+import type { HiddenRevisions, Revision } from './history.js';
 import type { MediaStore } from './media.js';
 import type { Renderer } from './rendering.js';
 
@@ -38,9 +40,13 @@ export interface Backend extends DocumentStore {
   readonly rendering: Renderer;
   /** Present where a draft hides the published version. */
   readonly behindDrafts?: BehindDrafts;
+  /** Present where a revision shows only by being restored, and that may be done. */
+  readonly hiddenRevisions?: HiddenRevisions;
   /** Grows with each request or file write that took effect; one method may make several. */
   readonly writesDone: number;
 
+  /** The saves of a page that Automad has kept, newest first. */
+  revisions(url: PageUrl): Promise<Revision[]>;
   addresses(): Promise<SiteAddresses>;
   /**
    * Makes the next read of the shared data or the settings exact, where they are served from a cache. That can

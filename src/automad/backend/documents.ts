@@ -116,6 +116,8 @@ export interface DocumentStore {
   claim(ref: DocumentRef): Promise<Document | undefined>;
   /** These pages, or all of them in tree order. On a live site each costs a request. */
   readPages(urls?: PageUrl[], call?: Call, freshness?: Freshness): Promise<PageDocument[]>;
+  /** At least the named fields of these pages, in as few requests as the back end can. */
+  listFields(names: string[], urls: PageUrl[]): Promise<Map<PageUrl, Fields>>;
   /**
    * In one request, the pages that may hold `text` in any letter case, across inline tags and entities. It
    * skips tags, dates and code fields. Undefined when the caller has to read all pages to know, which a folder

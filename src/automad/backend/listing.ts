@@ -1,8 +1,15 @@
-import { currentFields, isOpen, type PageUrl, stateOf, type Versions } from '../model/document.js';
+import {
+  currentFields,
+  type Fields,
+  isOpen,
+  type PageUrl,
+  stateOf,
+  type Versions,
+} from '../model/document.js';
 import { isWithin, locationAfter, type PageMove } from '../model/moves.js';
 import { type PageSummary, summarise } from '../model/page-summary.js';
 import { childUrl, parentUrl } from '../model/page-urls.js';
-import type { Place } from './documents.js';
+import type { PageDocument, Place } from './documents.js';
 
 // What a change does to the list of all pages, so that nobody has to ask the site again.
 
@@ -62,6 +69,10 @@ export function withPageMoved(pages: PageSummary[], move: PageMove): PageSummary
       moved.filter((page, index) => page !== pages[index]),
     ),
   );
+}
+
+export function fieldsByUrl(pages: PageDocument[]): Map<PageUrl, Fields> {
+  return new Map(pages.map(({ url, fields }) => [url, fields]));
 }
 
 export function childrenIn(pages: PageSummary[], url: PageUrl): PageSummary[] {

@@ -58,3 +58,17 @@ export function isoDate(name: string, given: string): string {
   const [, hour = '', minute, second = '00', zone = ''] = time;
   return `${days[0]}T${hour.padStart(2, '0')}:${minute}:${second}${zone.replace(/z/i, '+00:00').replace(/(\d\d)(\d\d)/, '$1:$2')}`;
 }
+
+const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+/** A date, "today", "yesterday" or a span such as "2d" before now, in milliseconds. A day starts at local midnight. */
+export function momentOf(name: string, given: string): number {
+  const text = given.trim().toLowerCase();
+  const [, count, unit] =
+    /^(\d{1,5}) ?(m|min(?:ute)?s?|h|hours?|d|days?|w|weeks?)(?: ago)?$/.exec(text) ?? [];
+  if (unit) return Date.now() - Number(count) * UNIT_MS[unit.charAt(0)]!;
+  if (text === 'today' || text === 'yesterday')
+    return new Date().setHours(text === 'today' ? 0 : -24, 0, 0, 0);
+  const date = isoDate(name, given);
+  return Date.parse(date.includes('T') ? date : `${date}T00:00`);
+}

@@ -6,6 +6,7 @@ import { mediaStepKind } from './media-step.js';
 import { purgeStepKind } from './purge-step.js';
 import { recordStepKind } from './records.js';
 import { restoreStepKind } from './restore-step.js';
+import { restoringRevisions } from './revisions.js';
 import { liftingShields } from './shields.js';
 import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
@@ -19,7 +20,7 @@ import { inSeveralWrites } from './verification.js';
 /** These names are stored in the journal. */
 export function automadStepKinds(site: AutomadSite): Record<string, SiteStepKind<Step>> {
   return {
-    document: inSeveralWrites(site, liftingShields(site, documentStepKind(site))),
+    document: inSeveralWrites(site, restoringRevisions(site, liftingShields(site, documentStepKind(site)))),
     'page-create': inSeveralWrites(site, createStepKind(site)),
     'page-move': inSeveralWrites(site, liftingShields(site, moveStepKind(site))),
     'page-order': inSeveralWrites(site, orderStepKind(site)),

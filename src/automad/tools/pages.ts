@@ -4,9 +4,10 @@ import type { AtomicPlan, BatchPlan, Planning } from '../../changes/plan.js';
 import { planDiscard, planPublish } from '../features/documents/draft-plans.js';
 import { planBatchUpdate } from '../features/pages/batch-update.js';
 import { planCreate, planDuplicate } from '../features/pages/create-page.js';
+import { LIST_STATES, listPages } from '../features/pages/list-pages.js';
 import { planMove } from '../features/pages/move-page.js';
 import { planPurge } from '../features/pages/purge-trash.js';
-import { getPage, LIST_STATES, listPages } from '../features/pages/read-pages.js';
+import { getPage } from '../features/pages/read-pages.js';
 import { listTrash, planDelete, planRestore } from '../features/pages/trash.js';
 import { planUpdate } from '../features/pages/update-page.js';
 import { withRedirects } from '../features/redirects/with-redirects.js';
@@ -15,6 +16,7 @@ import type { AutomadSite } from '../steps/site.js';
 import { readAction, writeAction } from './declare.js';
 import { expected_revision, field, publish, url } from './page-arguments.js';
 import { editActions } from './page-edit.js';
+import { historyActions } from './page-history.js';
 import { renderArguments, renderedPage, screenshotActions } from './page-rendering.js';
 import { paging } from './paging-arguments.js';
 
@@ -65,13 +67,16 @@ export const pagesTool: ActionGroup<AutomadSite> = {
   actions: [
     readAction({
       name: 'list',
-      description: 'Finds pages by place, tag or state, in tree order. A row without a state is published.',
+      description: 'Finds pages by place, tag, state or time of change. A row without a state is published.',
       input: {
         context: z.string().optional().describe('List below this URL'),
         depth: z.number().int().min(0).optional().describe('Levels to list'),
         tag: z.string().optional().describe('Only with this tag'),
         state: z.enum(LIST_STATES).optional().describe('Only in this state'),
-        fields_csv: z.string().optional().describe('Columns, e.g. title,date'),
+        sort: z.string().optional().describe('Such as "modified desc"'),
+        modified_since: z.string().optional().describe('A date, yesterday or 3h'),
+        modified_before: z.string().optional().meta({ unlisted: true }),
+        fields_csv: z.string().optional().describe('Any fields, e.g. title,modified'),
         ...paging,
       },
       run: listPages,
@@ -184,6 +189,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       input: { url: url.optional(), all: z.boolean().optional().describe('The whole trash') },
       plan: planPurge,
     }),
+    ...historyActions,
     ...screenshotActions,
   ],
 };

@@ -29,10 +29,10 @@ const NO_SITE = {
 };
 
 /** The one place that knows which back end a site has. */
-function connect({ source, stateFolder }: AutomadSettings): Backend {
+function connect({ source, stateFolder, themesPath }: AutomadSettings): Backend {
   if (source.type === 'none') throw new ToolError('UNSUPPORTED', NO_SITE[source.reason]);
   return source.type === 'live'
-    ? new ApiBackend(new ApiSession(source, stateFolder))
+    ? new ApiBackend(new ApiSession(source, stateFolder), themesPath && dirname(resolve(themesPath)))
     : new FolderBackend(source.root, POLICY_FILE);
 }
 

@@ -11,6 +11,7 @@ import { languageActions } from './languages.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { searchActions } from './site-search.js';
+import { renameTagAction } from './site-tags.js';
 import { batchAction } from './stage.js';
 
 export const siteTool: ActionGroup<AutomadSite> = {
@@ -32,6 +33,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
       run: (_args, site, call) => siteHealth(site, call),
     }),
     ...searchActions,
+    renameTagAction,
     ...checkActions,
     redirectsAction,
     ...languageActions,

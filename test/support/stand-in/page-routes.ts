@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { blockHtml, markdown } from './block-html.js';
 import { asText, type DataFile, isEmpty, now } from './data-file.js';
 import type { Disk } from './disk.js';
+import { keepSaves, savesIn } from './history.js';
 import { updateLinks } from './link-updates.js';
 import { capitalised, foldersIn, type Page } from './page-tree.js';
 import { quoted, search, searchIndex } from './search-index.js';
@@ -201,6 +202,28 @@ export const pageRoutes: Routes = {
     disk.remove(page.path);
     disk.move(page.path, '/.trash/', basename(page.path));
     return { success: 'Deleted' };
+  },
+  'history/log': ({ url }, disk) => {
+    const page = disk.page(url);
+    return page
+      ? { data: savesIn(disk.tree.folderOf(page.path)).map(({ hash, time }) => ({ hash, time })) }
+      : {};
+  },
+  'history/restore': ({ url, revision }, disk) => {
+    const page = disk.page(url)!;
+    const folder = disk.tree.folderOf(page.path);
+    const saves = savesIn(folder);
+    const { data, time } = saves.find(({ hash }) => hash === revision)!;
+    if (disk.beta >= 70 || url === '/') {
+      disk.data(page.path).saveDraft(data);
+      keepSaves(folder, [...saves, { data, time: now() }]);
+      return { reload: true };
+    }
+    const title = `${page.fields.title} (${time.replace('+00:00', '').replace('T', ', ')})`;
+    const path = `${parentOf(page.path)}${folderSlug(title)}/`;
+    disk.data(path).saveDraft({ ...data, title });
+    disk.append(path);
+    return parentOf(page.path) === '/' ? { reload: true } : redirectTo(disk, path);
   },
   'page-trash/list': (_body, disk) => {
     const trash = disk.tree.folderOf('/.trash');

@@ -45,8 +45,9 @@ import { requireInTrash } from '../trash.js';
 import { ApiConfig } from './config.js';
 import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './documents.js';
 import { dataOf } from './envelope.js';
+import { ApiHistory } from './history.js';
 import { ApiMedia } from './media.js';
-import { fetchPageListing, queryPages, themeOfMostPages } from './page-listing.js';
+import { fetchPageListing, listFields, queryPages, themeOfMostPages } from './page-listing.js';
 import { Recent, RecentByKey } from './recent.js';
 import { referringPages } from './referring-pages.js';
 import { renderedVersions } from './rendered-versions.js';
@@ -78,16 +79,21 @@ export class ApiBackend implements Backend {
     this.documents.completed(ref, await this.documents.look(ref)),
   );
   readonly behindDrafts: BehindDrafts;
+  readonly hiddenRevisions: ApiHistory;
   private readonly documents: ApiDocuments;
   private readonly writes: VerifiedWrites;
   /** The document of a single edit. Work on several lists the pages anew. */
   private claimed?: DocumentRef;
 
-  constructor(readonly session: ApiSession) {
+  constructor(
+    readonly session: ApiSession,
+    localRoot?: string,
+  ) {
     this.rendering = new ApiRenderer(session);
     this.documents = new ApiDocuments(session);
     this.writes = new VerifiedWrites(session, this.documents);
     this.behindDrafts = new SpareCopies(this, this.documents);
+    this.hiddenRevisions = new ApiHistory(this, this.documents, localRoot);
   }
 
   get writesDone(): number {
@@ -180,6 +186,9 @@ export class ApiBackend implements Backend {
     }
     return pages;
   }
+
+  listFields: Backend['listFields'] = (names, urls) => listFields(this, names, urls);
+  revisions: Backend['revisions'] = (url) => this.hiddenRevisions.list(url);
 
   findPages(text: string): Promise<PageUrl[] | undefined> {
     return searchPages(this.session, text);

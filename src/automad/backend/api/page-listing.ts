@@ -2,6 +2,8 @@ import { isRecord } from '../../../common/records.js';
 import { type Fields, isOn, type PageUrl, textOf } from '../../model/document.js';
 import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { parentUrl, siteRootOf } from '../../model/page-urls.js';
+import { fieldsByUrl } from '../listing.js';
+import type { ApiBackend } from './api-backend.js';
 import { dataOf } from './envelope.js';
 import type { ApiSession, Viewer } from './session.js';
 
@@ -44,18 +46,31 @@ export async function themeOfMostPages(session: ApiSession): Promise<string | un
 
 const isDraft = (row: Fields): boolean => row[':publicationState'] === 'draft';
 
-async function rowsForEditor(session: ApiSession): Promise<Map<PageUrl, Fields>> {
+async function rowsForEditor(session: ApiSession, columns: string[]): Promise<Map<PageUrl, Fields>> {
   const login = await session.signedIn();
   // The list would silently leave pages out if the login had ended, which only a protected route can tell.
   const [rows] = await Promise.all([
-    queryPages(session, 'editor', COLUMNS),
+    queryPages(session, 'editor', columns),
     session.read('shared/get-publication-state'),
   ]);
-  return login === (await session.signedIn()) ? rows : queryPages(session, 'editor', COLUMNS);
+  return login === (await session.signedIn()) ? rows : queryPages(session, 'editor', columns);
+}
+
+/** The page list renders some fields and fills in shared values. Where that would matter, the pages are read. */
+export async function listFields(
+  backend: ApiBackend,
+  names: string[],
+  urls: PageUrl[],
+): Promise<Map<PageUrl, Fields>> {
+  const own = names.filter((name) => !name.startsWith(':'));
+  const shared = own.length > 0 ? (await backend.read('shared'))?.fields : undefined;
+  if (own.some((name) => /^(\+|text|slug$)/.test(name) || shared?.[name] !== undefined))
+    return fieldsByUrl(await backend.readPages(urls));
+  return rowsForEditor(backend.session, names);
 }
 
 export async function fetchPageListing(session: ApiSession): Promise<PageSummary[]> {
-  const rows = await rowsForEditor(session);
+  const rows = await rowsForEditor(session, COLUMNS);
   // A draft hides the published version, so only a visitor's view tells what is live.
   const visible = [...rows.values()].some(isDraft)
     ? await queryPages(session, 'visitor', ['title'])

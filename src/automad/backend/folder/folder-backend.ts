@@ -25,6 +25,8 @@ import { findThemes } from '../../templates/theme-finder.js';
 import type { Backend, CacheDoubt, Capabilities } from '../backend.js';
 import type { ConfigStore } from '../config.js';
 import type { PageDocument, SiteFacts, UnreadableFile, WriteOptions } from '../documents.js';
+import { storedRevisions } from '../history.js';
+import { fieldsByUrl } from '../listing.js';
 import type { MediaStore } from '../media.js';
 import { cacheDoubt } from './cache-doubt.js';
 import { dropCache, takeEditLock } from './cache.js';
@@ -157,6 +159,9 @@ export class FolderBackend implements Backend {
     const nodes = urls ? urls.flatMap((url) => this.tree.find(url) ?? []) : this.tree.all();
     return nodes.map(({ url, document }) => ({ url, ...document }));
   }
+
+  listFields: Backend['listFields'] = async (_names, urls) => fieldsByUrl(await this.readPages(urls));
+  revisions: Backend['revisions'] = (url) => storedRevisions(this.tree.folderOf(this.node(url).path));
 
   async findPages(): Promise<undefined> {
     return undefined;

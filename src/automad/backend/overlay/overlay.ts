@@ -4,10 +4,12 @@ import {
   type Document,
   documentOf,
   type DocumentRef,
+  type Fields,
   isPage,
   type PageUrl,
   readable,
   textOf,
+  timeStamp,
   type Versions,
   versionsOf,
 } from '../../model/document.js';
@@ -163,6 +165,25 @@ export class Overlay implements Backend {
       return document ? { ...document, url: page.url } : [];
     });
   }
+
+  /** What has been written here changes when it reaches the site, which is no earlier than now. */
+  async listFields(names: string[], urls: PageUrl[]): Promise<Map<PageUrl, Fields>> {
+    const pages = urls.flatMap((url) => this.tree.at(url) ?? []);
+    const onSite = await this.base.listFields(
+      names,
+      pages.flatMap(({ document, siteUrl }) => (!document && siteUrl) || []),
+    );
+    const fieldsOf = ({ document, kept, siteUrl }: OverlayPage): Fields | undefined =>
+      document
+        ? { ...document.fields, ':lastModified': timeStamp() }
+        : (kept?.fields ?? (siteUrl && onSite.get(siteUrl)));
+    return new Map(pages.map((page) => [page.url, fieldsOf(page) ?? {}]));
+  }
+
+  revisions: Backend['revisions'] = async (url) => {
+    const origin = this.tree.at(url)?.siteUrl;
+    return origin ? this.base.revisions(origin) : [];
+  };
 
   claim: Backend['claim'] = (ref) => this.read(ref);
 

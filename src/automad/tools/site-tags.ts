@@ -1,0 +1,19 @@
+import * as z from 'zod';
+import type { Action } from '../../actions/declare.js';
+import { planRenameTag } from '../features/tags/rename-tag.js';
+import type { AutomadSite } from '../steps/site.js';
+import { writeAction } from './declare.js';
+
+const LONGEST_TAG = 200;
+
+export const renameTagAction: Action<AutomadSite> = writeAction({
+  name: 'rename_tag',
+  effect: 'destructive',
+  description: 'Renames a tag on all pages and in page lists.',
+  input: {
+    tag: z.string().describe('Old tag'),
+    new_name: z.string().max(LONGEST_TAG).describe('An existing tag merges'),
+    publish: z.boolean().optional().describe('false saves drafts'),
+  },
+  plan: planRenameTag,
+});

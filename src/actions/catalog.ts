@@ -160,7 +160,13 @@ export function catalogOf<Site>(toolkit: Toolkit<Site>): Catalog {
     tools: tools.map((tool) => listTool(tool, toolkit)),
     toolNames: [...new Set([...tools, ...toolkit.tools].map(({ name }) => name))],
     stageable: tools
-      .filter((tool) => toolkit.stage && ('actions' in tool ? tool.actions : [tool]).every(runsInStages))
+      .filter(
+        (tool) =>
+          toolkit.stage &&
+          ('actions' in tool ? tool.actions : [tool]).every(
+            (action) => runsInStages(action) || 'offSite' in action,
+          ),
+      )
       .map(({ name }) => name),
     resources: [...resources.filter(({ uri }) => !uri.includes('{')), ...views],
     resourceTemplates: resources

@@ -70,6 +70,8 @@ export interface WriteAction<Site, Input extends z.ZodRawShape = z.ZodRawShape> 
   plan(args: Args<Input>, site: Site, planning: ActionPlanning<Site>): Promise<Plan>;
   /** True for an undo. Its `change_id` may name work that is still running, which is then stopped. */
   takesBack?: boolean;
+  /** True when it writes nothing to the site, so that it goes to no stage. */
+  offSite?: boolean;
   /**
    * For an action that only reads when one argument is left out, as a search does without `replace`. It is
    * listed as a read, without that argument and the `others` that only matter with it.

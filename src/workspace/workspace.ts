@@ -28,7 +28,7 @@ export interface ListOptions {
 }
 
 /** The real path of a file that may not exist yet, through its deepest existing ancestor. */
-function realPathOf(absolute: string): string {
+export function realPathOf(absolute: string): string {
   const real = unlessMissing(() => realpathSync.native(absolute));
   if (real) return real;
   if (unlessMissing(() => lstatSync(absolute))) {

@@ -38,6 +38,8 @@ export interface MediaStore {
   read(file: MediaFile): Promise<Buffer | undefined>;
   /** Whether a file of this name can be written and captioned without getting another name. */
   keepsName(name: string): boolean;
+  /** Whether a file of this name can be given a caption. */
+  keepsCaption(name: string): boolean;
   write(place: MediaPlace, bytes: Buffer, progress: (sent: number) => void): Promise<void>;
   setCaption(place: MediaPlace, caption: string): Promise<void>;
   /** Deletes a file and its caption. */

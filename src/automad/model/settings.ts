@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { WriteMode } from '../../changes/write-mode.js';
 
 export interface LiveSource {
@@ -30,6 +32,10 @@ export interface AutomadSettings {
   browserPath?: string;
   /** With `--config`: the settings of every site, by name. */
   sites?: ReadonlyMap<string, () => AutomadSettings>;
+}
+
+export function holdsSite(folder: string): boolean {
+  return ['pages/data', 'shared/data'].every((file) => existsSync(join(folder, file)));
 }
 
 /** What tells a site from all others: its URL, or its folder's real path. */

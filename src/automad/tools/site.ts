@@ -10,6 +10,7 @@ import { redirectsAction } from './redirects.js';
 import { languageActions } from './languages.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
+import { copyActions } from './site-copies.js';
 import { searchActions } from './site-search.js';
 import { renameTagAction } from './site-tags.js';
 import { batchAction } from './stage.js';
@@ -46,6 +47,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
     }),
     waitAction(z.string().describe('From the "running" reply')),
     batchAction,
+    ...copyActions,
     writeAction({
       name: 'undo',
       effect: 'edit',

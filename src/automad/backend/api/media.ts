@@ -74,7 +74,7 @@ export class ApiMedia implements MediaStore {
   listAll(pages: (PageLocation | undefined)[]): Promise<StampedFile[][]> {
     return pLimit(LISTED_AT_ONCE).map(pages, async (page) =>
       (await this.rows(page?.url))
-        .map((row) => ({ ...mediaFileOf(row), stamp: stampOf(row) }))
+        .map((row) => ({ ...mediaFileOf(row), caption: textOf(row['caption']), stamp: stampOf(row) }))
         .filter(({ path }) => path.startsWith(mediaFolder(page))),
     );
   }
@@ -94,6 +94,10 @@ export class ApiMedia implements MediaStore {
 
   keepsName(name: string): boolean {
     return KEPT_NAME.test(name);
+  }
+
+  keepsCaption(name: string): boolean {
+    return PHOTO_TYPES.includes(extensionOf(name));
   }
 
   async write({ url, name }: MediaPlace, bytes: Buffer, progress: (sent: number) => void): Promise<void> {

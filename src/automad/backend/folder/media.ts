@@ -81,6 +81,10 @@ export class FolderMedia implements MediaStore {
     return true;
   }
 
+  keepsCaption(): boolean {
+    return true;
+  }
+
   async write(place: MediaPlace, bytes: Buffer): Promise<void> {
     this.put(place, bytes);
   }

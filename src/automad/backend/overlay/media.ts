@@ -116,6 +116,7 @@ export class OverlayMedia implements MediaStore {
 
   allowedTypes: MediaStore['allowedTypes'] = () => this.base.allowedTypes();
   keepsName: MediaStore['keepsName'] = (name) => this.base.keepsName(name);
+  keepsCaption: MediaStore['keepsCaption'] = (name) => this.base.keepsCaption(name);
 
   write = refuseWrite;
   setCaption = refuseWrite;

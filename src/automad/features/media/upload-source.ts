@@ -36,7 +36,7 @@ function resolved(path: string): string {
   return unlessMissing(() => realpathSync.native(path)) ?? path;
 }
 
-function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
+export function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
   const workspace = new Workspace(mediaPath ?? process.cwd(), POLICY_FILE);
   // Editors often start a server in the home or root folder, where everything private would be in reach.
   const holdsHome = workspace.realName(resolved(homedir())) !== undefined;

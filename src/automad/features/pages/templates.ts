@@ -24,7 +24,7 @@ function problemIn(key: string, template: string, facts: SiteFacts): string | un
 }
 
 /** While a draft of the shared data switches the theme, a page has to work with both. */
-function problemWith({ template, theme }: TemplateChoice, facts: SiteFacts): string | undefined {
+export function problemWith({ template, theme }: TemplateChoice, facts: SiteFacts): string | undefined {
   return (
     problemIn(theme || facts.publishedTheme || facts.theme, template, facts) ??
     problemIn(theme || facts.theme, template, facts)

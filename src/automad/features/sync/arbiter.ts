@@ -1,0 +1,52 @@
+import { ToolError } from '../../../common/errors.js';
+import { firstFew } from '../../../common/paging.js';
+import { conflictAt, excerpts } from '../stages/conflicts.js';
+import type { Decide } from '../stages/three-way.js';
+
+const MOST_DETAILED = 20;
+
+export type Winner = 'source' | 'target';
+
+export interface SyncConflict {
+  place: string;
+  source?: string;
+  target?: string;
+}
+
+/** Notes each place that both sites have changed, and decides it. In a merge, the source is "mine". */
+export class Arbiter {
+  private readonly conflicts = new Map<string, SyncConflict>();
+
+  constructor(private readonly prefer: Winner | undefined) {}
+
+  deciding(subject: string): Decide {
+    return (overlap) => {
+      const { place, stage, site } = conflictAt(subject, { path: overlap.path, ...excerpts(overlap) });
+      this.conflicts.set(place, { place, source: stage, target: site });
+      return this.prefer === 'target' ? 'theirs' : 'mine';
+    };
+  }
+
+  /** For a conflict that is told in words. */
+  settle(subject: string, source: string, target: string): Winner {
+    return this.deciding(subject)({ path: [], mine: source, theirs: target }) === 'mine'
+      ? 'source'
+      : 'target';
+  }
+
+  get places(): string[] | undefined {
+    return firstFew([...this.conflicts.keys()]);
+  }
+
+  refuseUnsettled(isFirstSync: boolean): void {
+    if (this.prefer || this.conflicts.size === 0) return;
+    const cause = isFirstSync
+      ? 'The two differ, and no earlier sync tells which has changed'
+      : 'Both have changed the same places';
+    throw new ToolError(
+      'CONFLICT',
+      `${cause}, so nothing was written: ${this.places!.join('; ')}. Make them agree, or repeat with prefer "source" or "target".`,
+      { conflicts: [...this.conflicts.values()].slice(0, MOST_DETAILED) },
+    );
+  }
+}

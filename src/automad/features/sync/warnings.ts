@@ -1,0 +1,27 @@
+import { firstFew } from '../../../common/paging.js';
+import { targetsIn } from '../../content/references/references.js';
+import { componentsIn, knownVersions, textOf } from '../../model/document.js';
+import { problemWith } from '../pages/templates.js';
+import type { StagedSite } from '../stages/staged-site.js';
+
+/** Sentences on the templates and components that the pages of a stage need, and that the site lacks. */
+export async function missingParts({ overlay, base, pages }: StagedSite): Promise<string[]> {
+  if (pages.edited.size === 0) return [];
+  const [facts, former] = [await overlay.facts(), await base.backend.facts({ recent: true })];
+  const switches = facts.theme !== former.theme || facts.publishedTheme !== former.publishedTheme;
+  const edited = [...pages.edited].flatMap((owner) => (typeof owner === 'string' ? [] : owner.url));
+  const components = knownVersions((await overlay.read('components'))!).flatMap(componentsIn);
+  const ids = new Set(components.map(({ id }) => id));
+  const needs = new Map<string, Set<string>>();
+  for (const page of await overlay.readPages(switches ? undefined : edited)) {
+    for (const fields of knownVersions(page)) {
+      const problems = [
+        problemWith({ template: textOf(fields['template']), theme: textOf(fields['theme']) }, facts),
+        ...targetsIn(fields, 'component').map((id) => !ids.has(id) && `This site has no component ${id}.`),
+      ];
+      for (const problem of problems)
+        if (problem) needs.set(problem, (needs.get(problem) ?? new Set<string>()).add(page.url));
+    }
+  }
+  return [...needs].map(([problem, urls]) => `${problem} Needed by ${firstFew([...urls], 5)!.join(', ')}.`);
+}

@@ -1,5 +1,5 @@
 import { ToolError } from '../common/errors.js';
-import { didYouMean } from '../common/near-matches.js';
+import { named } from '../common/near-matches.js';
 import { commonArguments } from './approval-arguments.js';
 import { type ArgumentParser, argumentParser, type ParsedArguments } from './arguments.js';
 import type { Action, ActionGroup, Tool, Toolkit } from './declare.js';
@@ -10,15 +10,6 @@ export interface RoutedCall<Site> extends ParsedArguments {
   /** Such as "pages.get", whichever tool was called. */
   label: string;
   action: Action<Site>;
-}
-
-export function named<T extends { name: string }>(items: T[], name: unknown, what: string): T {
-  const item = items.find((candidate) => candidate.name === name);
-  if (item) return item;
-  const names = items.map((candidate) => candidate.name);
-  const problem =
-    typeof name === 'string' ? `Unknown ${what} "${name}".${didYouMean(name, names)}` : `No ${what} given.`;
-  throw new ToolError('VALIDATION', `${problem} Choose from: ${names.join(', ')}.`);
 }
 
 /** Finds the action that a tool call means, and reads its arguments. */

@@ -3,6 +3,7 @@ import type { WritePath } from '../changes/write-path.js';
 import type { Call } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
 import { hashOf } from '../common/hash.js';
+import { named } from '../common/near-matches.js';
 import {
   type Completer,
   ImageResult,
@@ -15,7 +16,7 @@ import {
 import { tellingIgnored } from './fillers.js';
 import { type FinalOutcome, Job, type JobAbout } from './job.js';
 import { clientOf, Jobs, type ToolCall, type ToolOutcome } from './jobs.js';
-import { named, type RoutedCall, Router } from './router.js';
+import { type RoutedCall, Router } from './router.js';
 import { NO_STAGE, runsInStages, type StagedWrite, type Staging } from './staging.js';
 
 export type { ToolCall, ToolOutcome };
@@ -33,6 +34,8 @@ export interface OpenSite {
 export interface Service {
   readonly writes: WritePath;
   callTool(name: string, args: Record<string, unknown>, call: ToolCall): Promise<ToolOutcome>;
+  /** Whether a call reads the site as it is, and leads to no write. */
+  onlyReads(name: string, args: Record<string, unknown>): boolean;
   /** `uri` is the resource as declared: its fixed URI or its template. */
   readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string>;
   promptText(name: string, args: Record<string, string | undefined>): string;
@@ -61,6 +64,12 @@ export class SiteService<Site extends OpenSite> implements Service {
   async callTool(name: string, given: Record<string, unknown>, call: ToolCall): Promise<ToolOutcome> {
     const routed = this.router.route(name, given);
     return tellingIgnored(routed.ignored, this.perform(routed, call));
+  }
+
+  onlyReads(name: string, given: Record<string, unknown>): boolean {
+    const { action, args } = this.router.route(name, given);
+    if (action.effect === 'read') return !('waits' in action) && !action.view;
+    return action.withoutArgument !== undefined && args[action.withoutArgument.name] === undefined;
   }
 
   async readResource(uri: string, variables: Record<string, string>, call: Call): Promise<string> {

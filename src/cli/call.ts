@@ -6,8 +6,9 @@ import type { ImageResult } from '../actions/declare.js';
 import { messageOf } from '../common/errors.js';
 import { isRecord } from '../common/records.js';
 import { type CommandLine, EXIT, type ExitCode, type Options, refuse } from './command-line.js';
+import { chosenSettings } from './config-file.js';
 import { withSite } from './one-shot.js';
-import { readSettings } from './settings.js';
+import type { Settings } from './settings.js';
 import { canAskPerson, paintDiff, personAgrees, printable, printJson, wantsJson } from './terminal.js';
 
 type Json = Record<string, unknown>;
@@ -29,7 +30,7 @@ function saveImage({ base64, mimeType }: ImageResult['image'], file: string | un
   return path;
 }
 
-async function printReply(reply: Json, options: Options): Promise<void> {
+export async function printReply(reply: Json, options: Options): Promise<void> {
   if (wantsJson(options)) return printJson(reply);
   const { default: yaml } = await import('yaml');
   const { diff, ...rest } = reply;
@@ -37,14 +38,24 @@ async function printReply(reply: Json, options: Options): Promise<void> {
   if (typeof diff === 'string' && diff) process.stdout.write(`\n${paintDiff(diff.trimEnd())}\n`);
 }
 
-export async function run({ operands: [name, json = '{}'], dir, options }: CommandLine): Promise<ExitCode> {
+export async function run(line: CommandLine): Promise<ExitCode> {
+  const [name, json = '{}'] = line.operands;
   if (!name) refuse('call needs a tool, as in: sitewright call site.info');
-  const settings = readSettings(process.env, dir);
   // "pages.get" is short for the tool automad_pages with the action get.
   const [, group, action] = /^(?:automad_)?(\w+)\.(\w+)$/.exec(name) ?? [];
   const tool = group ? `automad_${group}` : name;
-  const args = { ...(await readArguments(json)), ...(action && { action }) };
+  const args: Json = { ...(await readArguments(json)), ...(action && { action }) };
+  const options = { ...line.options };
+  if (options.config !== undefined && typeof args['site'] === 'string') {
+    if (args['site'] !== (options.site ??= args['site']))
+      refuse('Both --site and the JSON name a site. Give one of them.');
+    delete args['site'];
+  }
+  return callOnce(chosenSettings({ ...line, options }), tool, args, options);
+}
 
+/** Makes the call, asks the person if it needs a confirmation, and prints the reply. */
+export function callOnce(settings: Settings, tool: string, args: Json, options: Options): Promise<ExitCode> {
   return withSite(settings, options, async (callTool, signal) => {
     let outcome = await callTool(tool, args);
     const canAsk = canAskPerson();

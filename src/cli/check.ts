@@ -1,8 +1,8 @@
 import type { SiteReport } from '../automad/features/check/check-site.js';
 import type { ProjectFinding, ProjectReport } from '../krate/audit/check.js';
 import { type CommandLine, EXIT, type ExitCode } from './command-line.js';
+import { chosenSettings } from './config-file.js';
 import { withSite } from './one-shot.js';
-import { readSettings } from './settings.js';
 import { paint, printable, printJson, wantsJson } from './terminal.js';
 
 type CheckReport = SiteReport | ProjectReport;
@@ -34,8 +34,9 @@ function describeReport({ errors, warnings, failing, findings, checked, skipped 
   ].join('');
 }
 
-export function run({ dir, options }: CommandLine): Promise<ExitCode> {
-  const settings = readSettings(process.env, dir);
+export function run(line: CommandLine): Promise<ExitCode> {
+  const { options } = line;
+  const settings = chosenSettings(line);
   return withSite(settings, options, async (callTool) => {
     const { reply } = await (settings.kind === 'krate'
       ? callTool('check', ALL)

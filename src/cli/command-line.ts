@@ -13,6 +13,12 @@ const OPTIONS = {
   host: { type: 'string' },
   'allowed-hosts': { type: 'string' },
   dir: { type: 'string' },
+  config: { type: 'string' },
+  site: { type: 'string' },
+  url: { type: 'string' },
+  prefer: { type: 'string' },
+  stage: { type: 'string' },
+  'dry-run': { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
   image: { type: 'string' },
   strict: { type: 'boolean' },
@@ -26,9 +32,11 @@ export type Options = {
 /** Every command takes its site folder as `--dir`, and those that list `dir` as an operand too. */
 const COMMANDS = {
   mcp: { operands: ['dir'], options: ['http', 'host', 'allowed-hosts'] },
-  call: { operands: ['TOOL', 'JSON'], options: ['yes', 'image', 'json'] },
-  check: { operands: ['dir'], options: ['strict', 'json'] },
-  doctor: { operands: ['dir'], options: ['json'] },
+  call: { operands: ['TOOL', 'JSON'], options: ['site', 'yes', 'image', 'json'] },
+  backup: { operands: ['FOLDER', 'dir'], options: ['site', 'json'] },
+  sync: { operands: ['FROM', 'dir'], options: ['site', 'url', 'prefer', 'stage', 'dry-run', 'yes', 'json'] },
+  check: { operands: ['dir'], options: ['site', 'strict', 'json'] },
+  doctor: { operands: ['dir'], options: ['site', 'json'] },
   setup: { operands: ['CLIENT', 'dir'], options: [] },
 } satisfies Record<string, { operands: string[]; options: (keyof Options)[] }>;
 
@@ -52,12 +60,18 @@ Usage
     --dir DIR                    The site folder
     -y, --yes                    Agree to a change that needs a confirmation
     --image FILE                 Where to save a screenshot
+  sitewright backup FOLDER [dir] Copy the site's content there, or renew that copy
+  sitewright sync FROM [dir]     Merge the changes of another site or a backup into the site
+    --url URL                    Only this page and those below it
+    --prefer source|target       Which side wins a conflict
+    --stage NAME, --dry-run, -y  Put it in a stage, only show it, or agree in advance
   sitewright check [dir]         Check the site; exits with 1 if it fails
     --strict                     Fail on warnings too
   sitewright doctor [dir]        Say what works, what does not, and the fix
   sitewright setup CLIENT [dir]  Print the configuration for claude-desktop, claude-code,
                                  codex, gemini, cursor, vscode, cline, zed or opencode
-  --json                         JSON from call, check and doctor, as when piped
+  --config FILE [--site NAME]    Several sites, and the one that a command is for
+  --json                         Print JSON, as when piped
   -h, --help    -v, --version
 
 The site is the one at AUTOMAD_URL (with AUTOMAD_USER and AUTOMAD_PASS), or else the Automad
@@ -96,7 +110,7 @@ export function readCommandLine(args: string[]): CommandLine {
   const operands = named ? rest : positionals;
   const takes: { operands: string[]; options: string[] } = COMMANDS[command];
   const stray = Object.keys(options).find(
-    (name) => ![...takes.options, 'dir', 'help', 'version'].includes(name),
+    (name) => ![...takes.options, 'dir', 'config', 'help', 'version'].includes(name),
   );
   if (stray) refuse(`${command} takes no --${stray}. See sitewright --help.`);
   if (operands.length > takes.operands.length) {
@@ -104,5 +118,8 @@ export function readCommandLine(args: string[]): CommandLine {
   }
   const dir = operands[takes.operands.indexOf('dir')];
   if (dir && options.dir) refuse('Both an operand and --dir name a site. Give one of them.');
+  if (options.config !== undefined && (dir ?? options.dir))
+    refuse('Both a folder and --config name a site. Give one of them.');
+  if (options.site !== undefined && options.config === undefined) refuse('--site needs --config FILE.');
   return { command, operands, dir: dir ?? options.dir, options };
 }

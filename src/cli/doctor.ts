@@ -8,6 +8,7 @@ import { describeError, type ErrorCode, messageOf } from '../common/errors.js';
 import type { KrateSettings } from '../krate/project/settings.js';
 import { findProgram } from '../workspace/find-program.js';
 import { type CommandLine, EXIT, type ExitCode } from './command-line.js';
+import { type Config, readConfig, siteIn } from './config-file.js';
 import { openService } from './open-site.js';
 import { readSettings, type Settings } from './settings.js';
 import { paint, printable, printJson, wantsJson } from './terminal.js';
@@ -18,6 +19,8 @@ interface Check {
   status: 'ok' | 'warning' | 'error';
   message: string;
   code?: ErrorCode;
+  /** With `--config`. */
+  site?: string;
 }
 
 const TESTED_VERSIONS = ['2.0.0-beta.27', '2.0.0-beta.44'];
@@ -122,27 +125,48 @@ function journalCheck({ stateFolder }: Settings): Check {
     : ok('journal', stateFolder);
 }
 
-async function examine(dir: string | undefined): Promise<Check[]> {
+async function examine(read: () => Settings, browser: typeof browserCheck = browserCheck): Promise<Check[]> {
   let settings: Settings;
   try {
-    settings = readSettings(process.env, dir);
+    settings = read();
   } catch (error) {
     return [failure('settings', error)];
   }
   return [
     ok('settings', `Write mode ${settings.writeMode}`),
     ...(settings.kind === 'krate' ? await krateChecks(settings) : await automadChecks(settings)),
-    await browserCheck(settings),
+    await browser(settings),
     journalCheck(settings),
   ];
 }
 
-function describeCheck({ name, status, message }: Check): string {
-  return `${paint(COLOURS[status], status.padEnd(7))}  ${name.padEnd(8)}  ${printable(message)}\n`;
+async function examineAll(path: string, only: string | undefined): Promise<Check[]> {
+  let config: Config;
+  try {
+    config = readConfig(process.env, path);
+  } catch (error) {
+    return [failure('settings', error)];
+  }
+  const browsers = new Map<string | undefined, Promise<Check>>();
+  const browser = (settings: Settings): Promise<Check> => {
+    if (!browsers.has(settings.browserPath)) browsers.set(settings.browserPath, browserCheck(settings));
+    return browsers.get(settings.browserPath)!;
+  };
+  const checks = (only === undefined ? [...config.sites.keys()] : [only]).map(async (site) =>
+    (await examine(() => siteIn(config, site)(), browser)).map((check) => ({ site, ...check })),
+  );
+  return (await Promise.all(checks)).flat();
+}
+
+function describeCheck({ name, status, message, site }: Check, index: number, all: Check[]): string {
+  const heading = site === all[index - 1]?.site ? '' : `${index > 0 ? '\n' : ''}${paint('bold', site!)}\n`;
+  return `${heading}${paint(COLOURS[status], status.padEnd(7))}  ${name.padEnd(8)}  ${printable(message)}\n`;
 }
 
 export async function run({ dir, options }: CommandLine): Promise<ExitCode> {
-  const checks = await examine(dir);
+  const checks = await (options.config === undefined
+    ? examine(() => readSettings(process.env, dir))
+    : examineAll(options.config, options.site));
   const healthy = checks.every(({ status }) => status !== 'error');
   if (wantsJson(options)) printJson({ ok: healthy, checks });
   else process.stdout.write(checks.map(describeCheck).join(''));

@@ -15,6 +15,8 @@ const LOADERS: Record<CommandName, () => Promise<{ run(line: CommandLine): ExitC
   {
     mcp: () => import('./serve.js'),
     call: () => import('./call.js'),
+    backup: () => import('./backup.js'),
+    sync: () => import('./sync.js'),
     check: () => import('./check.js'),
     doctor: () => import('./doctor.js'),
     setup: () => import('./setup.js'),

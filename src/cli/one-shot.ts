@@ -21,14 +21,20 @@ export async function withSite(
     withProgress((progress) =>
       service.callTool(tool, args, { signal, progress, caller: LOCAL_CALLER, agreed: options.yes }),
     );
+  return reportingErrors(options, signal, () => work(callTool, signal)).finally(() => service.close());
+}
+
+export async function reportingErrors(
+  options: Options,
+  signal: AbortSignal,
+  work: () => Promise<ExitCode>,
+): Promise<ExitCode> {
   try {
-    return await work(callTool, signal);
+    return await work();
   } catch (error) {
     const body = describeError(error === signal.reason ? new ToolError('UNKNOWN', 'Cancelled.') : error);
     if (wantsJson(options)) printJson(body);
     else process.stderr.write(`${paint('red', body.code, process.stderr)} ${printable(body.message)}\n`);
     return EXIT.failed;
-  } finally {
-    await service.close();
   }
 }

@@ -51,7 +51,7 @@ export const SETTINGS = {
     kind: 'folder',
     title: 'Upload folder',
     description:
-      'The folder that uploads may be read from. By default the working directory, unless that is the home folder, above it, or the root folder.',
+      'The folder that uploads may be read from, and backups written to. By default the working directory, unless that is the home folder, above it, or the root folder.',
   },
   AUTOMAD_THEMES_PATH: {
     kind: 'folder',

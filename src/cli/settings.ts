@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { AutomadSettings, AutomadSource } from '../automad/model/settings.js';
+import { addressOf, type AutomadSettings, type AutomadSource, holdsSite } from '../automad/model/settings.js';
 import { siteStateFolder } from '../changes/state-folder.js';
 import { setLogLevel } from '../common/log.js';
 import { keepSecret } from '../common/secrets.js';
@@ -19,8 +19,11 @@ export type Settings = { replyWithinMs: number; confirmByToken: boolean } & (
 type Target = AutomadSource | { type: 'krate'; root: string };
 
 /** No shell expands "~" in an editor's configuration. */
-export function absolute(path: string): string {
-  return resolve(path.replace(/^~(?=$|[\\/])/, () => homedir()));
+export function absolute(path: string, from: string = '.'): string {
+  return resolve(
+    from,
+    path.replace(/^~(?=$|[\\/])/, () => homedir()),
+  );
 }
 
 function existingFolder(path: string, label: string): string {
@@ -77,8 +80,7 @@ function liveSite(env: Environment, address: string): AutomadSource {
 }
 
 function siteIn(root: string): Target | undefined {
-  if (existsSync(join(root, 'pages/data')) && existsSync(join(root, 'shared/data')))
-    return { type: 'folder', root };
+  if (holdsSite(root)) return { type: 'folder', root };
   return readdirSync(root).some((name) => name.startsWith('krate.config.'))
     ? { type: 'krate', root }
     : undefined;
@@ -131,8 +133,6 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
   const themesPath =
     folderSetting(env, 'AUTOMAD_THEMES_PATH') ??
     (target.type === 'folder' ? join(target.root, 'packages') : undefined);
-  const address =
-    target.type === 'live' ? target.url : target.type === 'folder' ? target.root : `themes:${themesPath}`;
   return {
     kind: 'automad',
     ...common,
@@ -140,7 +140,7 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
     themesPath,
     starterKitPath: folderSetting(env, 'AUTOMAD_STARTER_KIT_PATH'),
     mediaPath: folderSetting(env, 'AUTOMAD_MEDIA_PATH'),
-    stateFolder: siteStateFolder(stateRoot, address),
+    stateFolder: siteStateFolder(stateRoot, addressOf({ source: target, themesPath })),
   };
 }
 

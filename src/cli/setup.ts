@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { hashOf } from '../common/hash.js';
 import { packagePath } from '../common/package.js';
 import { type CommandLine, EXIT, type ExitCode, refuse } from './command-line.js';
+import { isInherited, readConfig } from './config-file.js';
 import { EDITORS } from './editors.js';
 import { text } from './environment.js';
 import { SETTING_ROWS, type SettingName } from './setting-table.js';
@@ -43,19 +44,44 @@ function entryName({ root, url }: { root?: string; url?: string }): string {
   return ['sitewright', ...(words ?? []), hashOf(root ?? url).slice(0, 4)].join('-');
 }
 
+interface Served {
+  name: string;
+  args: string[];
+  env: Record<string, string>;
+  secrets: string[];
+}
+
+function oneSite(dir: string | undefined): Served {
+  // The password is never printed, so it need not be known yet.
+  const shell = { ...process.env, AUTOMAD_PASS: '\0' };
+  const { root, url } = siteOf(readSettings(shell, dir));
+  const { plain, secrets } = settingsToKeep(shell);
+  const env = { ...(url && { AUTOMAD_URL: url }), ...plain };
+  return { name: entryName({ root, url }), args: root ? [root] : [], env, secrets: url ? secrets : [] };
+}
+
+/** Every variable that the file names is treated as a secret. A site whose variables are set is checked too. */
+function severalSites(path: string): Served {
+  const { file, sites, variables } = readConfig(process.env, path);
+  for (const [name, read] of sites)
+    if (variables.get(name)!.every((variable) => process.env[variable])) read();
+  const kept = Object.entries(settingsToKeep(process.env).plain);
+  return {
+    name: entryName({ root: file.replace(/\.json$/i, '') }),
+    args: ['--config', file],
+    env: Object.fromEntries(kept.filter(([name]) => isInherited(name as SettingName))),
+    secrets: [...new Set([...variables.values()].flat())],
+  };
+}
+
 /** The configuration goes to stdout and advice to stderr, so the output can be sent to a file. */
-export function run({ operands: [client = ''], dir }: CommandLine): ExitCode {
+export function run({ operands: [client = ''], dir, options }: CommandLine): ExitCode {
   const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]|cli$/g, '');
   const editor = EDITORS.find(({ name }) => letters(name) === letters(client));
   if (!editor) refuse(`setup needs one of these clients: ${EDITORS.map(({ name }) => name).join(', ')}.`);
 
-  // The password is never printed, so it need not be known yet.
-  const shell = { ...process.env, AUTOMAD_PASS: '\0' };
-  const { root, url } = siteOf(readSettings(shell, dir));
-  const name = entryName({ root, url });
-  const kept = settingsToKeep(shell);
-  const secrets = url ? kept.secrets : [];
-  const env = { ...(url && { AUTOMAD_URL: url }), ...kept.plain };
+  const { name, args, env, secrets } =
+    options.config === undefined ? oneSite(dir) : severalSites(options.config);
   for (const variable of secrets) {
     const reference = editor.secrets.reference(variable, name);
     if (reference !== undefined) Object.assign(env, { [variable]: reference });
@@ -64,7 +90,7 @@ export function run({ operands: [client = ''], dir }: CommandLine): ExitCode {
   const script = packagePath('dist', 'cli.js');
   const launch = {
     command: process.execPath,
-    args: [script, 'mcp', ...(root ? [root] : [])],
+    args: [script, 'mcp', ...args],
     env: Object.keys(env).length > 0 ? env : undefined,
   };
   const configuration = editor.configuration({ name, launch, secrets });
@@ -75,8 +101,7 @@ export function run({ operands: [client = ''], dir }: CommandLine): ExitCode {
   const advice = [
     `Merge this into ${editor.file}.`,
     secrets.length > 0 && editor.secrets.advice(secrets.join(' and ')),
-    !root &&
-      !url &&
+    name === 'sitewright' &&
       'It names no site. For one, add its folder to this command or set AUTOMAD_URL and AUTOMAD_USER.',
     /[\\/]_npx[\\/]/.test(script) &&
       "It runs from npx's cache, which npm may clear. Install Sitewright to keep it.",

@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { ToolError } from './errors.js';
 
 const LONGEST_COMPARED = 200;
 
@@ -21,4 +22,13 @@ export function nearMatches(wanted: string, candidates: Iterable<string>, count:
 export function didYouMean(wanted: string, candidates: Iterable<string>): string {
   const matches = nearMatches(wanted, candidates);
   return matches.length > 0 ? ` Did you mean ${matches.join(' or ')}?` : '';
+}
+
+export function named<T extends { name: string }>(items: T[], name: unknown, what: string): T {
+  const item = items.find((candidate) => candidate.name === name);
+  if (item) return item;
+  const names = items.map((candidate) => candidate.name);
+  const problem =
+    typeof name === 'string' ? `Unknown ${what} "${name}".${didYouMean(name, names)}` : `No ${what} given.`;
+  throw new ToolError('VALIDATION', `${problem} Choose from: ${names.join(', ')}.`);
 }

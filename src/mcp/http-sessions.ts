@@ -5,7 +5,8 @@ import {
   WebStandardStreamableHTTPServerTransport as Transport,
 } from '@modelcontextprotocol/server';
 import { errorResponse } from './http-access.js';
-import { createServer, type ServedSite } from './server.js';
+import type { ServedSite } from './served-site.js';
+import { createServer } from './server.js';
 
 const MOST_SESSIONS = 50;
 const LONGEST_IDLE_MS = 12 * 60 * 60 * 1000;

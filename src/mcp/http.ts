@@ -13,7 +13,8 @@ import { log } from '../common/log.js';
 import { callerOf, errorResponse, gateFor, type HttpAccess } from './http-access.js';
 import { Sessions } from './http-sessions.js';
 import { LARGEST_MESSAGE_BYTES, TOO_LARGE } from './message-limit.js';
-import { createServer, type ServedSite } from './server.js';
+import type { ServedSite } from './served-site.js';
+import { createServer } from './server.js';
 
 const PATH = '/mcp';
 

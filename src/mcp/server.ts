@@ -10,27 +10,16 @@ import {
   UriTemplate,
 } from '@modelcontextprotocol/server';
 import type { Catalog } from '../actions/catalog.js';
-import type { Service } from '../actions/service.js';
 import { VIEW_TYPE } from '../actions/views.js';
 import { LOCAL_CALLER } from '../common/call.js';
 import { describeError } from '../common/errors.js';
 import { didYouMean } from '../common/near-matches.js';
 import { packagePath, VERSION } from '../common/package.js';
 import { callOf } from './progress.js';
-import { replyBy } from './reply-limit.js';
+import type { ServedSite } from './served-site.js';
 import { callTool } from './tool-calls.js';
 
 const MOST_COMPLETIONS = 100;
-
-/** One site as the protocol sees it. The service loads on the first call that needs more than a list. */
-export interface ServedSite {
-  catalog: Catalog;
-  /** A call that takes longer answers `running`. */
-  replyWithinMs: number;
-  /** True when a client's claim that it can ask the person is not to be trusted. */
-  confirmByToken: boolean;
-  service(): Promise<Service>;
-}
 
 function protocolError(error: unknown, uri?: string): Error {
   const { code, message } = describeError(error);
@@ -90,13 +79,7 @@ export function createServer(site: ServedSite, caller: string = LOCAL_CALLER, se
     }
     // Without sessions, only its name tells a client from another that has the same token.
     const client = `${session} ${server.getClientVersion()?.name}`;
-    const asker = {
-      caller,
-      client,
-      replyBy: replyBy(context, site.replyWithinMs),
-      confirmByToken: site.confirmByToken,
-    };
-    return callTool(server, await site.service(), asker, params, context);
+    return callTool(server, site, { caller, client }, params, context);
   });
 
   server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {

@@ -2,7 +2,8 @@ import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { log } from '../common/log.js';
 import { LARGEST_MESSAGE_BYTES, limitLines } from './message-limit.js';
-import { createServer, type ServedSite } from './server.js';
+import type { ServedSite } from './served-site.js';
+import { createServer } from './server.js';
 
 /** Serves until the client closes stdin or `stop` is aborted. */
 export async function serveOnStdio(site: ServedSite, stop: AbortSignal): Promise<void> {

@@ -10,10 +10,13 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Service, ToolCall, ToolOutcome } from '../actions/service.js';
+import { chooseSite, fromSite } from '../actions/several-sites.js';
 import { VIEW_DATA } from '../actions/views.js';
 import { describeError, ToolError } from '../common/errors.js';
 import { log } from '../common/log.js';
 import { callOf } from './progress.js';
+import { replyBy } from './reply-limit.js';
+import type { ServedSite } from './served-site.js';
 
 const QUESTION = 'confirm';
 const NOT_CONFIRMED = {
@@ -21,8 +24,6 @@ const NOT_CONFIRMED = {
   decline: 'The client declined the question, for the person or by itself',
   cancel: 'The question was dismissed, by the person or by a client that cannot show it',
 };
-
-export type Asker = Pick<ToolCall, 'caller' | 'client' | 'replyBy'> & { confirmByToken: boolean };
 
 function canAskPerson(server: Server, { mcpReq }: ServerContext): boolean {
   const envelope = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
@@ -70,16 +71,20 @@ function resultOf(outcome: ToolOutcome): CallToolResult {
 
 export async function callTool(
   server: Server,
-  service: Service,
-  { confirmByToken, ...asker }: Asker,
-  { name, arguments: args = {} }: CallToolRequest['params'],
+  served: ServedSite,
+  asker: Pick<ToolCall, 'caller' | 'client'>,
+  { name, arguments: given = {} }: CallToolRequest['params'],
   context: ServerContext,
 ): Promise<CallToolResult | InputRequiredResult> {
   try {
-    const call = { ...callOf(context), ...asker, agreedToken: agreedToken(service, context) };
-    const outcome = await service.callTool(name, args, call);
+    const chosen = served.several && (await chooseSite(served.several, name, given));
+    const { site, args } = chosen ?? { site: served, args: given };
+    const call = { ...callOf(context), ...asker, replyBy: replyBy(context, site.replyWithinMs) };
+    const service = await site.service();
+    const own = await service.callTool(name, args, { ...call, agreedToken: agreedToken(service, context) });
+    const outcome = chosen ? fromSite(chosen.site.name, own) : own;
     log('debug', `${name}: ${outcome.state}`);
-    const ask = outcome.state === 'pending' && !confirmByToken && canAskPerson(server, context);
+    const ask = outcome.state === 'pending' && !site.confirmByToken && canAskPerson(server, context);
     return ask ? askPerson(outcome.question, outcome.token) : resultOf(outcome);
   } catch (error) {
     const body = describeError(error);

@@ -7,6 +7,8 @@ export { CLI } from './server-process.js';
 
 export interface AgentOptions {
   dir?: string;
+  /** The path for `--config`. */
+  config?: string;
   cwd?: string;
   env?: Record<string, string>;
   client?: ClientOptions;
@@ -29,6 +31,7 @@ export async function closeOpenAgents() {
 /** A real MCP client on the shipped server, with a journal of its own unless `env` names one. */
 export async function startAgent({
   dir,
+  config,
   cwd,
   env = {},
   client: clientOptions,
@@ -38,8 +41,8 @@ export async function startAgent({
   const settings = { SITEWRIGHT_STATE_DIR: stateDir, ...env };
   const server =
     ownProcess || process.env.TEST_BUNDLE || cwd || !canShareProcess(env)
-      ? serverProcess(settings, dir, cwd)
-      : serverInProcess(settings, dir);
+      ? serverProcess(settings, config ? `--config=${config}` : dir, cwd)
+      : serverInProcess(settings, dir, config);
   const client = new Client({ name: 'test', version: '1' }, clientOptions);
   const close = async () => {
     if (!closers.delete(close)) return;

@@ -1,6 +1,7 @@
 import { InMemoryTransport } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { servedSite } from '../../src/cli/serve.js';
+import { readConfig } from '../../src/cli/config-file.js';
+import { servedSite, servedSites } from '../../src/cli/serve.js';
 import { readSettings } from '../../src/cli/settings.js';
 import { createServer } from '../../src/mcp/server.js';
 
@@ -17,8 +18,9 @@ function sendingJson(transport: InMemoryTransport) {
 }
 
 /** The handler that the command serves, from source and without a process to start. */
-export function serverInProcess(env: Record<string, string>, dir?: string) {
-  const site = servedSite(readSettings({ LOG_LEVEL: process.env.LOG_LEVEL ?? 'silent', ...env }, dir));
+export function serverInProcess(env: Record<string, string>, dir?: string, config?: string) {
+  const all = { LOG_LEVEL: process.env.LOG_LEVEL ?? 'silent', ...env };
+  const site = config ? servedSites(readConfig(all, config)) : servedSite(readSettings(all, dir));
   const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
   const serving = serveStdio(() => createServer(site), { transport: sendingJson(serverSide) });
   return {

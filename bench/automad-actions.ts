@@ -129,6 +129,8 @@ function script(): Script {
     undo,
     ['pages.update', { url, tags: ['staged'], stage: 'job' }],
     ['stage.discard', { stage: 'job' }],
+    ['site.backup', { path: 'backup' }],
+    ['site.sync', { from: 'backup' }],
     ['pages.screenshot', { url }],
     ['site.check', { url }],
     ['site.add_language', { language: 'de' }],

@@ -14,6 +14,7 @@ import { benchReview } from './review.js';
 import { benchScale } from './scale.js';
 import { benchSideBySide } from './side-by-side.js';
 import { benchStages } from './stages.js';
+import { benchSync } from './sync.js';
 import { benchStartUp } from './start-up.js';
 import { benchTokens } from './tokens.js';
 
@@ -46,6 +47,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   landing: onRealAutomad(benchLanding),
   markdown: onRealAutomad(benchMarkdown),
   stages: onRealAutomad(benchStages),
+  sync: onRealAutomad(benchSync),
   review: onRealAutomad(benchReview),
   languages: benchLanguages,
   krate: benchKrateActions,

@@ -134,6 +134,12 @@ export const WRITES: Case[] = [
       ],
     },
   },
+  { name: 'site.backup', args: { path: 'backup' } },
+  {
+    name: 'site.sync',
+    args: { from: 'backup', prefer: 'source' },
+    after: [['site.backup', { path: 'backup' }], update, ['pages.delete', { url: '/contact' }]],
+  },
   { name: 'stage.release', args: { stage: 'launch' }, after: staged },
   { name: 'stage.discard', args: { stage: 'launch' }, after: staged },
   { name: 'theme.write', args: partial[1] },

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { automadToolkit } from '../../src/automad/tools/toolkit.js';
 import { startAgent } from '../support/agent.js';
 import { fixtureSite } from '../support/fixture-site.js';
+import { scratchFolder } from '../support/scratch.js';
 import { ERRORS, EXTRA_FILES, READS, WITHOUT_SNAPSHOT, WRITES } from './automad-cases.js';
 import { actionOf, argumentsOf, type Case, Transcript } from './transcript.js';
 
@@ -9,7 +10,8 @@ const snapshotOf = (name: string) => `snapshots/automad/${name}.txt`;
 
 async function start(given: Case) {
   const root = fixtureSite(EXTRA_FILES);
-  const setting = { root, agent: await startAgent({ dir: root }) };
+  const media = scratchFolder();
+  const setting = { root, media, agent: await startAgent({ dir: root, env: { AUTOMAD_MEDIA_PATH: media } }) };
   for (const [action, args] of given.after ?? []) await setting.agent.confirm(action, args);
   return { transcript: new Transcript(setting), args: await argumentsOf(given, setting), ...setting };
 }

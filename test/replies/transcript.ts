@@ -12,6 +12,7 @@ export interface Case {
 export interface Setting {
   agent: Agent;
   root: string;
+  media?: string;
 }
 
 export const actionOf = ({ name }: Case) => name.split('-')[0]!;
@@ -50,7 +51,8 @@ export class Transcript {
     if (typeof value !== 'string') return value;
     return value
       .replaceAll(this.setting.root, '<root>')
-      .replace(/<root>\S+/g, (path) => path.replaceAll('\\', '/'))
+      .replaceAll(this.setting.media ?? '<media>', '<media>')
+      .replace(/<(root|media)>\S+/g, (path) => path.replaceAll('\\', '/'))
       .replace(/^.*[\\/]reviews[\\/]/, '<state>/reviews/')
       .replace(TIME, '<time>')
       .replace(/\b\d+(\.\d+)?ms\b/g, '<duration>');

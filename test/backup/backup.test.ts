@@ -1,0 +1,175 @@
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { snapshot } from '../cli/shell.js';
+import { imageBlock, isDownload, png } from '../media/support.js';
+import { differences, wholeSite } from '../stages/support.js';
+import { startAgent } from '../support/agent.js';
+import { pageFile, publishedFile, THEME_FILES } from '../support/fixture-site.js';
+import { scratchFolder, writeFiles } from '../support/scratch.js';
+import { startSite } from '../support/sites.js';
+import { live, plainFolder, type Side, useTwoSites } from '../sync/support.js';
+
+const FILES = {
+  'pages/about/door.png': png(1),
+  'pages/about/door.png.caption': 'Our door',
+  'shared/terms.pdf': '%PDF-1',
+};
+
+function addFiles(side: Side, files: Record<string, string | Buffer> = FILES) {
+  writeFiles(side.root, files);
+  // Not a multiple of a quarter of an hour, which could be the present minute in another time zone.
+  const time = new Date(Date.now() - (files === FILES ? 7 : 5) * 60_000);
+  for (const path of Object.keys(files)) utimesSync(join(side.root, path), time, time);
+  side.dropCache();
+}
+
+function contentOf(root: string) {
+  const copy = scratchFolder(THEME_FILES);
+  for (const name of ['pages', 'shared']) cpSync(join(root, name), join(copy, name), { recursive: true });
+  return wholeSite(copy);
+}
+
+describe(`a backup of a folder and of ${live.name}`, () => {
+  const t = useTwoSites(plainFolder, live);
+  const path = () => join(t.media, 'copy');
+
+  test.each(['a', 'b'] as const)(
+    'of site %s holds all content, and then fetches only what has changed',
+    async (name) => {
+      const side = t[name];
+      addFiles(side);
+      await side.confirm('shared.set_component', { name: 'Hours', content: 'Nine to five' });
+      await side.confirm('pages.create', { target_url: '/', title: 'Soon', publish: false });
+      const stored = () => ['pages', 'shared'].map((folder) => snapshot(join(side.root, folder)));
+      const before = stored();
+      expect(await side.call('site.backup', { path: 'copy' })).toMatchObject({
+        pages: 10,
+        files: 2,
+        files_fetched: 2,
+      });
+      expect(stored()).toEqual(before);
+      expect(differences(contentOf(path()), contentOf(side.root))).toBe('');
+      expect(readdirSync(path()).sort()).toEqual(['.sitewright-backup.json', 'pages', 'shared']);
+      expect(readFileSync(join(path(), '.sitewright-backup.json'), 'utf8')).not.toMatch(/about|door|127\.0/);
+
+      addFiles(side, { 'shared/terms.pdf': '%PDF-2' });
+      await side.confirm('pages.delete', { url: '/contact' });
+      writeFiles(path(), { '.git/HEAD': 'mine' });
+      side.proxy?.routes.splice(0);
+      expect(await side.call('site.backup', { path: path() })).toMatchObject({ files_fetched: 1 });
+      if (side.proxy)
+        expect(side.proxy.routes.filter((route) => isDownload({ route } as any))).toEqual([
+          '/shared/terms.pdf',
+        ]);
+      expect(differences(contentOf(path()), contentOf(side.root))).toBe('');
+      expect(readFileSync(join(path(), '.git/HEAD'), 'utf8')).toBe('mine');
+      expect(readdirSync(t.media)).toEqual(['copy']);
+    },
+  );
+
+  test('names the pages whose published version is hidden, and a restore leaves that alone', async () => {
+    await t.b.call('site.backup', { path: 'older' });
+    t.b.editAsColleague('/about', 'draft', { intro: 'Secret' });
+    expect(await t.b.call('site.backup', { path: 'copy' })).toMatchObject({ published_hidden: ['/about'] });
+    const { draft, published } = JSON.parse(readFileSync(join(path(), 'pages/about/data'), 'utf8'));
+    expect([draft.intro, published]).toEqual(['Secret', undefined]);
+    expect(await t.b.call('site.backup', { path: 'older' })).not.toHaveProperty('published_hidden');
+    expect(differences(contentOf(join(t.media, 'older')), contentOf(t.b.root))).toBe('');
+    await t.a.sync({ from: 'copy', prefer: 'source' });
+    expect(t.a.stored('/about')).toMatchObject({
+      draft: { intro: 'Secret' },
+      published: { intro: 'Who we are' },
+    });
+  });
+
+  test('a failure or a crash leaves the last backup whole', async () => {
+    await t.b.call('site.backup', { path: 'copy' });
+    const before = snapshot(t.media);
+    addFiles(t.b);
+    t.b.proxy.clearFaults();
+    t.b.proxy.inject(isDownload, ({ response }) => response.destroy(), Infinity);
+    await t.b.fail('site.backup', { path: 'copy' });
+    expect(snapshot(t.media)).toEqual(before);
+    writeFiles(t.media, { '.copy.sitewright/new/pages/data': '{' });
+    renameSync(path(), join(t.media, '.copy.sitewright/old'));
+    await t.b.fail('site.backup', { path: 'copy' });
+    expect(snapshot(t.media)).toEqual(before);
+  });
+
+  test('overwrites nothing but a backup of the same site', async () => {
+    await t.a.call('site.backup', { path: 'copy' });
+    writeFiles(t.media, { 'notes/a.txt': 'a' });
+    const before = snapshot(t.media);
+    for (const [given, message] of [
+      ['copy', 'another site'],
+      ['notes', 'no backup'],
+      ['notes/a.txt', 'no backup'],
+      ['../out', 'relative path'],
+      [scratchFolder(), 'not below the media folder'],
+      ['.', 'not below the media folder'],
+      ['copy/pages/x', 'inside a site'],
+    ])
+      expect((await t.b.fail('site.backup', { path: given })).message).toContain(message);
+    expect(snapshot(t.media)).toEqual(before);
+    const inside = await startAgent({ dir: t.a.root, env: { AUTOMAD_MEDIA_PATH: t.a.root } });
+    expect((await inside.fail('site.backup', { path: 'copy' })).message).toContain('inside a site');
+  });
+
+  test('a backup restores what was lost, and an edited one is a working copy', async () => {
+    addFiles(t.a);
+    await t.a.call('site.backup', { path: 'copy' });
+    await t.a.confirm('pages.delete', { url: '/about' });
+    await t.a.sync({ from: 'copy' });
+    await t.a.confirm('pages.move', { url: '/about', target_url: '/blog' });
+    expect(await t.a.sync({ from: 'copy' })).toMatchObject({ changed: false });
+    await t.a.sync({ from: 'copy', prefer: 'source' });
+    expect(differences(contentOf(t.a.root), contentOf(path()))).toBe('');
+
+    await t.a.call('site.backup', { path: 'copy' });
+    const local = await startAgent({ dir: path() });
+    await local.confirm('pages.update', { url: '/about', fields: { intro: 'Local' } });
+    await t.a.confirm('pages.update', { url: '/about', fields: { metaDescription: 'Live' } });
+    const { edited_copy } = await t.a.call('site.backup', { path: 'copy' });
+    await t.a.sync({ from: edited_copy });
+    expect(t.a.stored('/about').published).toMatchObject({ intro: 'Local', metaDescription: 'Live' });
+  });
+
+  test.skipIf(!live.install)('restored into an empty install, it renders the same pages', async () => {
+    addFiles(t.b, {
+      ...FILES,
+      'pages/about/door/data': pageFile('door', 'Door', {
+        '+main': { blocks: [imageBlock('/pages/about/door.png')] },
+      }),
+    });
+    const { id } = await t.b.confirm('shared.set_component', { name: 'Hours', content: 'Nine to five' });
+    await t.b.confirm('pages.update', { url: '/contact', fields: { '+main': `::component {"id":"${id}"}` } });
+    await t.b.call('site.backup', { path: 'copy' });
+    const blank = {
+      'pages/data': pageFile('', 'Welcome', { slug: undefined }),
+      'shared/data': publishedFile({ sitename: 'New', theme: 'test/other' }),
+    };
+    const empty = await startSite(live, scratchFolder({ ...THEME_FILES, ...blank }));
+    onTestFinished(() => empty.close());
+    const expectSamePages = async () => {
+      const shown = async (site: Pick<Side, 'visit'>, url: string) => {
+        const { status, html } = await site.visit(url);
+        return `${status} ${html.replace(/127\.0\.0\.1:\d+|\?m=\d+|[.-][0-9a-f]{8}\b|[0-9a-f]{32,}/g, '')}`;
+      };
+      for (const { url } of wholeSite(t.b.root).documents.slice(0, -2))
+        expect(await shown(empty, url), url).toBe(await shown(t.b, url));
+    };
+    expect((await t.b.visit('/contact')).html).toContain('Nine to five');
+    const agent = await empty.startAgent({ env: { AUTOMAD_MEDIA_PATH: t.media } });
+    await agent.confirm('site.sync', { from: 'copy', prefer: 'source' });
+    await expectSamePages();
+    expect(differences(wholeSite(empty.root), wholeSite(t.b.root))).toBe('');
+
+    for (const name of ['pages', 'shared']) {
+      rmSync(join(empty.root, name), { recursive: true });
+      cpSync(join(path(), name), join(empty.root, name), { recursive: true });
+    }
+    empty.dropCache();
+    await expectSamePages();
+  });
+});

@@ -1,0 +1,251 @@
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { snapshot } from '../cli/shell.js';
+import { png, source } from '../media/support.js';
+import { differences, wholeSite } from '../stages/support.js';
+import { pageFile, paragraphs } from '../support/fixture-site.js';
+import { isSave } from '../support/proxy.js';
+import { writeFiles } from '../support/scratch.js';
+import { live, plainFolder, type Side, useTwoSites } from './support.js';
+
+const urlsOf = (side: Side) =>
+  wholeSite(side.root)
+    .documents.map(({ url }) => url)
+    .slice(0, -2);
+const expectEqual = (a: Side, b: Side) => expect(differences(wholeSite(a.root), wholeSite(b.root))).toBe('');
+const say = (side: Side, url: string, text: string, more = {}) =>
+  side.confirm('pages.update', { url, fields: { '+main': text }, ...more });
+
+describe('a sync between two folders', () => {
+  const t = useTwoSites(plainFolder, plainFolder);
+
+  test('with no earlier sync, adds what is missing and neither deletes nor overwrites unasked', async () => {
+    await t.a.confirm('pages.create', { target_url: '/', title: 'Shop' });
+    await t.a.confirm('pages.delete', { url: '/contact' });
+    await say(t.a, '/about', 'Theirs');
+    const before = snapshot(t.b.root);
+    expect(await t.b.syncFails()).toMatchObject({
+      code: 'CONFLICT',
+      details: { conflicts: [{ place: '/about, +main', source: 'Theirs', target: 'Text of About.' }] },
+    });
+    expect(snapshot(t.b.root)).toEqual(before);
+    expect(await t.b.sync({ prefer: 'target' })).toMatchObject({
+      becomes_public: ['/shop'],
+      settled: ['/about, +main'],
+    });
+    expect(t.b.text('/about')).toContain('Text of About.');
+    expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/contact', '/shop']));
+  });
+
+  test('a page that is moved and renamed is moved, with the edits and links of both sides', async () => {
+    await t.b.sync();
+    await t.a.confirm('pages.move', { url: '/blog/first', target_url: '/about' });
+    await t.a.confirm('pages.update', { url: '/about', title: 'Who', slug: 'who' });
+    await t.b.confirm('pages.update', { url: '/blog/first', tags: ['kept'] });
+    await t.b.confirm('media.upload', { url: '/blog/first', source: source('own.png') });
+    await say(t.b, '/contact', '[post](/blog/first)');
+    await t.b.confirm('pages.move', { url: '/blog/second', target_url: '/' });
+    await say(t.a, '/blog', '[second](/blog/second)');
+
+    expect(await t.b.sync()).toMatchObject({ moved: ['/about to /who', '/blog/first to /who/first'] });
+    expect(t.b.stored('/who/first').published.tags).toBe('kept');
+    expect(existsSync(join(t.b.root, 'pages/who/first/own.png'))).toBe(true);
+    expect(t.b.text('/contact')).toContain('/who/first');
+    expect(t.b.text('/blog')).toContain('href=\\"/second');
+    expect(existsSync(join(t.b.root, 'pages/.trash'))).toBe(false);
+    await t.a.sync();
+    expectEqual(t.a, t.b);
+  });
+
+  test('two pages that swap their addresses by hand keep their own edits', async () => {
+    await t.b.sync();
+    for (const [from, to] of [
+      ['about', 'x'],
+      ['contact', 'about'],
+      ['x', 'contact'],
+    ])
+      renameSync(join(t.a.root, 'pages', from!), join(t.a.root, 'pages', to!));
+    await t.b.confirm('pages.update', { url: '/about', fields: { intro: 'Ours' } });
+    await t.b.sync();
+    expect(t.b.stored('/contact').published).toMatchObject({ title: 'About', intro: 'Ours' });
+  });
+
+  test('pages of one second and one title are not taken for each other, nor a redirect for its page', async () => {
+    await t.b.sync();
+    const news = (text: string) => pageFile('news', 'News', { '+main': paragraphs(text) });
+    writeFiles(t.a.root, { 'pages/team/news/data': news('One') });
+    writeFiles(t.b.root, { 'pages/blog/news/data': news('Two') });
+    await t.a.confirm('pages.move', { url: '/about', target_url: '/blog', redirect: true });
+    await t.b.confirm('pages.update', { url: '/about', fields: { intro: 'Ours' } });
+    expect(await t.b.sync()).toMatchObject({ moved: ['/about to /blog/about'] });
+    expect(t.b.stored('/blog/about').published.intro).toBe('Ours');
+    expect(t.b.stored('/about').published.url).toBe('/blog/about');
+    expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/team/news', '/blog/news']));
+  });
+
+  test('a deletion is a conflict where the other side has edited or added', async () => {
+    await t.b.sync();
+    for (const url of ['/about', '/blog', '/contact']) await t.a.confirm('pages.delete', { url });
+    await say(t.b, '/about', 'Edited');
+    await t.b.confirm('pages.create', { target_url: '/blog', title: 'New' });
+    expect((await t.b.syncFails()).details.conflicts).toEqual([
+      { place: '/about', source: 'deleted', target: 'changed' },
+      { place: '/blog', source: 'deleted', target: 'holds /blog/new' },
+    ]);
+    await t.b.sync({ prefer: 'target' });
+    expect(urlsOf(t.b)).toEqual(['/', '/about', '/blog', '/blog/new', '/team', '/team/notes']);
+  });
+
+  test('moves into each other, and two pages for one address, are conflicts that lose no page', async () => {
+    await t.b.sync();
+    await t.a.confirm('pages.move', { url: '/about', target_url: '/contact' });
+    await t.b.confirm('pages.move', { url: '/contact', target_url: '/about' });
+    await t.a.confirm('pages.update', { url: '/blog/first', slug: 'top' });
+    await t.b.confirm('pages.update', { url: '/blog/second', slug: 'top' });
+    expect((await t.b.syncFails()).message).toMatch(/the address of \/about.*the address \/blog\/top/);
+    await t.b.sync({ prefer: 'source' });
+    expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/contact/about', '/blog/top', '/blog/top-1']));
+    expect(t.b.stored('/blog/top').published.title).toBe('First');
+  });
+
+  test('publishing on one side does not publish a draft of the other', async () => {
+    await t.a.confirm('pages.create', { target_url: '/', title: 'Soon', publish: false });
+    await t.b.sync();
+    expect(t.b.stored('/soon').published).toBeUndefined();
+    await t.a.confirm('pages.publish', { url: '/soon' });
+    await say(t.b, '/soon', 'Secret', { publish: false });
+    await t.b.sync();
+    expect(t.b.text('/soon')).not.toContain('Secret');
+    expect(t.b.text('/soon', 'draft')).toContain('Secret');
+  });
+
+  test('url brings one branch and its shared files, and leaves the rest for later', async () => {
+    await t.b.sync();
+    await t.a.confirm('media.upload', { source: source('used.png') });
+    await t.a.confirm('media.upload', { source: source('other.png') });
+    await say(t.a, '/blog/first', '![A](/shared/used.png)');
+    await t.a.confirm('pages.update', { url: '/about', slug: 'who', fields: { intro: 'Later' } });
+    await t.a.confirm('pages.create', {
+      target_url: '/who',
+      title: 'Story',
+      fields: { '+main': '[Up](/who)' },
+    });
+    await t.a.confirm('pages.delete', { url: '/contact' });
+    expect(await t.b.sync({ url: '/blog' })).toMatchObject({
+      changed_for_visitors: ['/blog/first'],
+      files: ['add used.png (shared)'],
+    });
+    expect(await t.b.sync({ url: '/who/story' })).toMatchObject({ becomes_public: ['/about/story'] });
+    expect(t.b.text('/about/story')).toContain('href=\\"/about');
+    expect(t.b.text('/about')).not.toContain('Later');
+    expect(await t.b.sync({ url: '/blog' })).not.toHaveProperty('change_id');
+    expect(await t.b.syncFails({ url: '/blgo' })).toMatchObject({ code: 'NOT_FOUND' });
+    await t.b.sync();
+    expectEqual(t.a, t.b);
+  });
+
+  test('the state of the sync is written with the change: not by a dry run or a stage, and undone with it', async () => {
+    await t.b.sync();
+    await say(t.a, '/about', 'New');
+    const state = snapshot(t.agent.stateDir);
+    expect((await t.b.sync({ dry_run: true })).diff).toMatch(/^\+.*New/m);
+    expect(snapshot(t.agent.stateDir)).toEqual(state);
+    await t.b.sync({ stage: 'x' });
+    expect(await t.b.sync({ stage: 'x' })).not.toHaveProperty('change_id');
+    await t.b.confirm('stage.discard', { stage: 'x' });
+    await t.b.sync();
+    await t.b.confirm('site.undo');
+    expect(t.b.text('/about')).not.toContain('New');
+
+    await t.b.sync({ stage: 'y' });
+    expect(t.b.text('/about')).not.toContain('New');
+    expect(readFileSync((await t.b.call('automad_review', { stage: 'y' })).path, 'utf8')).toContain('New');
+    await t.b.confirm('stage.release', { stage: 'y' });
+    expect(t.b.text('/about')).toContain('New');
+    expect(await t.b.sync()).not.toHaveProperty('change_id');
+    await t.b.confirm('site.undo');
+    await t.b.confirm('site.undo', { change_id: (await t.b.call('site.history')).changes[0].change_id });
+    await say(t.a, '/about', 'Newer');
+    await t.b.sync();
+    expect(t.b.text('/about')).toContain('Newer');
+  });
+
+  test('warns of a template that the target lacks, and refuses a source with a broken page', async () => {
+    writeFiles(t.a.root, { 'pages/shop/data': pageFile('shop', 'Shop', { template: 'shop' }) });
+    const reply = await t.b.call('site.sync', { from: 'a' });
+    expect(reply).toMatchObject({
+      allowed: 'pending',
+      warnings: [expect.stringMatching(/no template "shop".*\/shop/)],
+    });
+    writeFileSync(join(t.a.root, 'pages/about/data'), '{');
+    expect((await t.b.syncFails()).message).toMatch(/^Reading a: pages\/about\/data/);
+    expect((await t.b.syncFails({ from: 'b' })).message).toContain('itself');
+    expect((await t.b.syncFails({ from: 'c' })).message).toContain('The sites are a, b');
+  });
+});
+
+describe(`a sync with ${live.name}`, () => {
+  const t = useTwoSites(plainFolder, live);
+
+  test('reads each page once, and writes only what differs', async () => {
+    await t.b.sync();
+    let saves = 0;
+    t.b.proxy.inject(
+      (exchange) => (void (saves += Number(isSave(exchange))), false),
+      () => {},
+    );
+    t.b.proxy.routes.length = 0;
+    expect(await t.b.sync()).toMatchObject({ changed: false });
+    expect(t.b.proxy.routes.filter((route) => route === 'page/data')).toHaveLength(urlsOf(t.b).length);
+    expect(t.b.proxy.routes).not.toContain('cache/clear');
+    await say(t.a, '/about', 'Pushed');
+    await t.b.sync();
+    expect(saves).toBe(1);
+    expect((await t.b.visit('/about')).html).toContain('Pushed');
+    await t.b.confirm('site.undo');
+    expect((await t.b.visit('/about')).html).toContain('Text of About.');
+  });
+
+  test('a draft that hides its published version arrives as a draft, and the rest follows later', async () => {
+    await t.a.sync();
+    await say(t.b, '/about', 'Public');
+    t.b.editAsColleague('/about', 'draft', { intro: 'Secret' });
+    expect(await t.a.sync()).toMatchObject({ published_hidden: ['/about'] });
+    expect(t.a.text('/about')).toMatch(/Text of About.*Who we are/);
+    expect(t.a.text('/about', 'draft')).toMatch(/Secret/);
+    expect(await t.b.sync()).toMatchObject({ changed: false });
+    await t.b.confirm('pages.discard_draft', { url: '/about' });
+    await t.a.sync();
+    expectEqual(t.a, t.b);
+  });
+
+  test('a new draft on the live site is kept when the page is published elsewhere', async () => {
+    await t.a.sync();
+    t.b.editAsColleague('/about', 'draft', { intro: 'Secret' });
+    await say(t.a, '/about', 'Public');
+    expect((await t.b.syncFails()).message).toContain('/about, published version');
+    await t.b.sync({ prefer: 'source' });
+    expect(t.b.text('/about')).toContain('Public');
+    expect(t.b.text('/about')).not.toContain('Secret');
+    expect(t.b.stored('/about').draft.intro).toBe('Secret');
+  });
+
+  test('what a live site cannot store is named, and does not come back as a deletion or a rename', async () => {
+    writeFiles(t.a.root, {
+      'pages/v1.2/data': pageFile('v1.2', 'Release'),
+      'pages/v1.2/My Photo.png': png(),
+      'pages/v1.2/list.pdf': '%PDF-1',
+      'pages/v1.2/list.pdf.caption': 'Prices',
+      'pages/about/old/data': pageFile('old', 'Old', { '+main': paragraphs('<a href="/v1.2">Release</a>') }),
+    });
+    const { warnings } = await t.b.sync();
+    expect(warnings.join()).toMatch(/My Photo.png was left out.*caption of .*list.pdf/);
+    expect(t.b.text('/about/old')).toContain('/v1-2');
+    const before = snapshot(t.a.root);
+    expect(await t.a.sync()).not.toHaveProperty('change_id');
+    expect(snapshot(t.a.root)).toEqual(before);
+    rmSync(join(t.a.root, 'pages/v1.2/list.pdf'));
+    expect(await t.b.sync()).toMatchObject({ files: ['delete list.pdf (/v1-2)'] });
+  });
+});

@@ -17,7 +17,9 @@ export function blobIdOf(content: string | Uint8Array): BlobId {
 }
 
 export function blobIdsIn(value: unknown): BlobId[] {
-  return [...new Set(JSON.stringify(value).match(/blob:[0-9a-f]{64}/g) as BlobId[] | null)];
+  // One step at a time: the text of them all can be very long.
+  const ids = [value].flat().flatMap((one) => JSON.stringify(one).match(/blob:[0-9a-f]{64}/g) ?? []);
+  return [...new Set(ids as BlobId[])];
 }
 
 /** The files that these steps replace or delete, without which they cannot be undone. */

@@ -15,6 +15,7 @@ import type { Step, StepKind, StepKinds, StepResult, StepState } from './plan.js
 import type { StepGate } from './step-gate.js';
 
 const ATTEMPTS = 3;
+const MANY_STEPS = 100;
 
 /** What a step did cannot be learnt from the site, or not be journalled. Its change stays in flight. */
 class OutcomeUnknown extends ToolError {}
@@ -66,6 +67,23 @@ export class Executor {
    * thrown. Unless the site has `justBeenRead` for these steps, each is checked first.
    */
   async run(steps: JournalledStep[], call: Call, justBeenRead: boolean = false): Promise<StepResult<Step>[]> {
+    const waiting =
+      steps.length < MANY_STEPS ? [] : steps.flatMap(({ step, status }) => (status === 'done' ? [] : step));
+    const ends = [...new Set(waiting.map(({ kind }) => kind))].map((name) =>
+      this.kinds[name]?.beginMany?.(waiting.filter(({ kind }) => kind === name)),
+    );
+    try {
+      return await this.runInTurn(steps, call, justBeenRead);
+    } finally {
+      for (const end of ends) end?.();
+    }
+  }
+
+  private async runInTurn(
+    steps: JournalledStep[],
+    call: Call,
+    justBeenRead: boolean,
+  ): Promise<StepResult<Step>[]> {
     const results: StepResult<Step>[] = [];
     // Stopping an all-or-nothing change halfway would be a change of its own, so only a batch heeds a cancel.
     const stepCall = steps.length === 1 ? { ...call, signal: UNATTENDED.signal } : UNATTENDED;

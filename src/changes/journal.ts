@@ -115,9 +115,6 @@ export class Journal {
     for (const folder of [this.changesFolder, this.blobsFolder]) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     }
-    const lines = steps
-      .map((step, index) => `${JSON.stringify({ index, status: 'planned', step })}\n`)
-      .join('');
     const change: Change = {
       format: JOURNAL_FORMAT,
       id: `c${(this.numbers()[0] ?? 0) + 1}`,
@@ -128,7 +125,7 @@ export class Journal {
       ...about,
     };
     blobs.persist();
-    writeAtomically(this.stepsFile(change.id), lines + JSON.stringify({ notes }), PRIVATE);
+    writeAtomically(this.stepsFile(change.id), plannedLines(steps, notes), PRIVATE);
     writeFileSync(inFlightFile(this.folder), change.id, PRIVATE);
     this.save(change);
     return change;
@@ -291,6 +288,12 @@ export class Journal {
 }
 
 type Line = { index: number; status: StepStatus; step?: Step } | { notes: Notes };
+
+function* plannedLines(steps: Step[], notes: Notes): Generator<string> {
+  for (const [index, step] of steps.entries())
+    yield `${JSON.stringify({ index, status: 'planned', step })}\n`;
+  yield JSON.stringify({ notes });
+}
 
 function parseLine(line: string): Line | undefined {
   try {

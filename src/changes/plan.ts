@@ -12,6 +12,8 @@ export interface Step {
   kind: string;
   /** Set on a step that no action planned, but that another step makes necessary. It is never undone alone. */
   follows?: unknown;
+  /** Set where the reverse of an earlier step takes this one back too, as a new page takes its files along. */
+  undoneAlong?: true;
 }
 
 /** Where the site stands relative to a step. `changed` means that someone else has been there. */
@@ -38,6 +40,8 @@ export interface StepKind<S extends Step> {
   subject(step: S): string;
   /** All that the step changes, for a person to read. */
   diff(step: S, blobs: Blobs): Difference[] | Promise<Difference[]>;
+  /** Tells of its steps in a change of many, so that they can share work. Returns what to call after the last. */
+  beginMany?(steps: S[]): (() => void) | undefined;
   /** True when a change made only of such steps can be undone in part. */
   standsAlone?: boolean;
   /** Puts what the step is about to overwrite into `blobs`, for when the journal has dropped its copy. */
@@ -107,6 +111,8 @@ export interface Purpose {
 /** What a planner is given. Content too large or too binary for JSON goes into `blobs`. */
 export interface Planning extends Call, Purpose {
   blobs: Blobs;
+  /** True when the plan will only be shown, so that it can leave out what is costly to fetch. */
+  dryRun?: boolean;
   /** The time for a planner to use. For a confirmed call it is that of the preview, so that the steps are the same. */
   now: Date;
 }

@@ -77,7 +77,9 @@ async function rehearseReverse(
   const { blobs } = planning;
   const done = journal.doneSteps(change);
   const rehearsal = ledger.rehearse(planning, done);
-  const steps = done.flatMap((step) => (step.follows ? [] : kindOf(kinds, step).invert(step))).reverse();
+  const steps = done
+    .flatMap((step) => (step.follows || step.undoneAlong ? [] : kindOf(kinds, step).invert(step)))
+    .reverse();
   const separable = steps.every((step) => kindOf(kinds, step).standsAlone);
   const conflicts: Step[] = [];
   for (const [index, step] of steps.entries()) {

@@ -208,7 +208,8 @@ export class WritePath {
 
   private async foresee(request: WriteRequest, call: Call, now: Date = new Date()): Promise<Foreseen> {
     const blobs = this.journal.newBlobs();
-    const planning = { ...call, caller: request.caller, writing: !request.dryRun, blobs, now };
+    const { caller, dryRun } = request;
+    const planning = { ...call, caller, writing: !dryRun, dryRun, blobs, now };
     const plan = await request.plan(planning);
     const foresight = await foresightOf(this.rehearse, plan, planning);
     const eviction = this.journal.evictionFor(foresight.steps, blobs);

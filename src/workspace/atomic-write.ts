@@ -2,7 +2,10 @@ import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
   chownSync,
+  closeSync,
+  fsyncSync,
   mkdirSync,
+  openSync,
   readdirSync,
   realpathSync,
   renameSync,
@@ -66,7 +69,7 @@ function giveTo(path: string, { uid, gid }: Stats): void {
  */
 export function writeAtomically(
   path: string,
-  content: string | Buffer,
+  content: string | Buffer | Generator<string>,
   options: { mode?: number; fsync?: boolean } = {},
 ): void {
   const old = statSync(path, { throwIfNoEntry: false });
@@ -75,8 +78,14 @@ export function writeAtomically(
   const mode = options.mode ?? old?.mode;
   const unfinished = unfinishedPathIn(dirname(real));
   try {
-    const flush = options.fsync ?? true;
-    writeFileSync(unfinished, content, { flag: 'wx', mode: mode === undefined ? 0o666 : 0o600, flush });
+    const file = openSync(unfinished, 'wx', mode === undefined ? 0o666 : 0o600);
+    try {
+      for (const piece of typeof content === 'object' && 'next' in content ? content : [content])
+        writeFileSync(file, piece);
+      if (options.fsync ?? true) fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
     if (owner) giveTo(unfinished, owner);
     if (mode !== undefined) ifAllowed(() => chmodSync(unfinished, mode));
     renameSync(unfinished, real);

@@ -1,11 +1,7 @@
 import type { RequestListener } from 'node:http';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { planImport } from '../../src/automad/features/media/add-file.js';
-import {
-  type DownloadRules,
-  downloadPublic,
-  isPublicAddress,
-} from '../../src/automad/features/media/public-download.js';
+import { type DownloadRules, downloadPublic, isPublicAddress } from '../../src/common/public-download.js';
 import { openSite } from '../../src/automad/tools/service.js';
 import { UNATTENDED } from '../../src/common/call.js';
 import { startAgent } from '../support/agent.js';

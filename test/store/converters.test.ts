@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { isoDate } from '../../src/automad/model/dates.js';
+import { isoDate } from '../../src/common/dates.js';
 import { asStored, revisionOf } from '../../src/automad/model/document.js';
 import { dataFileFor, parseDataFile } from '../../src/automad/backend/folder/data-file.js';
 import { freeName, slugOf } from '../../src/automad/model/slug.js';

@@ -1,8 +1,8 @@
 import type { SiteAddresses } from '../content/references/addresses.js';
 import type { PageUrl } from '../model/document.js';
 import type { ConfigStore } from './config.js';
-import type { BehindDrafts, DocumentStore } from './documents.js';
 import type { HiddenRevisions, Revision } from './history.js';
+import type { BehindDrafts, DocumentStore, Place } from './documents.js';
 import type { MediaStore } from './media.js';
 import type { Renderer } from './rendering.js';
 
@@ -32,6 +32,14 @@ export interface CacheDoubt {
   seconds: number;
 }
 
+export interface ManyAtOnce {
+  /** `coming` are the places of the new pages, in order. Returns what to call after the last page. */
+  begin(coming: Place[]): () => void;
+  /** A folder and the next few of its siblings, without reading any. Both are undefined outside of such work. */
+  foldersFrom(parent: PageUrl, name: string): string[] | undefined;
+  foldersInTrash(): ReadonlySet<string> | undefined;
+}
+
 /** One Automad site. Merging, validating and planning happen above this. */
 export interface Backend extends DocumentStore {
   readonly can: Capabilities;
@@ -42,6 +50,8 @@ export interface Backend extends DocumentStore {
   readonly behindDrafts?: BehindDrafts;
   /** Present where a revision shows only by being restored, and that may be done. */
   readonly hiddenRevisions?: HiddenRevisions;
+  /** Present where many pages are made or trashed more cheaply together. */
+  readonly many?: ManyAtOnce;
   /** Grows with each request or file write that took effect; one method may make several. */
   readonly writesDone: number;
 

@@ -60,6 +60,13 @@ export interface WriteOptions {
   keepTimes?: boolean;
 }
 
+export interface CreateOptions {
+  /** The page whose files it gets copies of. */
+  filesOf?: PageUrl;
+  /** True when the caller reads many pages back at once, so that this one need not be. */
+  checkedLater?: boolean;
+}
+
 /** A copy of a page, which exists only to be read. It is journalled, so that an interrupted change removes it. */
 export interface SpareCopy {
   of: PageUrl;
@@ -146,8 +153,8 @@ export interface DocumentStore {
    * publishing a new slug renames a page. Throws `OvertakenError` when the document is no longer as `from`.
    */
   write(ref: DocumentRef, from: Versions, to: Versions, options?: WriteOptions): Promise<DocumentRef>;
-  /** Returns the new page's URL. With `filesOf`, it gets copies of that page's files. */
-  createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl>;
+  /** Returns the new page's URL. */
+  createPage(place: Place, versions: Versions, options?: CreateOptions): Promise<PageUrl>;
   /** Moves a page with its children, and returns its URL. */
   movePage(url: PageUrl, place: Place): Promise<PageUrl>;
   /** Orders a page's children by folder name. */

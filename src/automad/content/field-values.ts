@@ -1,6 +1,6 @@
 import { ToolError } from '../../common/errors.js';
 import { isRecord } from '../../common/records.js';
-import { isoDate } from '../model/dates.js';
+import { isoDate } from '../../common/dates.js';
 import { asStored, type Fields, isOn, tagsOf, textOf } from '../model/document.js';
 import { holdsBlocks, kindOfField } from '../model/field-kinds.js';
 import { isUnchangedPart } from './field-parts.js';

@@ -52,7 +52,7 @@ const NAMES: [RegExp, FieldKind][] = [
   [/^title$/, 'title'],
   [/^tags$/, 'tags'],
   [/^(private|hidden)$/, 'flag'],
-  [/^(slug|template|theme|lang|locale|syntaxTheme)$|^sort(?![a-z])|^custom\w*Color/, 'setting'],
+  [/^(slug|template|theme|lang|locale|syntaxTheme|importKey)$|^sort(?![a-z])|^custom\w*Color/, 'setting'],
   [/^customHTML/, 'html'],
   [/^customCSS/, 'css'],
   [/^customJS/, 'script'],

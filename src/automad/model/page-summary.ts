@@ -18,6 +18,8 @@ export interface PageSummary extends PageLocation {
   date?: string;
   /** Where the page sends its visitors instead of showing itself. */
   redirect?: string;
+  /** Names the entry of another site that it was imported from. */
+  importKey?: string;
 }
 
 export function summarise(
@@ -38,5 +40,6 @@ export function summarise(
     tags: tagsOf(fields['tags']),
     date: textOf(fields['date']) || undefined,
     redirect: textOf(fields['url']) || undefined,
+    importKey: textOf(fields['importKey']) || undefined,
   };
 }

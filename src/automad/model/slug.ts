@@ -55,8 +55,12 @@ export function slugOf(text: string, options?: SlugOptions): string {
 }
 
 /** `name`, or the first of name-1, name-2 and so on that is free. */
-export function freeName(name: string, taken: Iterable<string>, longest: number = LONGEST_NAME): string {
-  const names = new Set(taken);
+export function freeName(
+  name: string,
+  taken: Iterable<string> | Map<string, unknown>,
+  longest: number = LONGEST_NAME,
+): string {
+  const names = taken instanceof Set || taken instanceof Map ? taken : new Set(taken);
   let candidate = name;
   for (let number = 1; names.has(candidate); number++) {
     const suffix = `-${number}`;

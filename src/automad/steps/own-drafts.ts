@@ -43,6 +43,7 @@ export function overlaidDrafts(base: DraftRecords): DraftRecords {
  */
 export class OwnDrafts implements DraftRecords {
   private readonly folder: string;
+  private added = 0;
 
   constructor(stateFolder: string) {
     this.folder = join(stateFolder, 'drafts');
@@ -65,12 +66,13 @@ export class OwnDrafts implements DraftRecords {
   add(ref: DocumentRef, draft: Fields, own: OwnDraft): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     writeAtomically(this.fileOf(draft), JSON.stringify({ format: FORMAT, ref, ...own }), { mode: 0o600 });
+    if (this.added++ % (KEPT_DRAFTS / 20) > 0) return;
     const files = readdirSync(this.folder).map((name) => join(this.folder, name));
     if (files.length <= KEPT_DRAFTS) return;
     const oldestFirst = files
       .map((file) => ({ file, time: statSync(file).mtimeMs }))
       .sort((a, b) => a.time - b.time);
-    for (const { file } of oldestFirst.slice(0, KEPT_DRAFTS / 10)) rmSync(file);
+    for (const { file } of oldestFirst.slice(0, -KEPT_DRAFTS * 0.9)) rmSync(file);
   }
 
   private fileOf(draft: Fields): string {

@@ -115,10 +115,11 @@ export class SiteRehearsal implements Rehearsal {
 
   /** A folder that a follower gave a plain name keeps it, which the steps that ran before it do not know. */
   private lastingMoves(): Promise<Moved[]> {
-    const moves = (this.scene.undone as RelocatingStep[]).flatMap(({ follows, moved }) =>
-      follows && moved ? moved : [],
-    );
-    return (this.lasting ??= Promise.all(moves.map((move) => movedOn(this.site, move))));
+    return (this.lasting ??= Promise.all(
+      (this.scene.undone as RelocatingStep[]).flatMap(({ follows, moved }) =>
+        follows && moved ? movedOn(this.site, moved) : [],
+      ),
+    ));
   }
 
   private rebased(planned: Step, moves: Moved[]): Step {

@@ -12,7 +12,7 @@ import { latestDeletion } from './deletions.js';
 import type { DocumentStep } from './document-rehearsal.js';
 import { type MediaStep, writesBytes } from './media-change.js';
 import type { RecordStep } from './records.js';
-import { childNames, orderFor, type Position } from './sibling-order.js';
+import { orderFor, type Position } from './sibling-order.js';
 import type { AutomadSite } from './site.js';
 import type { ThemeFileStep } from './theme-file-step.js';
 import type { ThemeFolderStep } from './theme-folder-step.js';
@@ -70,12 +70,7 @@ async function showCreation({ backend: overlay, ownDrafts }: OverlaidSite, step:
   const unordered = new Set(await overlay.unordered(place.parent));
   await overlay.tree.place(page, parent, place.name, place.name);
   overlay.put(page, versions);
-  if (unordered.size > 0) {
-    const ordered = (await childNames(overlay, place.parent)).filter(
-      (name) => !unordered.has(name) || name === place.name,
-    );
-    await overlay.tree.reorder(parent, ordered);
-  }
+  if (unordered.size > 0) await overlay.tree.putAheadOf(page, unordered);
   if (draftBy && versions.draft) ownDrafts.add(page.url, versions.draft, { by: draftBy });
   for (const file of filesOf && (await overlay.summary(filesOf)) ? await overlay.media.list(filesOf) : []) {
     const bytes = { ...file, read: () => overlay.media.read(file) };
@@ -85,7 +80,7 @@ async function showCreation({ backend: overlay, ownDrafts }: OverlaidSite, step:
 
 async function showDeletion({ tree }: Overlay, { url, trashPath }: TrashStep): Promise<void> {
   const page = tree.at(url);
-  const name = freeName(lastSegment(trashPath ?? url), tree.trash.arrived.keys());
+  const name = freeName(lastSegment(trashPath ?? url), tree.trash.arrived);
   if (page) await tree.place(page, tree.trash, name, await tree.nameOf(page));
 }
 

@@ -23,11 +23,12 @@ export async function childNames(
 
 /** Where a page is now, as a place to return to. */
 export async function positionOf(backend: Backend, url: PageUrl): Promise<Position> {
-  const siblings = await backend.children(parentUrl(url), { recent: true });
-  const index = siblings.findIndex((sibling) => sibling.url === url);
-  const [name = lastSegment(url), next = null, ...later] = siblings
-    .slice(index, index + SIBLINGS_NOTED)
-    .map(({ path }) => lastSegment(path));
+  const own = lastSegment((await backend.summary(url, { recent: true }))?.path ?? url);
+  const siblings =
+    backend.many?.foldersFrom(parentUrl(url), own) ??
+    (await childNames(backend, parentUrl(url), { recent: true }));
+  const index = siblings.indexOf(own);
+  const [name = own, next = null, ...later] = siblings.slice(index, index + SIBLINGS_NOTED);
   return { parent: parentUrl(url), name: storableName(backend, name), next, later };
 }
 

@@ -116,6 +116,7 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
         url,
       );
     },
+    beginMany: () => site.backend.many?.begin([]),
     subject: (step) => step.url,
     async prepare(planned, scene): Promise<Rehearsed<TrashStep>> {
       const { url, linkedAs } = planned;

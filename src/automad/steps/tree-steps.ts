@@ -1,4 +1,4 @@
-import type { Place } from '../backend/documents.js';
+import type { CreateOptions, Place } from '../backend/documents.js';
 import { fieldsDiff } from '../content/fields-diff.js';
 import {
   currentFields,
@@ -22,12 +22,10 @@ import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import type { TrashStep } from './trash-change.js';
 
-export interface CreateStep {
+export interface CreateStep extends CreateOptions {
   kind: 'page-create';
   place: Place;
   versions: Versions;
-  /** The page whose files it gets copies of. */
-  filesOf?: PageUrl;
   /** The caller whose work alone its draft holds. */
   draftBy?: string;
   /** True when a later step of its change publishes the draft, and shows the content in its own diff. */
@@ -68,10 +66,10 @@ export function createStepKind(site: AutomadSite): SiteStepKind<CreateStep> {
       const begun = resuming ? await site.backend.read(createdUrl(step)) : undefined;
       const url = begun
         ? await site.backend.write(createdUrl(step), begun, step.versions)
-        : await site.backend.createPage(step.place, step.versions, step.filesOf);
+        : await site.backend.createPage(step.place, step.versions, step);
       // A live site picks another name when a page has appeared that we had not seen.
       const done = url === createdUrl(step) ? step : renamed(step, lastSegment(url));
-      if (done.draftBy && done.versions.draft)
+      if (done.draftBy && done.versions.draft && !done.ahead)
         site.ownDrafts.add(url, done.versions.draft, { by: done.draftBy });
       return done;
     },
@@ -85,6 +83,7 @@ export function createStepKind(site: AutomadSite): SiteStepKind<CreateStep> {
         ? 'partial'
         : 'changed';
     },
+    beginMany: (steps) => site.backend.many?.begin(steps.map(({ place }) => place)),
     abandon: (step) => site.backend.trashPage(createdUrl(step)),
     invert: (step): TrashStep => ({
       kind: 'page-trash',

@@ -30,6 +30,7 @@ import type { Backend } from '../backend.js';
 import type { ConfigStore } from '../config.js';
 import type {
   BehindDrafts,
+  CreateOptions,
   Freshness,
   PageDocument,
   Place,
@@ -240,9 +241,13 @@ export class ApiBackend implements Backend {
     return at;
   }
 
-  async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
+  async createPage(
+    place: Place,
+    versions: Versions,
+    { filesOf, checkedLater }: CreateOptions = {},
+  ): Promise<PageUrl> {
     const copying = filesOf && (await this.hasFiles(filesOf));
-    this.recheckReach(place.parent);
+    if (!checkedLater) this.recheckReach(place.parent);
     const fields = currentFields(versions);
     // Automad names the folder after the title, so a title that would give another name is set afterwards.
     const title = textOf(fields['title']);
@@ -265,7 +270,7 @@ export class ApiBackend implements Backend {
     else this.listing.forget();
     // A copy of a published page is public at once, which writing the wanted versions ends.
     if (copying) return (await this.write(url, (await this.read(url)) ?? {}, wanted)) as PageUrl;
-    return this.written(await this.writes.fill(url, wanted), wanted, false) as PageUrl;
+    return this.written(await this.writes.fill(url, wanted, checkedLater), wanted, false) as PageUrl;
   }
 
   async movePage(url: PageUrl, { parent }: Place): Promise<PageUrl> {

@@ -16,6 +16,7 @@ const COLUMNS = [
   'tags',
   'date',
   'url',
+  'importKey',
   ':path',
   ':publicationState',
 ];

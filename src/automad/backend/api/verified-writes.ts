@@ -94,9 +94,10 @@ export class VerifiedWrites {
   }
 
   /** Nobody knows of a page that has just been added, so its first save need not compare. */
-  async fill(ref: DocumentRef, to: Versions): Promise<DocumentRef> {
+  async fill(ref: DocumentRef, to: Versions, checkedLater?: boolean): Promise<DocumentRef> {
     const fields = readable(to.published) ?? currentFields(to);
     await this.documents.save(ref, fields);
+    if (checkedLater && !(to.draft && to.published)) return to.draft ? ref : this.documents.publish(ref, {});
     const saved = await this.claim(ref);
     if (!saved || !holds(saved, fields)) throw savedOver(ref);
     return this.write(ref, { draft: saved.draft }, to);

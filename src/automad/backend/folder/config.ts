@@ -17,7 +17,7 @@ import {
 import type { TestMail } from '../mail.js';
 import { dropCache } from './cache.js';
 import { EMPTY_CONFIG_FILE, sealedError, withConfigValues } from './config-file.js';
-import { installedVersion, readConfig, readConfigSources } from './installation.js';
+import { holdSettings, installedVersion, readConfig, readConfigSources } from './installation.js';
 import { folderTestMail } from './test-mail.js';
 
 const LANGUAGE_PACKS = '/lib/vendor/automad/language-packs/lang/';
@@ -80,6 +80,7 @@ export class FolderConfig implements ConfigStore {
     const changed = withConfigValues(name, source, values, key);
     makeFolder(dirname(file));
     writeAtomically(file, changed);
+    holdSettings(this.root);
     dropCache(this.root);
   }
 }

@@ -22,7 +22,7 @@ import { lastSegment, PAGE_FILES, parentUrl, segmentOf } from '../../model/page-
 import { routesOf } from '../../model/releases.js';
 import { templateFields } from '../../templates/analysis/template-fields.js';
 import { findThemes } from '../../templates/theme-finder.js';
-import type { Backend, CacheDoubt, Capabilities } from '../backend.js';
+import type { Backend, CacheDoubt, Capabilities, ManyAtOnce } from '../backend.js';
 import type { ConfigStore } from '../config.js';
 import type { PageDocument, SiteFacts, UnreadableFile, WriteOptions } from '../documents.js';
 import { storedRevisions } from '../history.js';
@@ -53,6 +53,7 @@ export class FolderBackend implements Backend {
   readonly tree: PageTree;
   writesDone = 0;
   private readonly folders = new PageFolders(this);
+  readonly many: ManyAtOnce = this.folders;
   private packages?: Workspace;
   private readonly siteWideFiles = new JsonFiles((json) => parseDataFile(json));
 
@@ -214,8 +215,8 @@ export class FolderBackend implements Backend {
     return this.folders.relocate(node, place);
   }
 
-  createPage: Backend['createPage'] = (place, versions, filesOf) =>
-    this.folders.createPage(place, versions, filesOf);
+  createPage: Backend['createPage'] = (place, versions, options) =>
+    this.folders.createPage(place, versions, options?.filesOf);
   movePage: Backend['movePage'] = (url, place) => this.folders.movePage(url, place);
   orderChildren: Backend['orderChildren'] = (url, names) => this.folders.orderChildren(url, names);
   listTrash: Backend['listTrash'] = () => this.folders.listTrash();
@@ -254,7 +255,11 @@ export class FolderBackend implements Backend {
   }
 
   save(file: string, from: Versions, to: Versions, keepTimes?: boolean): void {
-    writeJson(file, dataFileFor(from, to, installedVersion(this.root), keepTimes));
+    writeJson(
+      file,
+      dataFileFor(from, to, installedVersion(this.root), keepTimes),
+      !this.folders.isOneOfMany(file),
+    );
     this.noteWrite();
   }
 

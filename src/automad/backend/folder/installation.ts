@@ -7,11 +7,32 @@ import { lacks } from '../../model/releases.js';
 import { parseConfigFile } from './config-file.js';
 import { type EnvFile, readEnvFile } from './env-file.js';
 
+/** By the site's root, what has been read of the installation while it is held. */
+const held = new Map<string, Map<unknown, unknown>>();
+
+/** Each page asks for the settings several times, so work on many pages reads them once. A write of ours renews them. */
+export function holdSettings(root: string, isHeld: boolean = held.has(root)): void {
+  if (isHeld) held.set(root, new Map());
+  else held.delete(root);
+}
+
+function unlessHeld<T>(read: (root: string) => T): (root: string) => T {
+  return (root) => {
+    const known = held.get(root);
+    if (known && !known.has(read)) known.set(read, read(root));
+    return known ? (known.get(read) as T) : read(root);
+  };
+}
+
 /** The version of the Automad in a folder, if it holds one. */
-export function installedVersion(root: string): string | undefined {
+export const installedVersion = unlessHeld((root): string | undefined => {
   const source = unlessMissing(() => readFileSync(join(root, 'automad/src/server/App.php'), 'utf8'));
   return source && /const VERSION = '([^']+)'/.exec(source)?.[1];
-}
+});
+
+export const topFolders = unlessHeld((root): string[] =>
+  readdirSync(root, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name)),
+);
 
 export function installedThemeOptions(root: string, theme: string): Record<string, unknown> {
   try {
@@ -41,10 +62,10 @@ export function readConfigSources(root: string): ConfigSources {
 }
 
 /** All settings. As in Automad, .env wins, and then the first file to set a key. It may hold secrets. */
-export function readConfig(root: string): Record<string, unknown> {
+export const readConfig = unlessHeld((root): Record<string, unknown> => {
   const { environment, files } = readConfigSources(root);
   return Object.assign({}, ...files.map(({ values }) => values).reverse(), environment.settings);
-}
+});
 
 /** The paths that Automad answers itself, so that no page gets them. */
 export function reservedRoutes(root: string): unknown[] {

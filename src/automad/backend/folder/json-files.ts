@@ -77,6 +77,6 @@ function parse(file: string): unknown {
   }
 }
 
-export function writeJson(file: string, value: unknown): void {
-  writeAtomically(file, JSON.stringify(value, null, 4));
+export function writeJson(file: string, value: unknown, fsync: boolean = true): void {
+  writeAtomically(file, JSON.stringify(value, null, 4), { fsync });
 }

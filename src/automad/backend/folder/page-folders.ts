@@ -5,25 +5,70 @@ import { makeFolder, unfinishedPathIn, writeAtomically } from '../../../workspac
 import { type PageUrl, textOf, type Versions } from '../../model/document.js';
 import { childUrl, lastSegment, PAGE_FILES, parentUrl, urlAt } from '../../model/page-urls.js';
 import { automadSlugOf, freeName } from '../../model/slug.js';
+import type { ManyAtOnce } from '../backend.js';
 import type { Place, TrashedPage } from '../documents.js';
 import { requireInTrash } from '../trash.js';
 import { dropCache, takeEditLock } from './cache.js';
 import type { FolderBackend } from './folder-backend.js';
-import { installedVersion } from './installation.js';
+import { holdSettings, installedVersion } from './installation.js';
 import { unlessBroken } from './json-files.js';
+import { ManyPages } from './many-pages.js';
 import type { PageNode } from './page-tree.js';
 
 const TRASH = '/.trash/';
+const MOST_SIBLINGS = 10;
 
 /** Makes, moves, orders and trashes the folders of pages. */
-export class PageFolders {
+export class PageFolders implements ManyAtOnce {
+  private many?: ManyPages;
+
   constructor(private readonly store: FolderBackend) {}
+
+  /** The journal has the new pages of a large change on disk, so no write of one waits for it. */
+  isOneOfMany(dataFile: string): boolean {
+    return this.many?.made.has(dataFile) ?? false;
+  }
+
+  begin(coming: Place[]): () => void {
+    const { tree, root } = this.store;
+    (this.many ??= new ManyPages()).expect(coming);
+    tree.subfolders.isHeld = true;
+    holdSettings(root, true);
+    return () => {
+      const gone = this.many?.gone ?? [];
+      this.many = undefined;
+      tree.subfolders.isHeld = false;
+      holdSettings(root, false);
+      for (const [path, names] of gone) {
+        const isGone = (name: string): boolean => names.has(name) && !existsSync(tree.folderOf(path + name));
+        unlessBroken(() => tree.changeOrder(path, (order) => order.filter((name) => !isGone(name))));
+      }
+    };
+  }
+
+  foldersFrom(parent: PageUrl, name: string): string[] | undefined {
+    const { tree } = this.store;
+    const path = this.many && this.store.node(parent).path;
+    const order = (path && unlessBroken(() => tree.orderAt(path))) || [];
+    const start = order.lastIndexOf(name);
+    if (start < 0) return undefined;
+    const { all } = tree.subfolders.of(tree.folderOf(path!));
+    const names: string[] = [];
+    for (let at = start; at < order.length && names.length < MOST_SIBLINGS; at++)
+      if (all.has(order[at]!)) names.push(order[at]!);
+    return names;
+  }
+
+  foldersInTrash(): ReadonlySet<string> | undefined {
+    return this.many && this.store.tree.subfolders.of(this.store.tree.folderOf(TRASH)).all;
+  }
 
   async createPage(place: Place, versions: Versions, filesOf?: PageUrl): Promise<PageUrl> {
     const path = this.pathFor(place, 'may hold files');
     const folder = this.store.tree.folderOf(path);
-    this.addToOrder(place);
+    this.addToOrder(place, undefined, this.many?.namesFor(place));
     makeFolder(folder);
+    this.store.tree.subfolders.note(folder, true);
     const source = filesOf && this.store.tree.folderOf(this.store.node(filesOf).path);
     for (const entry of source ? readdirSync(source, { withFileTypes: true }) : []) {
       if (!source || !entry.isFile() || entry.name.startsWith('.') || PAGE_FILES.includes(entry.name))
@@ -31,6 +76,7 @@ export class PageFolders {
       writeAtomically(join(folder, entry.name), readFileSync(join(source, entry.name)));
     }
     takeEditLock(this.store.root, childUrl(place.parent, place.name));
+    this.many?.made.add(this.store.dataFile(path));
     // The data file comes last: until it is there, the folder is no page.
     this.store.save(this.store.dataFile(path), {}, versions);
     return childUrl(place.parent, place.name);
@@ -41,6 +87,7 @@ export class PageFolders {
   }
 
   async orderChildren(url: PageUrl, names: string[]): Promise<void> {
+    this.many?.announced.clear();
     this.store.tree.changeOrder(this.store.node(url).path, () => names);
     dropCache(this.store.root);
   }
@@ -66,12 +113,12 @@ export class PageFolders {
     this.store.tree.requireMovable(node);
     takeEditLock(this.store.root, url);
     makeFolder(trash);
-    renameSync(
-      this.store.tree.folderOf(node.path),
-      join(trash, freeName(automadSlugOf(lastSegment(node.path)), readdirSync(trash))),
-    );
-    this.store.noteWrite();
-    this.removeFromOrder(node);
+    const name = freeName(automadSlugOf(lastSegment(node.path)), this.foldersInTrash() ?? readdirSync(trash));
+    this.rename(node.path, TRASH + name);
+    const above = this.store.node(parentUrl(url)).path;
+    if (this.many)
+      this.many.gone.set(above, (this.many.gone.get(above) ?? new Set<string>()).add(lastSegment(node.path)));
+    else this.removeFromOrder(node);
     dropCache(this.store.root);
   }
 
@@ -79,8 +126,7 @@ export class PageFolders {
     const path = this.pathFor(place);
     takeEditLock(this.store.root, this.urlOf(place));
     this.addToOrder(place);
-    renameSync(this.store.tree.folderOf(TRASH + lastSegment(trashPath)), this.store.tree.folderOf(path));
-    this.store.noteWrite();
+    this.rename(TRASH + lastSegment(trashPath), path);
     return this.urlOf(place);
   }
 
@@ -102,12 +148,24 @@ export class PageFolders {
     return path;
   }
 
-  private addToOrder({ parent, name }: Place, after?: string): void {
-    this.store.tree.changeOrder(this.store.node(parent).path, (names) => {
-      const others = names.filter((other) => other !== name);
-      if (after === undefined) return [...others, name];
+  private rename(from: string, to: string): void {
+    const { tree } = this.store;
+    renameSync(tree.folderOf(from), tree.folderOf(to));
+    tree.subfolders.note(tree.folderOf(from), false);
+    tree.subfolders.note(tree.folderOf(to), true);
+    this.store.noteWrite();
+  }
+
+  private addToOrder({ parent, name }: Place, after?: string, announced?: string[]): void {
+    if (!announced) this.many?.announced.clear();
+    const added = new Set(announced ?? [name]);
+    if (added.size === 0) return;
+    const change = (names: string[]): string[] => {
+      const others = names.filter((other) => !added.has(other));
+      if (after === undefined) return [...others, ...added];
       return others.flatMap((other) => (other === after ? [other, name] : other));
-    });
+    };
+    this.store.tree.changeOrder(this.store.node(parent).path, change, this.many !== undefined);
   }
 
   private removeFromOrder({ url, path }: PageNode): void {
@@ -122,8 +180,7 @@ export class PageFolders {
     if (place.parent !== parentUrl(node.url)) this.store.tree.requireMovable(node);
     for (const url of [node.url, this.urlOf(place)]) takeEditLock(this.store.root, url);
     this.addToOrder(place, place.parent === parentUrl(node.url) ? lastSegment(node.path) : undefined);
-    renameSync(this.store.tree.folderOf(node.path), this.store.tree.folderOf(path));
-    this.store.noteWrite();
+    this.rename(node.path, path);
     this.removeFromOrder(node);
     return this.urlOf(place);
   }

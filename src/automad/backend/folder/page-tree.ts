@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
 import { type Document, isOn, isOpen, type PageUrl, stateOf } from '../../model/document.js';
@@ -7,7 +7,7 @@ import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP, segmentOf } from '..
 import { freeName } from '../../model/slug.js';
 import type { PageDocument } from '../documents.js';
 import { parseDataFile } from './data-file.js';
-import { readConfig, reservedRoutes } from './installation.js';
+import { readConfig, reservedRoutes, topFolders } from './installation.js';
 import { IgnoredFile, JsonFiles, unlessBroken, writeJson } from './json-files.js';
 import { Subfolders } from './subfolders.js';
 
@@ -33,7 +33,7 @@ function isPublic(document: Document): boolean {
 export class PageTree {
   private readonly pagesFolder: string;
   private readonly dataFiles: JsonFiles<Document | undefined>;
-  private readonly subfolders = new Subfolders();
+  readonly subfolders = new Subfolders();
   private readonly orderFiles = new JsonFiles((json) => Object.values(json ?? {}).map(String));
 
   constructor(private readonly root: string) {
@@ -62,11 +62,13 @@ export class PageTree {
     const parent = this.find(parentUrl(url));
     if (!parent) return undefined;
     const segment = lastSegment(url);
-    const { plain, contested } = this.subfolders.of(this.folderOf(parent.path));
-    const mayDiffer = [...contested, ...this.reservedUnder(parent.url)].some(
+    const { all, contested } = this.subfolders.of(this.folderOf(parent.path));
+    const mayDiffer = [...contested.values(), ...this.reservedUnder(parent.url)].some(
       (other) => segment === other || segment.startsWith(`${other}-`),
     );
-    const name = mayDiffer ? this.namesBySegment(parent).get(segment) : plain.has(segment) && segment;
+    const name = mayDiffer
+      ? this.namesBySegment(parent).get(segment)
+      : all.has(segment) && segmentOf(segment) === segment && segment;
     return name ? this.child(parent, segment, name) : undefined;
   }
 
@@ -112,13 +114,13 @@ export class PageTree {
   }
 
   /** Edits a folder's order file. Automad skips names in it that have no folder. */
-  changeOrder(path: string, change: (names: string[]) => string[]): void {
+  changeOrder(path: string, change: (names: string[]) => string[], isAmongMany: boolean = false): void {
     const before = this.order(path);
     const after = change(before);
     if (after.join('/') === before.join('/')) return;
     // Throws for a broken file, whose order someone may still want to repair.
     this.orderAt(path);
-    writeJson(join(this.folderOf(path), 'index'), after);
+    writeJson(join(this.folderOf(path), 'index'), after, !isAmongMany || before.length > 0);
   }
 
   /** At another depth, a relative link leads somewhere else. */
@@ -134,11 +136,10 @@ export class PageTree {
   reservedUnder(url: PageUrl): string[] {
     if (url !== '/') return [];
     const routes = reservedRoutes(this.root);
-    const folders = readdirSync(this.root, { withFileTypes: true }).filter((entry) => !entry.isFile());
     return [
       ...RESERVED_AT_TOP.filter((name) => name !== 'dashboard' && name !== 'feed'),
       ...routes.map((route) => (typeof route === 'string' ? lastSegment(route) : '')),
-      ...folders.map((entry) => entry.name),
+      ...topFolders(this.root),
     ];
   }
 

@@ -1,16 +1,27 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { unlessMissing } from '../../../common/files.js';
 import { segmentOf } from '../../model/page-urls.js';
 import { hasSettled, stampOf } from './json-files.js';
 
-export interface FolderNames {
-  /** Sorted. */
-  names: string[];
-  /** The names that are their own URL segment. */
-  plain: Set<string>;
-  /** The segments that the others want, such as "about" for "About". */
-  contested: string[];
+const HELD_FROM = 50;
+
+export class FolderNames {
+  readonly all = new Set<string>();
+  /** The segments that are wanted by folders of another name, such as "about" by "About". */
+  readonly contested = new Map<string, string>();
+  private sorted?: string[];
+
+  get names(): string[] {
+    return (this.sorted ??= [...this.all].sort());
+  }
+
+  note(name: string, isThere: boolean): void {
+    this.sorted = undefined;
+    this.all[isThere ? 'add' : 'delete'](name);
+    if (isThere && segmentOf(name) !== name) this.contested.set(name, segmentOf(name));
+    else this.contested.delete(name);
+  }
 }
 
 function isFolder(parent: string, entry: Dirent): boolean {
@@ -20,19 +31,37 @@ function isFolder(parent: string, entry: Dirent): boolean {
 }
 
 function namesIn(folder: string): FolderNames {
-  const names = (unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [])
-    .filter((entry) => !entry.name.startsWith('.') && isFolder(folder, entry))
-    .map((entry) => entry.name)
-    .sort();
-  const plain = new Set(names.filter((name) => segmentOf(name) === name));
-  return { names, plain, contested: names.filter((name) => !plain.has(name)).map(segmentOf) };
+  const names = new FolderNames();
+  for (const entry of unlessMissing(() => readdirSync(folder, { withFileTypes: true })) ?? [])
+    if (!entry.name.startsWith('.') && isFolder(folder, entry)) names.note(entry.name, true);
+  return names;
 }
 
 /** The folders in a folder, listed again only when it changes, so that finding a page costs the same among thousands. */
 export class Subfolders {
   private readonly known = new Map<string, { stamp: string; value: FolderNames }>();
 
+  private held?: Map<string, FolderNames>;
+
+  /** While it is held, a long listing is taken to change only as `note` is told, and is not read after each page. */
+  set isHeld(isHeld: boolean) {
+    this.held = isHeld ? (this.held ?? new Map()) : undefined;
+  }
+
   of(folder: string): FolderNames {
+    const value = this.held?.get(resolve(folder)) ?? this.current(folder);
+    if (this.held && value.all.size >= HELD_FROM) {
+      this.held.set(resolve(folder), value);
+      this.known.delete(folder);
+    }
+    return value;
+  }
+
+  note(folder: string, isThere: boolean): void {
+    this.held?.get(dirname(resolve(folder)))?.note(basename(folder), isThere);
+  }
+
+  private current(folder: string): FolderNames {
     const stats = unlessMissing(() => statSync(folder, { throwIfNoEntry: false }));
     const known = this.known.get(folder);
     if (stats && known?.stamp === stampOf(stats)) return known.value;

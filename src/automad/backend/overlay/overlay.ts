@@ -50,6 +50,8 @@ export class Overlay implements Backend {
   readonly writesDone = 0;
   /** The site's documents, by where they are on the site. Undefined for one that it does not have. */
   private readonly documentsRead = new Map<DocumentRef, Document | undefined>();
+  private readonly unorderedRead = new Map<PageUrl, Promise<string[]>>();
+  private readonly namesRead = new Map<OverlayPage, Set<string>>();
   private refreshed?: Promise<void>;
 
   constructor(
@@ -103,7 +105,7 @@ export class Overlay implements Backend {
   async unordered(url: PageUrl): Promise<string[]> {
     const parent = this.tree.at(url);
     const isAsOnSite = parent?.siteUrl && !parent.isOrdered && (await this.tree.rowOf(parent));
-    const names = isAsOnSite ? await this.base.unordered(isAsOnSite.url) : [];
+    const names = isAsOnSite ? await this.unorderedOnSite(isAsOnSite.url) : [];
     return names.flatMap((name) => {
       const page = this.tree.from(childUrl(parent!.origin!, segmentOf(name)))!;
       return page.parent === parent ? (page.name ?? name) : [];
@@ -123,6 +125,17 @@ export class Overlay implements Backend {
     for (const page of parent?.arrived.values() ?? [])
       names.add(page.segment).add(await this.tree.nameOf(page));
     return [...names];
+  }
+
+  /** As `takenNames`, but at a cost that does not grow with the pages that have been added. */
+  async isTaken(parent: OverlayPage, name: string): Promise<boolean> {
+    if (!this.namesRead.has(parent))
+      this.namesRead.set(parent, new Set(await this.takenNames(parent.url, RECENT)));
+    const mayBe =
+      this.namesRead.get(parent)!.has(name) ||
+      parent.arrived.has(segmentOf(name)) ||
+      parent.arrived.has(name);
+    return mayBe && (await this.takenNames(parent.url, RECENT)).includes(name);
   }
 
   async read(ref: DocumentRef): Promise<Document | undefined> {
@@ -253,6 +266,11 @@ export class Overlay implements Backend {
   restorePage = refuseWrite;
   purge = refuseWrite;
   clearCache = refuseWrite;
+
+  private unorderedOnSite(url: PageUrl): Promise<string[]> {
+    if (!this.unorderedRead.has(url)) this.unorderedRead.set(url, this.base.unordered(url));
+    return this.unorderedRead.get(url)!;
+  }
 
   private isAsTheSite(): boolean {
     return this.tree.touched.size === 0;

@@ -113,6 +113,7 @@ export class OverlayTree {
   async place(page: OverlayPage, parent: OverlayPage, segment: string, name: string): Promise<void> {
     const former = page.parent;
     if (former === parent) parent.order = await this.children(parent);
+    else if (!former && !page.origin) parent.order?.push(page);
     else parent.order &&= [...parent.order.filter((other) => other !== page), page];
     if (former?.arrived.get(page.segment) === page) former.arrived.delete(page.segment);
     Object.assign(page, { parent, segment, name });
@@ -131,6 +132,22 @@ export class OverlayTree {
     );
     parent.order = ranked.sort((a, b) => a.rank - b.rank).map(({ page }) => page);
     this.touch(parent);
+  }
+
+  /** Puts the newest child, and all others, ahead of the folders that no order file names. */
+  async putAheadOf(page: OverlayPage, unordered: Set<string>): Promise<void> {
+    const parent = page.parent!;
+    const order = (parent.order ??= await this.children(parent));
+    const last = await Promise.all(order.slice(-unordered.size - 1, -1).map((other) => this.nameOf(other)));
+    if (last.length === unordered.size && last.every((name) => unordered.has(name))) {
+      order.splice(-unordered.size - 1, 0, order.pop()!);
+      return this.touch(parent);
+    }
+    const names = await Promise.all((await this.children(parent)).map((other) => this.nameOf(other)));
+    await this.reorder(
+      parent,
+      names.filter((name) => !unordered.has(name) || name === page.name),
+    );
   }
 
   async children(parent: OverlayPage): Promise<OverlayPage[]> {

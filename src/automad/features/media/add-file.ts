@@ -17,7 +17,7 @@ import {
   type StoredFile,
   storedReply,
 } from './media-folder.js';
-import type { DownloadRules } from './public-download.js';
+import type { DownloadRules } from '../../../common/public-download.js';
 import { type NewFile, readSource, type UploadSource } from './upload-source.js';
 
 export interface AddPreview extends StoredFile, PhotoFacts {}
@@ -106,7 +106,7 @@ export async function planImport(
 ): Promise<AddPlan> {
   const folder = await openFolder(site, destination.url);
   const { source } = site.settings;
-  const { downloadPublic } = await import('./public-download.js');
+  const { downloadPublic } = await import('../../../common/public-download.js');
   const {
     bytes,
     contentType,

@@ -1,10 +1,7 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, parse, posix } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { posix } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
-import { unlessMissing } from '../../../common/files.js';
-import { storedPath } from '../../../workspace/near-files.js';
-import { Workspace } from '../../../workspace/workspace.js';
+import { pathInside, uploadFolder } from '../../../workspace/upload-folder.js';
 import { LARGEST_MEDIA_BYTES, sizeText } from '../../model/media-files.js';
 import { type AutomadSite, POLICY_FILE } from '../../steps/site.js';
 import { lastName, requireAllowedType } from './file-names.js';
@@ -32,36 +29,14 @@ function refuseOversize(bytes: number): void {
   );
 }
 
-function resolved(path: string): string {
-  return unlessMissing(() => realpathSync.native(path)) ?? path;
-}
-
-export function mediaWorkspace({ settings: { mediaPath } }: AutomadSite): Workspace {
-  const workspace = new Workspace(mediaPath ?? process.cwd(), POLICY_FILE);
-  // Editors often start a server in the home or root folder, where everything private would be in reach.
-  const holdsHome = workspace.realName(resolved(homedir())) !== undefined;
-  if (mediaPath === undefined && (holdsHome || workspace.root === parse(workspace.root).root)) {
-    throw new ToolError(
-      'UNSUPPORTED',
-      'Sitewright runs in the home or root folder, and reads no uploads from there. Set AUTOMAD_MEDIA_PATH to the folder that holds them, or upload as base64.',
-    );
-  }
-  return workspace;
-}
-
 /** `requireType` judges the file's own name, or another one could publish a config file or a private page's data. */
 export function readFromMediaFolder(
   site: AutomadSite,
   given: string,
   requireType: (name: string) => void,
 ): Buffer {
-  const workspace = mediaWorkspace(site);
-  const path = isAbsolute(given) ? workspace.realName(resolved(storedPath(given))) : given;
-  if (path === undefined)
-    throw new ToolError(
-      'FORBIDDEN',
-      `${given} is outside the media folder, ${workspace.root}. Copy it there first.`,
-    );
+  const workspace = uploadFolder(site.settings.mediaPath, POLICY_FILE);
+  const path = pathInside(workspace, given);
   const { real } = workspace.locate(path, 'read');
   // For anything but a file, this throws the error that fits.
   if (!statSync(real, { throwIfNoEntry: false })?.isFile()) return workspace.read(path);

@@ -100,7 +100,7 @@ export class Arrangement {
 
   private async isFree(parent: OverlayPage, name: string, own?: OverlayPage): Promise<boolean> {
     const isOwn = own?.parent === parent && own.segment === name;
-    return isOwn || !(await this.now.takenNames(parent.url, RECENT)).includes(name);
+    return isOwn || !(await this.now.isTaken(parent, name));
   }
 
   /** Takes the next step for one page, if nothing is in its way. */

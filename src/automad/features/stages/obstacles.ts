@@ -39,10 +39,12 @@ async function lostPages({ overlay, pages, judge }: StagedSite): Promise<Conflic
 async function takenPlaces({ overlay, base }: StagedSite): Promise<Conflict[]> {
   const { tree } = overlay;
   const conflicts: Conflict[] = [];
-  for (const page of tree.touched) {
-    if (page.name === undefined || !page.isInTree) continue;
-    const siblings = await tree.children(page.parent!);
-    if (siblings.some((other) => other !== page && other.segment === page.segment))
+  const arrived = [...tree.touched].filter((page) => page.name !== undefined && page.isInTree);
+  const urls = new Map<string, number>();
+  for (const parent of new Set(arrived.map((page) => page.parent!)))
+    for (const { url } of await tree.children(parent)) urls.set(url, (urls.get(url) ?? 0) + 1);
+  for (const page of arrived) {
+    if (urls.get(page.url)! > 1)
       conflicts.push({
         place: page.url,
         problem:

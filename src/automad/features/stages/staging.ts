@@ -66,7 +66,7 @@ export function writeInStage(
     const stage = new Stage(journal, name);
     const blobs = journal.newBlobs().alsoFrom(stage.blobsFolder);
     const purpose = { caller, writing: false };
-    const planning = { ...call, ...purpose, blobs, now: new Date() };
+    const planning = { ...call, ...purpose, dryRun, blobs, now: new Date() };
     const staged = await StagedSite.open(siteWith(real, purpose), stage, blobs, { age: 'recent' });
     try {
       const planned = await rehearseOn(

@@ -1,4 +1,4 @@
-import { ToolError } from '../../common/errors.js';
+import { ToolError } from './errors.js';
 
 const MONTHS = [
   'january',

@@ -1,16 +1,9 @@
 import { lookup, type LookupAddress } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { ToolError } from '../../../common/errors.js';
-import {
-  download,
-  followRedirects,
-  type HttpResponse,
-  isTooLarge,
-  MOST_REDIRECTS,
-} from '../../../common/http.js';
-import { sizeText } from '../../model/media-files.js';
-import type { LiveSource } from '../../model/settings.js';
+import { sizeText } from './files.js';
+import { ToolError } from './errors.js';
+import { download, followRedirects, type HttpResponse, isTooLarge, MOST_REDIRECTS } from './http.js';
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
@@ -86,7 +79,7 @@ export async function downloadPublic(
   address: string,
   cancel: AbortSignal,
   rules: DownloadRules = IMPORT_RULES,
-  site?: Pick<LiveSource, 'url' | 'authorization'>,
+  site?: { url: string; authorization?: string },
 ): Promise<PublicFile> {
   const { largestBytes, idleMs, totalMs } = rules;
   const options = {

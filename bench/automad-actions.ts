@@ -34,6 +34,8 @@ function script(): Script {
     undo,
     ['pages.edit', { url, find: 'Marker', replace: 'Mark' }],
     undo,
+    ['site.import', { path: 'post.md', target_url: url }],
+    undo,
     ['site.replace', { query: RARE_WORD, replace: 'common' }],
     undo,
     [
@@ -149,8 +151,11 @@ async function costsOn(
   const automad = await serveAutomad(root);
   const proxy = await startProxy(automad.url);
   const live = { ...automad.env, AUTOMAD_URL: proxy.url, AUTOMAD_THEMES_PATH: join(root, 'packages') };
+  const media = { AUTOMAD_MEDIA_PATH: scratchFolder({ 'post.md': '# Moved in\n\nText.\n' }) };
   const server =
-    store === 'live' ? await startServer(SITEWRIGHT, live) : await startServer([...SITEWRIGHT, root]);
+    store === 'live'
+      ? await startServer(SITEWRIGHT, { ...live, ...media })
+      : await startServer([...SITEWRIGHT, root], media);
   try {
     // An import needs a public address and a test mail a server, but the benchmark stays on this machine.
     await requireEveryAction(server, script(), ['media.import', 'config.mail_test']);

@@ -2,8 +2,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { type Install, newestInstall, whyNoRealAutomad } from '../test/support/real-automad.js';
+import { type Install, newestInstall, realInstalls, whyNoRealAutomad } from '../test/support/real-automad.js';
 import { benchAutomadActions } from './automad-actions.js';
+import { benchImport } from './import.js';
+import { proveImport } from './import-proof.js';
 import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions, benchKrateScale } from './krate-actions.js';
 import { benchLanguages } from './languages.js';
@@ -50,6 +52,8 @@ const PARTS: Record<string, () => Promise<void>> = {
   sync: onRealAutomad(benchSync),
   review: onRealAutomad(benchReview),
   languages: benchLanguages,
+  import: onRealAutomad(benchImport),
+  'import-proof': () => proveImport(realInstalls),
   krate: benchKrateActions,
   'krate-scale': benchKrateScale,
   scale: benchScale,

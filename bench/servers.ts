@@ -12,6 +12,7 @@ export const PEER = process.env['PEER_COMMAND']?.split(' ');
 
 export interface Server {
   client: Client;
+  pid: number;
   /** The text of a reply. `name` is a tool, or "pages.get" for an action of an Automad tool. Errors throw. */
   call(name: string, args?: object): Promise<string>;
   residentMegabytes(): number;
@@ -60,6 +61,7 @@ export async function startServer(
   await client.connect(transport);
   return {
     client,
+    pid: transport.pid!,
     call: (name, callArgs) => callText(client, name, callArgs),
     residentMegabytes: () => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(transport.pid)])) / 1024,
     close: () => client.close(),

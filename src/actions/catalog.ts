@@ -140,7 +140,7 @@ function listTool<Site>(tool: Tool<Site>, approach: Approach<Site>): ListedTool 
     ...about,
     description: tool.description,
     inputSchema: portable(jsonSchemaOf({ ...tool.input, ...commonArguments(approach, tool) })),
-    annotations: annotationsOf([tool.effect], false),
+    annotations: annotationsOf([tool.effect], tool.openWorld ?? false),
   };
 }
 

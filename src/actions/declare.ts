@@ -34,6 +34,8 @@ export interface ToolAbout {
   title?: string;
   /** The name of the view in src/views/ that a client shows with each result. */
   view?: string;
+  /** True when it may reach hosts other than the site. */
+  openWorld?: boolean;
 }
 
 interface Declared<Input extends z.ZodRawShape> extends ToolAbout {
@@ -112,8 +114,6 @@ export function textOrEmpty(): z.ZodString {
 /** A tool that switches on an `action` argument. */
 export interface ActionGroup<Site> extends ToolAbout {
   actions: Action<Site>[];
-  /** True when an action may reach hosts other than the site. */
-  openWorld?: boolean;
 }
 
 export type Tool<Site> = ActionGroup<Site> | Action<Site>;

@@ -23,6 +23,9 @@ const OPTIONS = {
   image: { type: 'string' },
   strict: { type: 'boolean' },
   json: { type: 'boolean' },
+  to: { type: 'string' },
+  media: { type: 'string' },
+  'no-redirect': { type: 'boolean' },
 } as const;
 
 export type Options = {
@@ -35,6 +38,10 @@ const COMMANDS = {
   call: { operands: ['TOOL', 'JSON'], options: ['site', 'yes', 'image', 'json'] },
   backup: { operands: ['FOLDER', 'dir'], options: ['site', 'json'] },
   sync: { operands: ['FROM', 'dir'], options: ['site', 'url', 'prefer', 'stage', 'dry-run', 'yes', 'json'] },
+  import: {
+    operands: ['PATH', 'dir'],
+    options: ['site', 'to', 'media', 'stage', 'dry-run', 'no-redirect', 'yes', 'json'],
+  },
   check: { operands: ['dir'], options: ['site', 'strict', 'json'] },
   doctor: { operands: ['dir'], options: ['site', 'json'] },
   setup: { operands: ['CLIENT', 'dir'], options: [] },
@@ -67,6 +74,10 @@ Usage
     --stage NAME, --dry-run, -y  Put it in a stage, only show it, or agree in advance
   sitewright check [dir]         Check the site; exits with 1 if it fails
     --strict                     Fail on warnings too
+  sitewright import PATH [dir]   Move in a WordPress export or a Markdown folder
+    --to URL                     The parent of the posts (default: /blog), or a Krate collection
+    --media DIR                  A copy of the uploads; without it, they are downloaded
+    --dry-run    --stage NAME    --no-redirect
   sitewright doctor [dir]        Say what works, what does not, and the fix
   sitewright setup CLIENT [dir]  Print the configuration for claude-desktop, claude-code,
                                  codex, gemini, cursor, vscode, cline, zed or opencode

@@ -18,6 +18,7 @@ const LOADERS: Record<CommandName, () => Promise<{ run(line: CommandLine): ExitC
     backup: () => import('./backup.js'),
     sync: () => import('./sync.js'),
     check: () => import('./check.js'),
+    import: () => import('./import.js'),
     doctor: () => import('./doctor.js'),
     setup: () => import('./setup.js'),
   };

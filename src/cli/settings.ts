@@ -114,6 +114,7 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
     writeMode: choice(env, 'AUTOMAD_WRITE_MODE'),
     replyWithinMs: milliseconds(env, 'SITEWRIGHT_REPLY_WITHIN_MS'),
     confirmByToken: choice(env, 'SITEWRIGHT_CONFIRM') === 'token',
+    mediaPath: folderSetting(env, 'AUTOMAD_MEDIA_PATH'),
     browserPath: text(env, 'SITEWRIGHT_BROWSER'),
   };
   if (target.type === 'krate') {
@@ -139,7 +140,6 @@ export function readSettings(env: Environment, dir: string | undefined): Setting
     source: target,
     themesPath,
     starterKitPath: folderSetting(env, 'AUTOMAD_STARTER_KIT_PATH'),
-    mediaPath: folderSetting(env, 'AUTOMAD_MEDIA_PATH'),
     stateFolder: siteStateFolder(stateRoot, addressOf({ source: target, themesPath })),
   };
 }

@@ -6,6 +6,7 @@ import { krateResources } from './resources.js';
 import { createContentTool, editContentTool, readContentTool } from './tools/content.js';
 import { batchEditTool } from './tools/batch.js';
 import { editAstTool, editFileTool, editPageTool } from './tools/edit.js';
+import { importContentTool } from './tools/import.js';
 import { moveFileTool, renameTool } from './tools/move.js';
 import { findReferencesTool, searchProjectTool } from './tools/search.js';
 import { createFileTool, deleteFileTool, listFilesTool, readFilesTool, readFileTool } from './tools/files.js';
@@ -47,6 +48,7 @@ export const krateToolkit: Toolkit<KrateProject> = {
     createComponentTool,
     createContentTool,
     editContentTool,
+    importContentTool,
     buildTool,
     ...auditTools,
     listChangesTool,

@@ -49,7 +49,7 @@ test('each tool is annotated by what it does, and only writes take apply', async
   expect(names(({ annotations }) => annotations.destructiveHint)).toEqual(destructive);
   expect(
     names(({ inputSchema }) => inputSchema.properties.apply).filter((name) => !destructive.includes(name)),
-  ).toEqual(['create_page', 'create_file', 'create_component', 'create_content']);
+  ).toEqual(['create_page', 'create_file', 'create_component', 'create_content', 'import_content']);
   expect(names(({ annotations }) => annotations.idempotentHint)).toContain('build');
   expect(project.client.getInstructions()!.length).toBeLessThan(2048);
   expect(encode(JSON.stringify(tools)).length).toBeLessThanOrEqual(5000);

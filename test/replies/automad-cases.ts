@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { imageBlock, png, source } from '../media/support.js';
 import { pageFile } from '../support/fixture-site.js';
 import { hashOfSave, historyFile } from '../support/stand-in/history.js';
+import { writeFiles } from '../support/scratch.js';
 import { inFolder, TINY_THEME } from '../themes/support.js';
 import type { Case } from './transcript.js';
 
@@ -118,6 +119,13 @@ export const WRITES: Case[] = [
   { name: 'site.search-replace', args: { query: 'Text of', replace: 'All about' } },
   { name: 'site.replace', args: { query: '/blog/first', replace: '/blog/second' } },
   { name: 'site.rename_tag', args: { tag: 'news', new_name: 'journal' } },
+  {
+    name: 'site.import',
+    args({ media }) {
+      writeFiles(media!, { 'old/2020-05-17-hello.md': '---\naliases: [/hello]\nmood: fine\n---\nHello.\n' });
+      return { path: 'old' };
+    },
+  },
   { name: 'site.undo', after: [update] },
   { name: 'site.add_language', args: german[1] },
   {

@@ -53,6 +53,11 @@ export const WRITES: Case[] = [
     },
   },
   { name: 'edit_content', args: { ...moon, data: { draft: true } } },
+  {
+    name: 'import_content',
+    args: { path: 'old', collection: 'notes' },
+    after: [['create_file', { path: 'old/2020-05-17-mars.md', content: 'Look east.\n' }]],
+  },
   { name: 'undo', after: [['edit_page', lead]] },
 ];
 
@@ -79,6 +84,7 @@ export const ERRORS: Case[] = [
   { name: 'create_component', args: { name: 'Link' } },
   { name: 'create_content', args: { collection: 'notes', slug: 'mars', data: { title: 'Mars' } } },
   { name: 'edit_content', args: { ...moon, data: { draft: 'yes' } } },
+  { name: 'import_content', args: { path: 'public', collection: 'notes' } },
   { name: 'build' },
   { name: 'check' },
   { name: 'screenshot', args: { route: '/about' } },

@@ -54,6 +54,7 @@ export class Transcript {
       .replaceAll(this.setting.media ?? '<media>', '<media>')
       .replace(/<(root|media)>\S+/g, (path) => path.replaceAll('\\', '/'))
       .replace(/^.*[\\/]reviews[\\/]/, '<state>/reviews/')
+      .replace(/^.*[\\/]imports[\\/]\w+/, '<state>/imports/<hash>')
       .replace(TIME, '<time>')
       .replace(/\b\d+(\.\d+)?ms\b/g, '<duration>');
   }

@@ -11,6 +11,7 @@ import { languageActions } from './languages.js';
 import { paging } from './paging-arguments.js';
 import { checkActions } from './site-check.js';
 import { copyActions } from './site-copies.js';
+import { importAction } from './site-import.js';
 import { searchActions } from './site-search.js';
 import { renameTagAction } from './site-tags.js';
 import { batchAction } from './stage.js';
@@ -19,6 +20,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
   name: 'automad_site',
   title: 'Replace, batch or undo',
   description: 'Changes that span the site.',
+  openWorld: true,
   actions: [
     readAction({
       name: 'info',
@@ -48,6 +50,7 @@ export const siteTool: ActionGroup<AutomadSite> = {
     waitAction(z.string().describe('From the "running" reply')),
     batchAction,
     ...copyActions,
+    importAction,
     writeAction({
       name: 'undo',
       effect: 'edit',

@@ -20,7 +20,7 @@ import { listRoutes, type Route } from './routes.js';
 import type { KrateSettings } from './settings.js';
 import { Sources } from './sources.js';
 
-const POLICY_FILE = '.krate/mcp.json';
+export const POLICY_FILE = '.krate/mcp.json';
 /** Most count only at the root, because a page folder may well be called "build". */
 const GENERATED = ['node_modules', '/dist', '/build', '/.krate'];
 const NOT_LISTED = [...GENERATED, '/out', '/.next', '/.cache', '/coverage'];

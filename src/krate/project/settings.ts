@@ -6,5 +6,7 @@ export interface KrateSettings {
   writeMode: WriteMode;
   /** A compiler to run in place of the project's own. */
   binary?: string;
+  /** Where imports are read from, if that is not the project. */
+  mediaPath?: string;
   browserPath?: string;
 }

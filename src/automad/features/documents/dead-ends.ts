@@ -77,8 +77,9 @@ export async function deadEndNotes(
   site: AutomadSite,
   added: Reference[],
   fields: Fields,
-  { at }: Destination,
+  { at, isChecked }: Destination,
 ): Promise<string[]> {
+  if (isChecked) return [];
   return [...(await pageNotes(site, added, at)), ...(await componentNotes(site, added, fields))];
 }
 

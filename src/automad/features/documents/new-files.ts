@@ -19,6 +19,8 @@ export interface Destination {
   at: DocumentRef | PageLocation;
   /** True where a missing image is no reason to refuse. */
   lenient: boolean;
+  /** True when the caller has seen to the files and links itself. */
+  isChecked?: boolean;
 }
 
 /** The stored name of a file that is named as it was before its upload, or in another letter case. */
@@ -35,7 +37,7 @@ function storedName(name: string, names: string[]): string | undefined {
 export async function findNewFiles(
   { backend }: AutomadSite,
   references: Reference[],
-  { at, lenient }: Destination,
+  { at, lenient, isChecked }: Destination,
   notes: string[],
 ): Promise<Map<string, string>> {
   const found = new Map<string, string>();
@@ -46,7 +48,7 @@ export async function findNewFiles(
       !isPattern(target) &&
       (kind === 'image' || (/^(file|link)$/.test(kind) && /\.\w+([?#]|$)/.test(target))),
   );
-  if (local.length === 0) return found;
+  if (local.length === 0 || isChecked) return found;
   const site = await backend.addresses();
   const isNew = typeof at !== 'string';
   const origin = isNew ? at : isPage(at) ? await backend.summary(at, RECENT) : undefined;

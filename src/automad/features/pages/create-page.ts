@@ -103,7 +103,7 @@ export async function planDuplicate(args: { url: string }, site: AutomadSite): P
   });
   const name = freeName(`${folder}-copy`, await site.backend.takenNames(parent, { recent: true }));
   const title = `${textOf(source.fields['title'])} Copy`;
-  const draft: Fields = { ...contentOf(source.fields), title, slug: name };
+  const draft: Fields = contentOf({ ...source.fields, title, slug: name, importKey: '' });
   const step: CreateStep = {
     kind: 'page-create',
     place: { parent, name },

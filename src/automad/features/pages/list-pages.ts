@@ -3,7 +3,7 @@ import { didYouMean } from '../../../common/near-matches.js';
 import { pageOf } from '../../../common/paging.js';
 import { shownFields } from '../../content/field-values.js';
 import { plainTextOf } from '../../content/plain-text.js';
-import { momentOf } from '../../model/dates.js';
+import { momentOf } from '../../../common/dates.js';
 import { type Fields, type PageUrl, textOf, timeStamp } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, isBelow } from '../../model/page-urls.js';

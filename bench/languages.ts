@@ -7,14 +7,20 @@ import { SITEWRIGHT, startServer } from './servers.js';
 
 const language = 'de';
 
+interface Reply {
+  pages: number;
+  remaining: number;
+  passages: { id: string; text: string }[];
+}
+
 /** Adds a language and publishes its translation, with every confirmation. It counts arguments and replies. */
-async function translateSite(name: string, folder: string): Promise<(string | number)[]> {
+async function translateSite(name: string, folder: string, joined?: boolean): Promise<(string | number)[]> {
   const server = await startServer([...SITEWRIGHT, folder], {
     AUTOMAD_WRITE_MODE: 'confirm-destructive',
     SITEWRIGHT_REPLY_WITHIN_MS: '600000',
   });
   let [calls, characters, text] = [0, 0, 0];
-  async function call(action: string, args: object): Promise<Record<string, any>> {
+  async function call(action: string, args: object): Promise<Reply> {
     const answer = await server.call(action, args);
     calls += 1;
     characters += JSON.stringify({ action, ...args }).length + answer.length;
@@ -25,11 +31,11 @@ async function translateSite(name: string, folder: string): Promise<(string | nu
   const adding = await timed(async () => ({ pages } = await call('site.add_language', { language })));
   const translating = await timed(async () => {
     for (let remaining = 1; remaining > 0;) {
-      const { passages } = await call('site.translations', { language });
+      const { passages } = await call('site.translations', { language, joined });
       const translations = translationsOf(passages);
-      text += [...passages.map((one: { text: string }) => one.text), ...Object.values(translations)].join(
-        '',
-      ).length;
+      text += [...passages.map((one) => one.text), ...Object.values(translations)]
+        .join('')
+        .replaceAll('\n', '').length;
       ({ remaining } = await call('site.translate', { language, passages: translations, publish: true }));
     }
   });
@@ -60,8 +66,9 @@ export async function benchLanguages(): Promise<void> {
       'Translating ms',
     ],
     [
+      await translateSite('Example, joined', copyExampleSite(scratchFolder()), true),
       await translateSite('Example', copyExampleSite(scratchFolder())),
-      await translateSite('Generated', generateAutomadSite(200)),
+      await translateSite('Generated, joined', generateAutomadSite(200), true),
     ],
   );
 }

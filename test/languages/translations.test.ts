@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { fixtureSite, pageFile, paragraphs } from '../support/fixture-site.js';
 import { folderTarget, standInTargets, useSite } from '../support/sites.js';
-import { translateAll } from './support.js';
+import { translateAll, translationsOf } from './support.js';
 
 const language = 'de';
 const block = (id: string, type: string, data: object) => ({ id, type, data, tunes: [] });
@@ -168,7 +168,17 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
       const { agent, site } = context;
       const stage = 'german';
       await agent.call('site.add_language', { language, stage });
-      await translateAll(agent, { stage });
+      const { passages } = await due({ stage, joined: true });
+      const [home] = passages;
+      expect(home).toMatchObject({ url: '/en', text: 'Home\nRead <a1>the first post</a1>.' });
+      const short = await agent.fail('site.translate', { language, stage, passages: { [home.id]: 'Start' } });
+      expect(short.message).toContain('1 lines, and its source 2');
+      await agent.call('site.translate', {
+        language,
+        stage,
+        passages: translationsOf(passages),
+        publish: true,
+      });
       expect(site.stored('/de')).toBeUndefined();
       await confirm('stage.release', { stage });
       expect((await site.visit('/de/blog/first')).html).toContain('TEXT OF FIRST');

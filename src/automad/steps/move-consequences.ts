@@ -5,6 +5,7 @@ import { currentFields, type PageUrl } from '../model/document.js';
 import { filesFolder, type PageMove } from '../model/moves.js';
 import { childUrl, lastSegment } from '../model/page-urls.js';
 import { automadSlugOf } from '../model/slug.js';
+import { namedPages } from './exposure.js';
 import type { Links, RelocatingStep } from './link-steps.js';
 import type { Rehearsed } from './site-step.js';
 import type { AutomadSite } from './site.js';
@@ -49,9 +50,14 @@ export function inViewOfRedirects(consequences: MoveConsequence[], steps: Step[]
       kind === 'page-create' && currentFields(versions)['url'] ? childUrl(place.parent, place.name) : [],
     ),
   );
-  return consequences.map(({ ifRedirected, ...plain }) =>
-    ifRedirected && redirects.has(ifRedirected.url) ? { asks: ifRedirected.asks } : plain,
+  const kept = consequences.flatMap(({ ifRedirected: move }) =>
+    move && redirects.has(move.url) ? move : [],
   );
+  const several = `These move, and their old URLs redirect: ${namedPages(kept.map(({ url }) => url))}.`;
+  return consequences.flatMap(({ ifRedirected: move, ...plain }) => {
+    if (!move || !redirects.has(move.url)) return plain;
+    return move === kept[0] ? { asks: kept.length > 1 ? several : move.asks } : [];
+  });
 }
 
 /** A move with the steps that follow from it. */

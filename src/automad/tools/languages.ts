@@ -27,7 +27,12 @@ export const languageActions: Action<AutomadSite>[] = [
   readAction({
     name: 'translations',
     description: 'Gives the passages to translate: missing or outdated.',
-    input: { language, url: url.optional(), ...paging },
+    input: {
+      language,
+      url: url.optional(),
+      joined: z.boolean().optional().describe('true is shorter: a page per id, to translate line by line'),
+      ...paging,
+    },
     run: listTranslations,
   }),
   writeAction({

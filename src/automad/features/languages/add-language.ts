@@ -41,7 +41,7 @@ export async function planAddLanguage(
   args: { language: string; from?: string },
   site: AutomadSite,
   planning: Planning,
-): Promise<AtomicPlan<Step, AddedLanguage & { ok: true }, AddedLanguage>> {
+): Promise<AtomicPlan<Step, AddedLanguage & { ok: true }, RedirectFacts>> {
   const { backend } = site;
   const code = languageCode(args.language);
   const [{ i18n }, listing] = await Promise.all([backend.facts(), backend.listPages()]);
@@ -82,7 +82,7 @@ export async function planAddLanguage(
     passages: usesByText(updates).size,
     redirects: routing?.redirects.made.length,
     not_redirected: routing && redirectFacts(routing.redirects).not_redirected,
-    note: 'Next: site.translations, then site.translate with publish: true.',
+    note: 'Next: site.translations with joined: true, then site.translate with publish: true.',
   };
   const foresight = rehearsal.result();
   const copies = [...language.embedded.values()].map(({ name }) => textOf(name));
@@ -95,7 +95,7 @@ export async function planAddLanguage(
       `copy the ${added.pages} pages of ${added.from} to ${added.url} as drafts, with their links aimed there`,
       ...(copies.length > 0 ? [`copy as components for ${code}: ${copies.join(', ')}`] : []),
     ].join('\n'),
-    preview: added,
+    preview: { not_redirected: added.not_redirected },
     steps: foresight.steps,
     foresight: { ...foresight, facts: { ...foresight.facts, links_updated_in: undefined } },
     reply: () => ({ ok: true, ...added }),

@@ -80,6 +80,7 @@ function siteWideParts(
   const all = new Map(componentsIn(components).map((component) => [textOf(component['id']), component]));
   const differing: Fields = {};
   for (const [name, value] of Object.entries(asStored(shared))) {
+    if (pages.every((page) => page[name])) continue;
     if (holdsBlocks(name)) {
       const id = `shared-${name.slice(1)}`;
       all.set(id, { id, name: `Shared ${name}`, blocks: blocksOf(value) });

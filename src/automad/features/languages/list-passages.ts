@@ -10,7 +10,10 @@ import { type PageUpdate, type Updates, updatesOf } from './translation.js';
 
 /** So that an id whose source has changed is very unlikely to name another passage. */
 const IDS_PER_PASSAGE = 50_000;
-export const LONGEST_ID = 12;
+const LONGEST_ID = 12;
+const MOST_LINES = 25;
+const LONGEST_JOINED = 4000;
+const JOINED_ID = 6;
 
 /** One use of a passage. Without a page, it is in a component. */
 export interface Use extends Passage {
@@ -43,6 +46,50 @@ function idLength(uses: Map<string, Use[]>): number {
   let length = Math.max(4, Math.ceil(Math.log(ids.length * IDS_PER_PASSAGE) / Math.log(62)));
   while (new Set(ids.map((id) => id.slice(0, length))).size < ids.length) length++;
   return length;
+}
+
+interface Due {
+  /** The uses that its lines stand for. */
+  lines: Use[];
+  offset: number;
+}
+
+/** Offsets count all passages, so that they hold whether or not the earlier ones have been translated. */
+function dueAmong(uses: Use[][]): Due[] {
+  return uses.flatMap((all, offset) => {
+    const use = all.find(isDue);
+    return use ? { lines: [use], offset } : [];
+  });
+}
+
+const textOf = ({ lines }: Due): string => lines.map(({ text }) => text).join('\n');
+const joinedId = (due: Due): string => digest(`joined\n${textOf(due)}`, JOINED_ID);
+
+/** Each page's passages as the lines of one, or of a few. Most are shorter than the JSON around them. */
+function joinedByPage(due: Due[]): Due[] {
+  const joined: Due[] = [];
+  for (const one of due) {
+    const last = joined.at(-1);
+    const isOpen = last && last.lines.length < MOST_LINES && textOf(last).length < LONGEST_JOINED;
+    if (isOpen && last.lines[0]!.page === one.lines[0]!.page) last.lines.push(...one.lines);
+    else joined.push({ ...one, lines: [...one.lines] });
+  }
+  return joined;
+}
+
+/** A page is not whole without the components. */
+function usesOn(page: PageUpdate, { components }: Updates): Use[][] {
+  return [...usesByText({ pages: [page], components }).values()];
+}
+
+/** By each id that a joined passage can have now, the ids of its lines. */
+export function joinedPassages(updates: Updates): Map<string, string[]> {
+  const scopes = [[...usesByText(updates).values()], ...updates.pages.map((page) => usesOn(page, updates))];
+  return new Map(
+    scopes
+      .flatMap((uses) => joinedByPage(dueAmong(uses)))
+      .map((due) => [joinedId(due), due.lines.map(longId)]),
+  );
 }
 
 export interface TranslationList {
@@ -91,31 +138,28 @@ async function pagesAt(
 }
 
 export async function listTranslations(
-  args: { language: string; url?: string; offset?: number; limit?: number },
+  args: { language: string; url?: string; offset?: number; limit?: number; joined?: boolean },
   site: AutomadSite,
   call: Call,
 ): Promise<TranslationList> {
   const language = await readLanguage(site, languageCode(args.language), call);
   const updates = updatesOf(language);
   const pages = args.url === undefined ? updates.pages : await pagesAt(site, language, updates, args.url);
-  const asked = new Set(pages);
   const uses = usesByText(updates);
   const length = idLength(uses);
   const idOf = (use: Use): string => longId(use).slice(0, length);
-  // A page is not whole without the components.
-  const inScope = [...uses.values()].map((all) => all.filter(({ page }) => !page || asked.has(page)));
-  // Offsets count all passages, so that they hold whether or not the earlier ones have been translated.
-  const due = inScope.flatMap((all, offset) => {
-    const use = all.find(isDue);
-    return use ? { use, offset } : [];
+  const inScope = args.url === undefined ? [...uses.values()] : usesOn(pages[0]!, updates);
+  const due = dueAmong(inScope);
+  const rest = (args.joined ? joinedByPage(due) : due).filter(({ offset }) => offset >= (args.offset ?? 0));
+  const rows = rest.map((one, at) => {
+    const { page } = one.lines[0]!;
+    const isFirst = at === 0 || rest[at - 1]!.lines[0]!.page !== page;
+    return {
+      id: args.joined ? joinedId(one) : idOf(one.lines[0]!),
+      text: textOf(one),
+      url: isFirst ? (page?.pair.source.ref ?? 'components') : undefined,
+    };
   });
-  const rest = due.filter(({ offset }) => offset >= (args.offset ?? 0));
-  const rows = rest.map(({ use }, at) => ({
-    id: idOf(use),
-    text: use.text,
-    url:
-      at > 0 && rest[at - 1]!.use.page === use.page ? undefined : (use.page?.pair.source.ref ?? 'components'),
-  }));
   const { items, next } = pageOf(rows, 0, args.limit);
   const corrections = new Map(
     inScope.flat().flatMap((use) => (use.status === 'corrected' ? [[idOf(use), use]] : [])),

@@ -6,7 +6,7 @@ import { textOf } from '../../model/document.js';
 import { ancestorsOf } from '../../model/page-urls.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { languageCode, type Pair, readLanguage } from './language.js';
-import { isDue, longId, type Use, usesByText } from './list-passages.js';
+import { isDue, joinedPassages, longId, type Use, usesByText } from './list-passages.js';
 import { faultOf } from './marks.js';
 import type { Passage } from './merge-texts.js';
 import { updatesOf } from './translation.js';
@@ -27,7 +27,8 @@ export interface TranslateReply {
   /** The passages that site.translations still gives. */
   remaining: number;
   refused?: { id: string; code: 'VALIDATION'; message: string }[];
-  published_pages?: string[];
+  /** How many pages, private ones included. */
+  pages_published: number;
   drafts?: { pages?: string[]; why: string }[];
 }
 
@@ -62,17 +63,28 @@ export async function planTranslate(
   planning: Planning,
 ): Promise<AtomicPlan<Step, TranslateReply, Omit<TranslateReply, 'ok'>>> {
   const language = await readLanguage(site, languageCode(args.language), planning);
-  const find = finder([...usesByText(updatesOf(language)).values()].flat());
+  const present = updatesOf(language);
+  const find = finder([...usesByText(present).values()].flat());
+  const joined = joinedPassages(present);
   const accepted = new Map<string, { text: string; revises: boolean }>();
   const refused: NonNullable<TranslateReply['refused']> = [];
   const wanted = new Set<string>();
-  for (const [id, text] of Object.entries(passages)) {
-    const uses = find(id);
-    const message = refusalOf(text, uses);
-    if (message) {
-      refused.push({ id, code: 'VALIDATION', message });
-      continue;
-    }
+  const sent = Object.entries(passages).flatMap(([id, text]) => {
+    const ids = joined.get(id) ?? [id];
+    const lines = ids.length > 1 ? text.trim().split(/\s*\n\s*/) : [text];
+    const all = ids.map((one, at) => ({ uses: find(one), text: lines[at] ?? '' }));
+    const faults = all.flatMap((line, at) => {
+      const fault = refusalOf(line.text, line.uses);
+      return fault ? `${ids.length > 1 ? `Line ${at + 1}: ` : ''}${fault}` : [];
+    });
+    const message =
+      lines.length === ids.length
+        ? faults[0]
+        : `It has ${lines.length} lines, and its source ${ids.length}. Translate line by line.`;
+    if (message) refused.push({ id, code: 'VALIDATION', message });
+    return message ? [] : all;
+  });
+  for (const { uses, text } of sent) {
     const due = uses.filter(isDue);
     accepted.set(longId(uses[0]!), { text, revises: due.length === 0 });
     // A page without a translation gets one, but not for a "Read more" that was meant for another page.
@@ -106,7 +118,7 @@ export async function planTranslate(
     translated: accepted.size,
     remaining: [...usesByText(updates).values()].filter((uses) => uses.some(isDue)).length,
     refused: refused.length > 0 ? refused.slice(0, 100) : undefined,
-    published_pages: firstFew(published, PAGES_NAMED),
+    pages_published: published.length,
     drafts:
       drafts.size > 0
         ? [...drafts].map(([why, urls]) => ({ pages: firstFew(urls, PAGES_NAMED), why }))

@@ -2,7 +2,7 @@ import { followed, type Origin, pathOf, type SiteAddresses } from '../../content
 import { type Block, dataOf, spliceBlocks, typeOf, withData } from '../../content/blocks.js';
 import { mapFields } from '../../content/document-texts.js';
 import { mapReferences } from '../../content/references/references.js';
-import { type Fields, textOf } from '../../model/document.js';
+import { asStored, type Fields, textOf } from '../../model/document.js';
 import { headingId, tunesOf } from '../documents/anchors.js';
 
 export interface Aim {
@@ -15,12 +15,15 @@ export interface Aim {
   patternFor: (pattern: string) => string;
   /** The anchors that links use. Automad makes a heading's from its words, unless it has an id. */
   anchors?: ReadonlySet<string>;
+  /** For the texts that a form leaves to Automad, which has them in one language only. */
+  formTexts?: Fields;
 }
 
-function aimedBlock(block: unknown, { origin, anchors, patternFor }: Aim): unknown {
+function aimedBlock(block: unknown, { origin, anchors, formTexts, patternFor }: Aim): unknown {
   const [type, data] = [typeOf(block), dataOf(block)];
   if (type === 'pagelist' && data['matchUrl'])
     return withData(block, { matchUrl: patternFor(textOf(data['matchUrl'])) });
+  if (type === 'mail') return withData(block, { ...formTexts, ...asStored(data) });
   if (type === 'filelist' && origin && !data['glob']) return withData(block, { glob: '*.*' });
   if (type !== 'header' || tunesOf(block)['id'] || !anchors?.has(headingId(block))) return undefined;
   return { ...(block as Block), tunes: { ...tunesOf(block), id: headingId(block) } };

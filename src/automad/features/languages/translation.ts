@@ -19,6 +19,18 @@ import type { Passage, TextRules } from './merge-texts.js';
 /** The fields that no page takes from its source. */
 const OWN_FIELDS = ['slug', 'lang', SOURCE_FIELD, LEDGER_FIELD, COMPONENTS_LEDGER_FIELD];
 
+const FORM_TEXTS = {
+  labelAddress: 'Your email address',
+  labelSubject: 'Subject',
+  labelBody: 'Message',
+  labelSend: 'Send',
+  errorAddress: 'Enter your email address.',
+  errorSubject: 'Enter a subject.',
+  errorBody: 'Enter a message.',
+  error: 'Your message could not be sent.',
+  success: 'Your message has been sent.',
+};
+
 /** A translated document as it should be now. */
 export interface Update extends Merged {
   /** True when the source's structure, settings or links have changed. */
@@ -93,6 +105,7 @@ export function updatesOf(
       counterparts.get(url) ?? (url === '/' ? home : counterparts.get(pages.get(url)?.redirect ?? '')),
     componentFor: (id) => (embedded.has(id) ? copyOf(id) : undefined),
     patternFor: (pattern) => pattern.replace(new RegExp(`${sourceHome}(?![\\w-])`, 'g'), home),
+    formTexts: FORM_TEXTS,
     anchors: new Set(links.flatMap((link) => link.split('#').slice(1))),
   };
 

@@ -197,3 +197,26 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
     });
   },
 );
+
+describe('components of a translation', () => {
+  const context = useSite(folderTarget);
+
+  it('are translated once, and no page shows one before it is', async () => {
+    const { agent, site } = context;
+    await agent.confirm('site.add_language', { language });
+    await translateAll(agent);
+    const { embed } = await agent.call('shared.set_component', { name: 'Hours', content: 'Open daily.' });
+    await agent.confirm('pages.update', {
+      url: '/en/about',
+      fields: { '+main': `Text of About.\n\n${embed}` },
+    });
+    await agent.confirm('shared.set', { fields: { '+footer': 'New footer' } });
+
+    const early = await agent.confirm('site.translate', { language });
+    expect(early).toMatchObject({ remaining: 2, drafts: [{ pages: ['/de/about'] }] });
+    expect(await translateAll(agent)).toMatchObject({ remaining: 0 });
+    expect(site.stored('/de/about').draft).toEqual([]);
+    expect(JSON.stringify(site.stored('components').published)).toMatch(/NEW FOOTER.*OPEN DAILY/);
+    if (site.automad) expect((await site.visit('/de/about')).html).toMatch(/OPEN DAILY[^]*NEW FOOTER/);
+  });
+});

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
+import { folderTarget, realTargets, useSite } from '../support/sites.js';
 
-const thorough = process.env.TEST_THOROUGH ? [realTargets.at(0)!, standInTargets[1]!] : [];
+const thorough = process.env.TEST_THOROUGH ? [realTargets.at(-1)!] : [];
 
 describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
   const context = useSite(target);

@@ -88,3 +88,6 @@ export function holdsAddresses(name: string, value: string): boolean {
 export function holdsProse(name: string, value: string): boolean {
   return ['title', 'markdown', 'text'].includes(kindOfField(name)) && !holdsAddresses(name, value);
 }
+
+/** On a translated page, its source's URL. As a link, it follows moves, Automad's own included. */
+export const SOURCE_FIELD = 'urlTranslationOf';

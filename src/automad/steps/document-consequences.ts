@@ -15,6 +15,7 @@ import {
   textOf,
   type Versions,
 } from '../model/document.js';
+import { SOURCE_FIELD } from '../model/field-kinds.js';
 import { lossesBetween } from './content-loss.js';
 import { canBeCopied, changesPublished, type DocumentChange } from './document-change.js';
 import { becomesPublic, isReachable, openBelow } from './exposure.js';
@@ -66,8 +67,7 @@ function valueConsequences({ ref, before, after }: DocumentChange): Consequence[
     old?.[name] !== undefined && next?.[name] !== undefined && old[name] !== next[name];
   const changes = (name: string): boolean => differs(name, currentFields(before), currentFields(after));
   // The first title of a translation replaces one that nobody has seen, and its URL stays.
-  const isCopy =
-    [before, after].some(({ published }) => !published) && 'urlTranslationOf' in currentFields(before);
+  const isCopy = [before, after].some(({ published }) => !published) && SOURCE_FIELD in currentFields(before);
   if (isPage(ref)) return changes('title') && !isCopy ? [{ asks: 'The title changes.' }] : [];
   const switches =
     changes('theme') || differs('theme', readable(before.published), readable(after.published));

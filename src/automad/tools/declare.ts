@@ -1,10 +1,12 @@
 import { type Declarers, declarersFor } from '../../actions/declare.js';
 import { withPagePaths } from '../features/pages/page-address.js';
+import { withRedirects } from '../features/redirects/with-redirects.js';
 import type { AutomadSite } from '../steps/site.js';
 
 const declare = declarersFor<AutomadSite>();
 
-// Every action takes a page's address in any form, and its handler gets the path.
+// Every action takes a page's address in any form, and its handler gets the path. Every write keeps the
+// redirects right.
 
 export const readAction: Declarers<AutomadSite>['readAction'] = (action) =>
   declare.readAction({
@@ -15,5 +17,8 @@ export const readAction: Declarers<AutomadSite>['readAction'] = (action) =>
 export const writeAction: Declarers<AutomadSite>['writeAction'] = (action) =>
   declare.writeAction({
     ...action,
-    plan: async (args, site, planning) => action.plan(await withPagePaths(site, args), site, planning),
+    async plan(given, site, planning) {
+      const args = await withPagePaths(site, given);
+      return withRedirects(site, planning, await action.plan(args, site, planning), args);
+    },
   });

@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
-import type { AtomicPlan, BatchPlan, Planning } from '../../changes/plan.js';
 import { planDiscard, planPublish } from '../features/documents/draft-plans.js';
 import { planBatchUpdate } from '../features/pages/batch-update.js';
 import { planCreate, planDuplicate } from '../features/pages/create-page.js';
@@ -10,8 +9,7 @@ import { planPurge } from '../features/pages/purge-trash.js';
 import { getPage } from '../features/pages/read-pages.js';
 import { listTrash, planDelete, planRestore } from '../features/pages/trash.js';
 import { planUpdate } from '../features/pages/update-page.js';
-import { withRedirects } from '../features/redirects/with-redirects.js';
-import { claimPage, pageUrl } from '../steps/open-document.js';
+import { claimPage } from '../steps/open-document.js';
 import type { AutomadSite } from '../steps/site.js';
 import { readAction, writeAction } from './declare.js';
 import { expected_revision, field, publish, url } from './page-arguments.js';
@@ -46,18 +44,6 @@ const echoed = {
 };
 const redirect = z.boolean().optional().describe('true keeps old URLs working, as redirects');
 const update = { url, ...values, redirect, expected_revision, ...echoed };
-
-/** Every action that gives a page an address, or takes it away, keeps the redirects right. */
-function redirecting<
-  Args extends { url?: string; redirect?: boolean; items?: { url: string; redirect?: boolean }[] },
->(plan: (args: Args, site: AutomadSite, planning: Planning) => Promise<AtomicPlan | BatchPlan>): typeof plan {
-  return async (args, site, planning) => {
-    const keep = (args.items ?? [args]).flatMap((one) =>
-      (one.redirect ?? args.redirect) && one.url ? pageUrl(one.url) : [],
-    );
-    return withRedirects(site, planning, await plan(args, site, planning), keep);
-  };
-}
 
 export const pagesTool: ActionGroup<AutomadSite> = {
   name: 'automad_pages',
@@ -102,14 +88,14 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       description:
         'Adds a page below target_url. It needs a title; take the template and fields from a similar page.',
       input: { target_url, url: url.optional(), ...values },
-      plan: redirecting(planCreate),
+      plan: planCreate,
     }),
     writeAction({
       name: 'update',
       effect: 'edit',
       description: 'Replaces whole fields or settings, and keeps those that you do not send.',
       input: update,
-      plan: redirecting(planUpdate),
+      plan: planUpdate,
     }),
     ...editActions,
     writeAction({
@@ -124,16 +110,14 @@ export const pagesTool: ActionGroup<AutomadSite> = {
           .describe(`Up to ${LARGEST_BATCH} objects of update's arguments`),
         redirect,
       },
-      plan: redirecting(({ items }, site, planning) => planBatchUpdate(site, items, planning)),
+      plan: ({ items }, site, planning) => planBatchUpdate(site, items, planning),
     }),
     writeAction({
       name: 'publish',
       effect: 'edit',
       description: 'Shows a waiting draft to visitors.',
       input: { url, redirect, expected_revision },
-      plan: redirecting(async (args, site) =>
-        planPublish(site, await claimPage(site, args.url, args.expected_revision)),
-      ),
+      plan: async (args, site) => planPublish(site, await claimPage(site, args.url, args.expected_revision)),
     }),
     writeAction({
       name: 'discard_draft',
@@ -153,7 +137,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
         layout: z.array(z.string()).optional().describe('Sibling URLs in the new order'),
         redirect,
       },
-      plan: redirecting(planMove),
+      plan: planMove,
     }),
     writeAction({
       name: 'duplicate',
@@ -167,7 +151,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       effect: 'destructive',
       description: 'Moves a page and its children to the trash.',
       input: { url, expected_revision },
-      plan: redirecting(planDelete),
+      plan: planDelete,
     }),
     readAction({
       name: 'trash_list',
@@ -180,7 +164,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       effect: 'additive',
       description: 'Brings a deleted page back. url is its path in pages.trash_list.',
       input: { url, target_url },
-      plan: redirecting(planRestore),
+      plan: planRestore,
     }),
     writeAction({
       name: 'trash_delete',

@@ -10,7 +10,7 @@ import { languageCode, languageHomes, readLanguage } from './language.js';
 import { usesByText } from './list-passages.js';
 import { startRouting } from './start-routing.js';
 import { updatesOf } from './translation.js';
-import { writeSteps } from './write-translation.js';
+import { writesFor } from './write-translation.js';
 
 export interface AddedLanguage extends Pick<RedirectFacts, 'not_redirected'> {
   url: string;
@@ -72,8 +72,8 @@ export async function planAddLanguage(
   const routing = i18n ? undefined : await startRouting(rehearsal, `/${from}`, planning);
   const language = await readLanguage(rehearsal.shown, code, planning, `/${from}`);
   const updates = updatesOf(language, new Set(language.pairs));
-  for (const step of (await writeSteps(rehearsal.shown, language, updates, false)).steps)
-    await rehearsal.add(step);
+  for (const { step } of await writesFor(rehearsal.shown, language, updates, false))
+    if (step) await rehearsal.add(step);
 
   const added: AddedLanguage = {
     url: language.home,

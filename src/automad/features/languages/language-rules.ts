@@ -4,11 +4,11 @@ import type { Call } from '../../../common/call.js';
 import { pathOf } from '../../content/references/addresses.js';
 import { referencesInField } from '../../content/references/references.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { SOURCE_FIELD } from '../../model/field-kinds.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf, lastSegment } from '../../model/page-urls.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { homeOf, type Language, languageHomes, readLanguage } from './language.js';
-import { SOURCE_FIELD } from './ledger.js';
 import { type Update, updatesOf } from './translation.js';
 
 interface CheckedPage {

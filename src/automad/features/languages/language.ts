@@ -10,18 +10,18 @@ import {
   componentsIn,
   type Document,
   type Fields,
+  hidesPublished,
   type PageUrl,
   readable,
   textOf,
 } from '../../model/document.js';
-import { holdsBlocks, holdsProse, kindOfField } from '../../model/field-kinds.js';
+import { holdsBlocks, holdsProse, kindOfField, SOURCE_FIELD } from '../../model/field-kinds.js';
 import { isWithin } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { depthOf } from '../../model/page-urls.js';
 import { pageOfTarget, withoutRedirects } from '../../model/redirects.js';
 import { type OpenDocument, openDocument, opened } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { SOURCE_FIELD } from './ledger.js';
 
 const CODE = /^[a-z]{2,3}(-[a-z\d]{2,8})?$/;
 
@@ -46,6 +46,8 @@ export interface Language {
   /** The components that the source shows, by id. Each shared block field is one too, so it is translated once. */
   embedded: Map<string, Fields>;
   components: OpenDocument;
+  /** True when `shared` comes from a draft, which hides the published version. */
+  hasHiddenShared: boolean;
   addresses: SiteAddresses;
   context: ContentContext;
 }
@@ -147,6 +149,7 @@ export async function readLanguage(
       pairs.map(({ source }) => sourceFields(source)),
     ),
     components,
+    hasHiddenShared: hidesPublished(shared),
     addresses: await backend.addresses(),
     context: { version: await backend.version() },
   };

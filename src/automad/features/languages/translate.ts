@@ -10,7 +10,7 @@ import { isDue, joinedPassages, longId, type Use, usesByText } from './list-pass
 import { faultOf } from './marks.js';
 import type { Passage } from './merge-texts.js';
 import { updatesOf } from './translation.js';
-import { writeSteps } from './write-translation.js';
+import { type Write, writesFor } from './write-translation.js';
 
 const SHORTEST_ID = 4;
 const PAGES_NAMED = 12;
@@ -55,6 +55,17 @@ function refusalOf(text: string, uses: Use[]): string | undefined {
   if (text.length > MOST_TITLE_CHARACTERS + 10 * first.text.length)
     return 'It is far longer than its source.';
   return faultOf(text, first);
+}
+
+function draftsAmong(writes: Write[]): TranslateReply['drafts'] {
+  const drafts = [...new Set(writes.flatMap(({ why }) => why ?? []))].map((why) => ({
+    pages: firstFew(
+      writes.flatMap((write) => (write.why === why ? write.ref : [])),
+      PAGES_NAMED,
+    ),
+    why,
+  }));
+  return drafts.length > 0 ? drafts : undefined;
 }
 
 export async function planTranslate(
@@ -113,22 +124,19 @@ export async function planTranslate(
       'VALIDATION',
       `The title of ${untitled.url} cannot be "0", which Automad takes for none.`,
     );
-  const { steps, published, drafts } = await writeSteps(site, language, updates, publish);
+  const writes = await writesFor(site, language, updates, publish);
   const outcome = {
     translated: accepted.size,
     remaining: [...usesByText(updates).values()].filter((uses) => uses.some(isDue)).length,
     refused: refused.length > 0 ? refused.slice(0, 100) : undefined,
-    pages_published: published.length,
-    drafts:
-      drafts.size > 0
-        ? [...drafts].map(([why, urls]) => ({ pages: firstFew(urls, PAGES_NAMED), why }))
-        : undefined,
+    pages_published: writes.filter(({ ref, why }) => !why && ref !== 'components').length,
+    drafts: draftsAmong(writes),
   };
   return {
     summary: `Translate ${accepted.size} ${accepted.size === 1 ? 'passage' : 'passages'} into ${language.code}`,
     target: language.home,
     preview: outcome,
-    steps,
+    steps: writes.flatMap(({ step }) => step ?? []),
     reply: () => ({ ok: refused.length === 0, ...outcome }),
   };
 }

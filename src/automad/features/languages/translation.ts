@@ -8,11 +8,12 @@ import {
   sameContent,
   textOf,
 } from '../../model/document.js';
+import { SOURCE_FIELD } from '../../model/field-kinds.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { automadSlugOf, freeName } from '../../model/slug.js';
 import { type Aim, aimed } from './aim.js';
 import { type Language, type Pair, sourceFields } from './language.js';
-import { COMPONENTS_LEDGER_FIELD, LEDGER_FIELD, ledgerText, parseLedger, SOURCE_FIELD } from './ledger.js';
+import { COMPONENTS_LEDGER_FIELD, LEDGER_FIELD, ledgerText, parseLedger } from './ledger.js';
 import { type Merged, mergeDocument } from './merge-document.js';
 import type { Passage, TextRules } from './merge-texts.js';
 
@@ -115,7 +116,7 @@ export function updatesOf(
   const asFields = (find: (id: string) => Fields | undefined): Fields =>
     Object.fromEntries([...embedded.keys()].map((id) => [`+${id}`, { blocks: blocksOf(find(id)) }]));
   const copies = asFields((id) => stored.find((component) => idOf(component) === copyOf(id)));
-  const isLost = !stored.some((component) => idOf(component).endsWith(copyOf('')));
+  const isLost = !homePage || !stored.some((component) => idOf(component).endsWith(copyOf('')));
   const parts = mergeDocument(
     {
       source: aimed(

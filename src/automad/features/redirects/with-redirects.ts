@@ -1,4 +1,4 @@
-import type { AtomicPlan, BatchPlan, Planning, Step } from '../../../changes/plan.js';
+import type { Plan, Planning, Step } from '../../../changes/plan.js';
 import { firstFew } from '../../../common/paging.js';
 import { RECENT } from '../../backend/documents.js';
 import type { PageUrl } from '../../model/document.js';
@@ -8,6 +8,7 @@ import { ancestorsOf, isBelow, lastSegment, parentUrl } from '../../model/page-u
 import { pageOfTarget, redirectsAmong } from '../../model/redirects.js';
 import { deletions, movesSince } from '../../steps/deletions.js';
 import type { RelocatingStep } from '../../steps/link-steps.js';
+import { pageUrl } from '../../steps/open-document.js';
 import { SiteRehearsal } from '../../steps/rehearsal.js';
 import type { ShowableStep } from '../../steps/show-step.js';
 import type { AutomadSite } from '../../steps/site.js';
@@ -95,6 +96,19 @@ function orphansOf(redirects: PageSummary[], deleted: PageUrl): PageSummary[] {
   return outside.filter((page) => isDead(page) && !needed.has(page.url));
 }
 
+interface RedirectArguments {
+  url?: string;
+  redirect?: boolean;
+  items?: RedirectArguments[];
+}
+
+/** An item of a batch overrides what is said for all. */
+function isKept(from: PageUrl, { url, redirect, items = [{ url }] }: RedirectArguments): boolean {
+  return items.some(
+    (item) => (item.redirect ?? redirect) && item.url !== undefined && pageUrl(item.url) === from,
+  );
+}
+
 function movesOf(step: ShowableStep): { from: PageUrl; to: PageUrl }[] {
   if (step.kind === 'page-move') return [{ from: step.url, to: step.movesTo }];
   return step.kind === 'document' && step.movesTo ? [{ from: step.ref as PageUrl, to: step.movesTo }] : [];
@@ -107,17 +121,19 @@ function arrivalsOf(step: ShowableStep): PageUrl[] {
 
 /**
  * A plan for pages, with what that means for redirects. One whose address a page takes gives way, one whose target is
- * deleted goes and comes back with it, and the moving pages in `keep` leave redirects at their old URLs.
+ * deleted goes and comes back with it, and pages that move with `redirect` leave redirects at their old URLs.
  */
-export async function withRedirects<Plan extends AtomicPlan | BatchPlan>(
+export async function withRedirects(
   site: AutomadSite,
   planning: Planning,
   plan: Plan,
-  keep: PageUrl[] = [],
-): Promise<Plan | AtomicPlan> {
+  args: RedirectArguments,
+): Promise<Plan> {
+  // A planner that rehearses its own steps has seen to the redirects.
+  if ('task' in plan || plan.foresight) return plan;
   const own = plan.steps as ShowableStep[];
   const moving = own.flatMap(movesOf).filter(({ from, to }) => from !== to);
-  const kept = moving.flatMap(({ from }) => (keep.includes(from) ? from : []));
+  const kept = moving.flatMap(({ from }) => (isKept(from, args) ? from : []));
   const deleted = own.flatMap((step) => (step.kind === 'page-trash' ? step.url : []));
   const listing = kept.length + deleted.length > 0 ? await site.backend.listPages(RECENT) : [];
   const redirects = redirectsAmong(listing);

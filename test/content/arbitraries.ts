@@ -140,7 +140,13 @@ const LEAVES = {
 export const TYPES = [...Object.keys(LEAVES), 'layoutSection', 'collapsibleSection'];
 
 const id = fc.oneof(fc.stringMatching(/^[\w-]{32}$/), fc.constantFrom('a', 'intro-1', 'intro-10', 'x y'));
-const tunes = fc.constantFrom([], { id: 'top', layout: { width: '1/2', stretched: false } });
+const tunes = fc.constantFrom(
+  [],
+  { id: 'top', layout: { width: '1/2', stretched: false } },
+  { id: '', className: 'a b', layout: null, spacing: { top: '1em', left: '', odd: { a: null } } },
+  { id: 'a"b', layout: { width: '1/5', stretched: 1, 'a.b': 2, gap: 3 }, spacing: [] },
+);
+const style = fc.constantFrom([], { card: true, color: '', shadow: null }, { color: 5, width: 'x', ratios: { 600: '' } });
 const blockOf = (type: string, data: Record<string, fc.Arbitrary<unknown>>) =>
   fc.record({
     id,
@@ -169,7 +175,7 @@ const level = (inner: fc.Arbitrary<unknown>) => {
   return fc.oneof(
     { weight: 8, arbitrary: leaf },
     { weight: 2, arbitrary: blockOf('paragraph', LEAVES.paragraph) },
-    blockOf('layoutSection', { content, gap: fc.constant('1rem') }),
+    blockOf('layoutSection', { content, gap: fc.constant('1rem'), style }),
     blockOf('collapsibleSection', { content, title: html }),
   );
 };

@@ -41,7 +41,7 @@ describe('settings in markers', () => {
       return fc
         .shuffledSubarray([
           ...others,
-          ...tunes.filter(([key]) => !['::embed width', '::mail anchor'].includes(`${start} ${key}`)),
+          ...tunes.filter(([key]) => `${start} ${key}` !== '::mail anchor'),
         ])
         .map((some) => JSON.stringify(Object.fromEntries([first!, ...needed, ...some])))
         .map((keys) =>
@@ -130,7 +130,7 @@ describe.each([folderTarget, ...realTargets])('the examples of the manual on $na
 
   it('make a page whose Markdown makes the same page again', async () => {
     expect((await create('One', examples)).notes).toBeUndefined();
-    await create('Two', await get('/one'));
+    expect((await create('Two', await get('/one'))).notes).toBeUndefined();
     expect(withoutIds(await get('/two'))).toBe(withoutIds(await get('/one')));
     if (!target.install) return;
     const { status, html } = await t.site.visit('/two');

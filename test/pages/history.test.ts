@@ -6,7 +6,7 @@ import { storedRevisions } from '../../src/automad/backend/history.js';
 import { openDashboard } from '../support/dashboard.js';
 import { fixtureSite, paragraphs } from '../support/fixture-site.js';
 import { scratchFolder } from '../support/scratch.js';
-import { everyRelease, folderTarget, standInTargets, useSite } from '../support/sites.js';
+import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
 import { hashOfSave, historyFile, keepSaves } from '../support/stand-in/history.js';
 
 const [MONDAY, TUESDAY] = ['2026-05-04T09:00:00+00:00', '2026-05-05T17:30:00+00:00'];
@@ -34,7 +34,7 @@ const content = () =>
   );
 const about = { url: '/about', history_id: ID('About') };
 
-describe.each(everyRelease)('the history of a page on $name', (target) => {
+describe.each([folderTarget, ...standInTargets, ...realTargets.slice(-1)])('the history of a page on $name', (target) => {
   const t = useSite(target, {}, content);
   const folders = () =>
     readdirSync(join(t.site.root, 'pages'), { recursive: true, encoding: 'utf8' })

@@ -53,6 +53,10 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('on 
       { url: '/blog/about', intro: 'Who we are' },
       { url: '/contact', intro: 'Staged' },
     ]);
+    const unstamped = { ':lastModified': undefined, ':lastPublished': undefined };
+    t.site.editAsColleague('/team', 'published', unstamped);
+    await t.agent.call('shared.set', { fields: { sitename: 'Renamed' } });
+    expect(await urls({ modified_since: '1h' })).toEqual(['/blog']);
     expect((await t.agent.fail('pages.list', { modified_since: 'lately' })).message).toContain('not a date');
   });
 

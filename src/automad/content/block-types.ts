@@ -106,8 +106,9 @@ const sectionStyle: KeyRule = {
     overflowHidden: flag(false),
     matchRowHeight: flag(false),
     backgroundImage: word,
+    backgroundBlendMode: css('normal'),
     ...cssKeys(
-      'color backgroundColor backgroundBlendMode borderColor borderWidth borderRadius borderStyle paddingTop paddingBottom',
+      'color backgroundColor borderColor borderWidth borderRadius borderStyle paddingTop paddingBottom',
     ),
   },
 };

@@ -61,8 +61,8 @@ function invalid(message: string): never {
 }
 
 function refuseMisplaced({ type, handle, opens }: Marker, parent: ParsedBlock | undefined): void {
-  // With an id, it is a stored block of an unknown type.
-  const isShortForm = SHORT_FORMS.includes(type) && !handle;
+  // One line with an id is a stored block of an unknown type.
+  const isShortForm = SHORT_FORMS.includes(type) && (opens || !handle);
   if (isShortForm && type === 'column') {
     if (parent?.type !== 'columns') invalid('A column belongs between ":::columns" and ":::".');
   } else if (isShortForm && !opens)

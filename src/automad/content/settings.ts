@@ -36,7 +36,8 @@ export function placed(type: string, keys: Fields): { data: Fields; tunes?: Fiel
     refuseOver(3, rest.length, 'dots in a key', 'Send an object.');
     // Automad fails on a text where it expects a map.
     const value = given === '' && (rules[name] ?? TUNES[name])?.expects === 'an object' ? [] : given;
-    const path = [...(places.get(first) ?? ['data', first]), ...rest];
+    const isColumnWidth = name === 'width' && TUNES['layout']!.keys![name]!.accepts(value);
+    const path = isColumnWidth ? ['tunes', 'layout', name] : [...(places.get(first) ?? ['data', first]), ...rest];
     if (value !== null)
       all = overlaid(
         all,

@@ -90,7 +90,7 @@ function columns({ widths, card, shadow, ...keys }: Fields, blocks: ParsedBlock[
 
 /** The section that a short form stands for. A `column` is left for its `columns`. */
 export function expanded(block: ParsedBlock): ParsedBlock {
-  const { type, data, children = [] } = block;
-  if (type === 'hero') return hero(data, children);
-  return type === 'columns' ? columns(data, children) : block;
+  const { type, data, handle, children = [] } = block;
+  const expand = type === 'hero' ? hero : type === 'columns' && columns;
+  return expand ? { ...expand(data, children), handle } : block;
 }

@@ -19,6 +19,9 @@ import type { AutomadSite } from './site.js';
 /** Marks the version that a revision is to replace once it has been read. It never reaches the site. */
 export const AWAITS_REVISION = 'awaitsRevision';
 
+/** Automad's time stamps, and the tie of a translation to its source. */
+const NO_CONTENT = /^:|^urlTranslationOf$/;
+
 /** A step that learns its content as it runs, and is an ordinary one from then on. */
 export interface RevisionStep extends DocumentStep {
   restores?: Pick<Revision, 'id' | 'time'>;
@@ -38,7 +41,7 @@ export async function restoredFields(
   const theme = facts.themes.find(({ key }) => key === (textOf(revision['theme']) || facts.theme));
   const hasTemplate = theme?.templates.includes(template) ?? !revision['theme'];
   const notes: string[] = [];
-  const kept = ['slug', 'private', ...Object.keys(current).filter((name) => name.startsWith(':'))];
+  const kept = ['slug', 'private', ...Object.keys(current).filter((name) => NO_CONTENT.test(name))];
   if (!revision['title']) {
     kept.push('title');
     notes.push("The title stays: before beta.70, a live site does not give out a revision's title.");
@@ -50,6 +53,8 @@ export async function restoredFields(
     notes.push(
       `The page was ${isOn(revision['private']) ? 'private' : 'public'} then. To make it so again, use update.`,
     );
+  if (revision['slug'] && current['slug'] && revision['slug'] !== current['slug'])
+    notes.push(`The URL stays. The slug was "${textOf(revision['slug'])}" then, which update can set.`);
   const content = Object.entries(revision).filter(([name]) => !name.startsWith(':'));
   return {
     fields: asStored(Object.fromEntries([...content, ...kept.map((name) => [name, current[name]])])),

@@ -49,7 +49,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
   name: 'automad_pages',
   title: 'Change pages',
   description:
-    'Changes pages. Fields that start with "+" take Markdown or pasted HTML; others take text. A line like ::buttons ID {json} is a block marker: keep it when you rewrite a field. To add a button, gallery, video or form, read the manual\'s page "markers" (docs.get).',
+    'Changes pages. Fields that start with "+" take Markdown or pasted HTML; others take text. A line like ::buttons ID {json} is a block marker: keep it when you rewrite a field. To add a hero, columns, button, gallery, video or form, read the manual\'s page "markers" (docs.get).',
   actions: [
     readAction({
       name: 'list',
@@ -59,7 +59,7 @@ export const pagesTool: ActionGroup<AutomadSite> = {
         depth: z.number().int().min(0).optional().describe('Levels to list'),
         tag: z.string().optional().describe('Only with this tag'),
         state: z.enum(LIST_STATES).optional().describe('Only in this state'),
-        sort: z.string().optional().describe('Such as "modified desc"'),
+        sort: z.string().max(200).optional().describe('Such as "modified desc"'),
         modified_since: z.string().optional().describe('A date, yesterday or 3h'),
         modified_before: z.string().optional().meta({ unlisted: true }),
         fields_csv: z.string().optional().describe('Any fields, e.g. title,modified'),

@@ -63,11 +63,14 @@ export async function listFields(
   names: string[],
   urls: PageUrl[],
 ): Promise<Map<PageUrl, Fields>> {
-  const own = names.filter((name) => !name.startsWith(':'));
-  const shared = own.length > 0 ? (await backend.read('shared'))?.fields : undefined;
-  if (own.some((name) => /^(\+|text|slug$)/.test(name) || shared?.[name] !== undefined))
-    return fieldsByUrl(await backend.readPages(urls));
-  return rowsForEditor(backend.session, names);
+  if (names.some((name) => /^(\+|text|slug$)/.test(name))) return fieldsByUrl(await backend.readPages(urls));
+  const rows = await rowsForEditor(backend.session, names);
+  const state = dataOf(await backend.session.read('shared/get-publication-state'));
+  const shared: Fields = { ...(await backend.read('shared'))?.fields, ':lastPublished': state['lastPublished'] };
+  const mayBeShared = (name: string, value: unknown): boolean =>
+    !!value && (typeof shared[name] === 'string' ? shared[name] === value : shared[name] !== undefined);
+  const doubtful = urls.filter((url) => names.some((name) => mayBeShared(name, rows.get(url)?.[name])));
+  return new Map([...rows, ...fieldsByUrl(await backend.readPages(doubtful))]);
 }
 
 export async function fetchPageListing(session: ApiSession): Promise<PageSummary[]> {

@@ -146,7 +146,11 @@ const tunes = fc.constantFrom(
   { id: '', className: 'a b', layout: null, spacing: { top: '1em', left: '', odd: { a: null } } },
   { id: 'a"b', layout: { width: '1/5', stretched: 1, 'a.b': 2, gap: 3 }, spacing: [] },
 );
-const style = fc.constantFrom([], { card: true, color: '', shadow: null }, { color: 5, width: 'x', ratios: { 600: '' } });
+const style = fc.constantFrom(
+  [],
+  { card: true, color: '', shadow: null },
+  { color: 5, width: 'x', ratios: { 600: '' } },
+);
 const blockOf = (type: string, data: Record<string, fc.Arbitrary<unknown>>) =>
   fc.record({
     id,

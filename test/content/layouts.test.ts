@@ -39,10 +39,7 @@ describe('settings in markers', () => {
       const tunes = Object.entries({ width: '1/3', stretched: true, anchor: 'a', spacing: { top: '1em' } });
       const needed = start === '::callout' ? others : [];
       return fc
-        .shuffledSubarray([
-          ...others,
-          ...tunes.filter(([key]) => `${start} ${key}` !== '::mail anchor'),
-        ])
+        .shuffledSubarray([...others, ...tunes.filter(([key]) => `${start} ${key}` !== '::mail anchor')])
         .map((some) => JSON.stringify(Object.fromEntries([first!, ...needed, ...some])))
         .map((keys) =>
           start === ':::layoutSection'

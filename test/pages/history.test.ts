@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { storedRevisions } from '../../src/automad/backend/history.js';
 import { openDashboard } from '../support/dashboard.js';
 import { fixtureSite, paragraphs } from '../support/fixture-site.js';
+import { isSave } from '../support/proxy.js';
 import { scratchFolder } from '../support/scratch.js';
 import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
 import { hashOfSave, historyFile, keepSaves } from '../support/stand-in/history.js';
@@ -34,7 +35,11 @@ const content = () =>
   );
 const about = { url: '/about', history_id: ID('About') };
 
-describe.each([folderTarget, ...standInTargets, ...realTargets.slice(-1)])('the history of a page on $name', (target) => {
+describe.each([
+  folderTarget,
+  ...standInTargets.slice(process.env.TEST_THOROUGH ? 0 : 1),
+  ...realTargets.slice(-1),
+])('the history of a page on $name', (target) => {
   const t = useSite(target, {}, content);
   const folders = () =>
     readdirSync(join(t.site.root, 'pages'), { recursive: true, encoding: 'utf8' })
@@ -119,19 +124,22 @@ describe.each([folderTarget, ...standInTargets, ...realTargets.slice(-1)])('the 
 describe.each(standInTargets)('a restore whose reply is lost on $name', (target) => {
   const t = useSite(target, {}, content);
 
-  it('still happens once, and leaves nothing behind', async () => {
-    t.site.editAsColleague('/about', 'draft', { intro: 'Half done' });
-    const before = readdirSync(join(t.site.root, 'pages'));
-    t.site.proxy.inject(
-      'history/restore',
-      async ({ forward, response }) => (await forward(), response.destroy()),
-    );
-    await t.agent.confirm('pages.history_restore', about);
-    expect(t.site.stored('/about').draft.intro).toBe('Welcome');
-    expect(readdirSync(join(t.site.root, 'pages')).filter((name) => name !== '.trash')).toEqual(before);
-    await t.agent.confirm('site.undo');
-    expect(t.site.stored('/about').draft.intro).toBe('Half done');
-  });
+  const later = target.standInBeta! < 70 ? ['page/delete', 'page-trash/permanently-delete'] : [isSave];
+
+  it.each(['history/restore', ...(process.env.TEST_THOROUGH ? later : [])])(
+    'still happens once, and leaves nothing behind (%#)',
+    async (lost) => {
+      t.site.editAsColleague('/about', 'draft', { intro: 'Half done' });
+      const before = readdirSync(join(t.site.root, 'pages'));
+      t.site.proxy.inject(lost, async ({ forward, response }) => (await forward(), response.destroy()));
+      await t.agent.confirm('pages.history_restore', about);
+      expect(t.site.stored('/about').draft.intro).toBe('Welcome');
+      expect(readdirSync(join(t.site.root, 'pages')).filter((name) => name !== '.trash')).toEqual(before);
+      expect((await t.agent.call('pages.trash_list')).total).toBe(0);
+      await t.agent.confirm('site.undo');
+      expect(t.site.stored('/about').draft.intro).toBe('Half done');
+    },
+  );
 });
 
 describe('the history file', () => {

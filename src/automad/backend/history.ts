@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inflateSync } from 'node:zlib';
+import { unserialize } from 'php-serialize';
 import { messageOf, ToolError } from '../../common/errors.js';
 import { unlessMissing } from '../../common/files.js';
 import { isRecord } from '../../common/records.js';
@@ -42,7 +43,6 @@ export function newestFirst(revisions: Revision[]): Revision[] {
 export async function storedRevisions(folder: string): Promise<Revision[]> {
   const bytes = unlessMissing(() => readFileSync(join(folder, '.history')));
   if (!bytes?.length) return [];
-  const { unserialize } = await import('php-serialize');
   try {
     const plain =
       bytes.toString('latin1', 0, 2) === 'O:' ? bytes : inflateSync(bytes, { maxOutputLength: MOST_BYTES });

@@ -87,7 +87,8 @@ export class BlockBuilder {
       if (!entry) {
         block = { id: undefined, type, data: withDefaults(type, data), tunes: parsed.tunes ?? {} };
         // Markdown that is copied from another page has that page's ids, and all its settings.
- if (handle && entries.size > 0) this.notes.add(`${type} ${handle} is not in this field, so it is a new block.`);
+        if (handle && entries.size > 0)
+          this.notes.add(`${type} ${handle} is not in this field, so it is a new block.`);
       } else if (isRecord(entry.block) && rulesOf(type) && typeOf(entry.block) !== type) {
         const text = {
           ...entry.block,

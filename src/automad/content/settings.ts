@@ -37,7 +37,9 @@ export function placed(type: string, keys: Fields): { data: Fields; tunes?: Fiel
     // Automad fails on a text where it expects a map.
     const value = given === '' && (rules[name] ?? TUNES[name])?.expects === 'an object' ? [] : given;
     const isColumnWidth = name === 'width' && TUNES['layout']!.keys![name]!.accepts(value);
-    const path = isColumnWidth ? ['tunes', 'layout', name] : [...(places.get(first) ?? ['data', first]), ...rest];
+    const path = isColumnWidth
+      ? ['tunes', 'layout', name]
+      : [...(places.get(first) ?? ['data', first]), ...rest];
     if (value !== null)
       all = overlaid(
         all,
@@ -78,7 +80,8 @@ export function settingsOf(block: unknown): Fields {
     const isGroup = /^(data,style|tunes,layout)$/.test(path.join()) && isRecord(value);
     if (isGroup) for (const [key, inner] of Object.entries(value)) add([...path, key], inner);
     else if (value !== undefined && /^\w+$/.test(name))
-      settings[places.get(name)?.join() === path.join() ? name : path.slice(1).join('.')] = value;
+      settings[places.get(name)?.join() === path.join() ? name : path.join('.').replace(/^data\./, '')] =
+        value;
   };
   for (const [key, rule] of Object.entries(rules)) {
     const isIdle = rule.partOf && !data[rule.partOf];

@@ -36,7 +36,6 @@ import type {
   Place,
   SiteFacts,
   TrashedPage,
-  UnreadableFile,
   WriteOptions,
 } from '../documents.js';
 import { childrenIn, withPageAdded, withPagesWritten } from '../listing.js';
@@ -206,9 +205,7 @@ export class ApiBackend implements Backend {
     return queryPages(this.session, 'visitor', ['theme', 'template']);
   }
 
-  async unreadableFiles(): Promise<UnreadableFile[]> {
-    return [];
-  }
+  unreadableFiles: Backend['unreadableFiles'] = async () => [];
 
   /** Automad picks the documents with its own search, which sees components only through the pages that embed them. */
   async rewrittenByMove(move: PageMove): Promise<DocumentRef[]> {
@@ -317,9 +314,7 @@ export class ApiBackend implements Backend {
     await this.session.write('cache/clear');
   }
 
-  async cacheDoubt(): Promise<undefined> {
-    return undefined;
-  }
+  cacheDoubt: Backend['cacheDoubt'] = async () => undefined;
 
   async close(): Promise<void> {}
 

@@ -66,7 +66,10 @@ export async function listFields(
   if (names.some((name) => /^(\+|text|slug$)/.test(name))) return fieldsByUrl(await backend.readPages(urls));
   const rows = await rowsForEditor(backend.session, names);
   const state = dataOf(await backend.session.read('shared/get-publication-state'));
-  const shared: Fields = { ...(await backend.read('shared'))?.fields, ':lastPublished': state['lastPublished'] };
+  const shared: Fields = {
+    ...(await backend.read('shared'))?.fields,
+    ':lastPublished': state['lastPublished'],
+  };
   const mayBeShared = (name: string, value: unknown): boolean =>
     !!value && (typeof shared[name] === 'string' ? shared[name] === value : shared[name] !== undefined);
   const doubtful = urls.filter((url) => names.some((name) => mayBeShared(name, rows.get(url)?.[name])));

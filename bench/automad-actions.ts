@@ -138,6 +138,8 @@ function script(): Script {
     ['site.add_language', { language: 'de' }],
     ['site.translations', { language: 'de', url: '/de' }],
     ['site.translate', (last) => ({ language: 'de', passages: last['passages'] })],
+    undo,
+    undo,
   ];
 }
 

@@ -132,7 +132,7 @@ describe.each(allTargets)('a stage on $name', (target) => {
       ['config.cache_clear', {}],
       ['pages.trash_delete', { all: true }],
       ['pages.publish', { url: '/about' }],
-      ['config.set', { type: 'mail', payload: { smtpPassword: 'secret' } }],
+      ['config.set', { type: 'mail', payload: { smtpPassword: 'Smtp-9f3k' } }],
     ];
     for (const [name, args] of refused)
       expect(await t.agent.fail(name, { ...args, stage })).toMatchObject({

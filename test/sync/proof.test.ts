@@ -122,10 +122,6 @@ describe.each([
           for (const { edits, aFirst, branch, prefer } of rounds) {
             const known = wordsIn(wholeSite(t.a.root));
             for (const one of edits) await apply(one.onA ? t.a : t.b, one, `word${++count}`);
-            // A live site does not show all of a page that has a draft.
-            if (t.b.proxy)
-              for (const page of wholeSite(t.b.root).documents)
-                if (page.draft) await t.b.confirm('pages.publish', { url: page.url });
             const [first, next] = aFirst ? [t.a, t.b] : [t.b, t.a];
             const edited = [wholeSite(first.root), wholeSite(next.root)];
             if (branch !== null) {

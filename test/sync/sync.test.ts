@@ -4,10 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { snapshot } from '../cli/shell.js';
 import { png, source } from '../media/support.js';
 import { differences, wholeSite } from '../stages/support.js';
+import { startAgent } from '../support/agent.js';
 import { pageFile, paragraphs } from '../support/fixture-site.js';
 import { isSave } from '../support/proxy.js';
 import { writeFiles } from '../support/scratch.js';
-import { live, plainFolder, type Side, useTwoSites } from './support.js';
+import { configFile, live, plainFolder, settingsOf, type Side, useTwoSites } from './support.js';
 
 const urlsOf = (side: Side) =>
   wholeSite(side.root)
@@ -171,6 +172,25 @@ describe('a sync between two folders', () => {
     expect(t.b.text('/about')).toContain('Newer');
   });
 
+  test('builds on what a stage or a batch holds already', async () => {
+    await t.b.sync();
+    await say(t.a, '/about', 'Synced');
+    await t.a.confirm('media.upload', { url: '/about', source: source('new.png') });
+    await t.b.call('pages.move', { url: '/about', target_url: '/blog', stage: 'x' });
+    await t.b.call('media.upload', { url: '/blog/about', source: source('own.png'), stage: 'x' });
+    const calls = [
+      { action: 'site.sync', from: 'a' },
+      { action: 'pages.update', url: '/blog/about', tags: ['after'] },
+    ];
+    await t.b.call('site.batch', { calls, stage: 'x' });
+    await t.b.confirm('stage.release');
+    expect(t.b.text('/blog/about')).toMatch(/Synced.*after/);
+    expect(await t.b.sync()).not.toHaveProperty('change_id');
+    await t.a.sync();
+    expectEqual(t.a, t.b);
+    expect(Object.keys(wholeSite(t.a.root).files).filter((path) => path.endsWith('.png'))).toHaveLength(2);
+  });
+
   test('warns of a template that the target lacks, and refuses a source with a broken page', async () => {
     writeFiles(t.a.root, { 'pages/shop/data': pageFile('shop', 'Shop', { template: 'shop' }) });
     const reply = await t.b.call('site.sync', { from: 'a' });
@@ -206,6 +226,26 @@ describe(`a sync with ${live.name}`, () => {
     await t.b.confirm('site.undo');
     expect((await t.b.visit('/about')).html).toContain('Text of About.');
   });
+
+  test.skipIf(!process.env.TEST_THOROUGH || process.platform === 'win32')(
+    'is finished after kill -9, state and all',
+    async () => {
+      const config = configFile({ a: settingsOf(t.a), b: settingsOf(t.b) });
+      const env = { SITEWRIGHT_STATE_DIR: t.agent.stateDir };
+      await t.b.sync();
+      for (const url of ['/about', '/contact']) await say(t.a, url, 'One');
+      const doomed = await startAgent({ config, env, ownProcess: true });
+      t.b.proxy.inject(
+        'page/publish',
+        async ({ forward }) => (await forward(), process.kill(doomed.pid, 'SIGKILL')),
+      );
+      await expect(doomed.call('site.sync', { site: 'b', from: 'a' })).rejects.toThrow();
+      expect(await t.b.sync()).toHaveProperty('repeated');
+    await say(t.a, '/about', 'Two');
+      expect(await t.b.sync()).toMatchObject({ changed_for_visitors: ['/about'] });
+      expectEqual(t.a, t.b);
+    },
+  );
 
   test('a draft that hides its published version arrives as a draft, and the rest follows later', async () => {
     await t.a.sync();

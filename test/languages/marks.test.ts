@@ -73,6 +73,13 @@ it('takes the words out of Markdown and HTML, and no code or structure', () => {
   ]);
 });
 
+it('reads long runs of broken markup', () => {
+  for (const part of ['[', '<code>', '<a "', '](', '<!--']) {
+    const texts = passagesOf(`x ${part.repeat(2000)}`, markup).map(marked);
+    expect(texts[0]!.text).toMatch(/^x/);
+  }
+});
+
 it.each([
   ['', 'empty'],
   ['<a1>x</a1> <b>y</b>', 'lacks https://example.com/a'],

@@ -164,7 +164,7 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
       expect(JSON.stringify(crossing[0].fix)).toContain('/de/blog');
     });
 
-    it('is prepared in a stage, and released as one change', async () => {
+    it.runIf(process.env.TEST_THOROUGH)('is prepared in a stage, and released as one change', async () => {
       const { agent, site } = context;
       const stage = 'german';
       await agent.call('site.add_language', { language, stage });
@@ -201,7 +201,7 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
 describe('components of a translation', () => {
   const context = useSite(folderTarget);
 
-  it('are translated once, and no page shows one before it is', async () => {
+  it.runIf(process.env.TEST_THOROUGH)('are translated once, and no page shows one before it is', async () => {
     const { agent, site } = context;
     await agent.confirm('site.add_language', { language });
     await translateAll(agent);

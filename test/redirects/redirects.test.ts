@@ -48,15 +48,18 @@ describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
     expect((await site.visit('/blog/first')).html).toContain('Text of First');
   });
 
-  it('leaves older redirects at their addresses when the page above them moves', async () => {
-    await rename('/blog/first', 'one');
-    await rename('/blog', 'news');
-    const all = await redirects();
-    expect(all).toMatchObject({ '/blog/first': '/news/one', '/blog/one': '/news/one' });
-    expect(all['/news/first']).toBeUndefined();
-    await rename('/news', 'blog', { redirect: false });
-    expect(await redirects()).toEqual({ '/blog/first': '/blog/one' });
-  });
+  it.runIf(process.env.TEST_THOROUGH)(
+    'leaves older redirects at their addresses when the page above them moves',
+    async () => {
+      await rename('/blog/first', 'one');
+      await rename('/blog', 'news');
+      const all = await redirects();
+      expect(all).toMatchObject({ '/blog/first': '/news/one', '/blog/one': '/news/one' });
+      expect(all['/news/first']).toBeUndefined();
+      await rename('/news', 'blog', { redirect: false });
+      expect(await redirects()).toEqual({ '/blog/first': '/blog/one' });
+    },
+  );
 
   it('gives its address to a new page, and keeps those below it', async () => {
     await rename('/blog', 'news');
@@ -80,20 +83,23 @@ describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
     expect(await redirects()).toEqual(blogAt('/blog', '/news'));
   });
 
-  it('works for the items of a batch, for a draft, and never for a private page', async () => {
-    const items = [
-      { url: '/blog', slug: 'news' },
-      { url: '/blog/first', slug: 'one', redirect: true },
-      { url: '/team', slug: 'crew', redirect: true },
-    ];
-    const { results } = await confirm('pages.batch_update', { items });
-    expect(results.map((one: any) => one.resultingUrl)).toEqual(['/news', '/news/one', '/crew']);
-    await rename('/about', 'us', { publish: false });
-    await confirm('pages.publish', { url: '/about', redirect: true });
-    expect(await redirects()).toEqual({ '/blog': '/news', '/blog/first': '/news/one', '/about': '/us' });
-  });
+  it.runIf(process.env.TEST_THOROUGH)(
+    'works for the items of a batch, for a draft, and never for a private page',
+    async () => {
+      const items = [
+        { url: '/blog', slug: 'news' },
+        { url: '/blog/first', slug: 'one', redirect: true },
+        { url: '/team', slug: 'crew', redirect: true },
+      ];
+      const { results } = await confirm('pages.batch_update', { items });
+      expect(results.map((one: any) => one.resultingUrl)).toEqual(['/news', '/news/one', '/crew']);
+      await rename('/about', 'us', { publish: false });
+      await confirm('pages.publish', { url: '/about', redirect: true });
+      expect(await redirects()).toEqual({ '/blog': '/news', '/blog/first': '/news/one', '/about': '/us' });
+    },
+  );
 
-  it('is released from a stage', async () => {
+  it.runIf(process.env.TEST_THOROUGH)('is released from a stage', async () => {
     const stage = 'tidy';
     await rename('/about', 'us');
     await rename('/us', 'about', { stage });

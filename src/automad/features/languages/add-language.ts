@@ -71,7 +71,7 @@ export async function planAddLanguage(
   const rehearsal = new SiteRehearsal(site, planning, { inOrder: true });
   const routing = i18n ? undefined : await startRouting(rehearsal, `/${from}`, planning);
   const language = await readLanguage(rehearsal.shown, code, planning, `/${from}`);
-  const updates = updatesOf(language, new Set(language.pairs));
+  const updates = updatesOf(language, { added: new Set(language.pairs) });
   for (const { step } of await writesFor(rehearsal.shown, language, updates, false))
     if (step) await rehearsal.add(step);
 

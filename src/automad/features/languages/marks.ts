@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities/decode';
 import { escapeAttribute, escapeText, unescapeText } from '../../content/escaping.js';
-import { atomsOf, isBalanced, pairTags, tagName } from '../../content/inline-html.js';
+import { isBalanced, pairTags, TAG, tagName } from '../../content/inline-html.js';
 import { unmaskableText } from '../../content/mail-masking.js';
 import { escapePlain } from '../../content/plain-text.js';
 import type { StoredText } from '../../content/visible-text.js';
@@ -20,7 +20,8 @@ interface Piece {
 }
 
 const MARK = /(<\/?[a-z][a-z\d-]*\s?\/?>)/i;
-const CODE = /(<(code|kbd|samp|am-inline-tex)\b[^<>]*>[^]*?<\/\2>)/i;
+const ANY_TAG = new RegExp(`(<!--[^]*?-->|${TAG})`, 'i');
+const CODE = /(<(code|kbd|samp|script|style|am-inline-tex)\b[^<>]*>[^]*?<\/\2>)/i;
 /** Code spans, autolinks, the start of a link or an image, and its end. */
 const MARKDOWN =
   /(``.+?``|`[^`]+`|<(?:https?:|mailto:)[^\s<>]*>|!?\[(?=(?:[^[\]]|\[[^[\]]*\]){0,999}\][([])|\]\((?:[^()]|\([^()]*\))*\)|\]\[[^[\]]*\])/;
@@ -31,8 +32,8 @@ const SYNONYMS: Record<string, string> = { strong: 'b', em: 'i' };
 function htmlPieces(html: string): Piece[] {
   return html.split(CODE).flatMap((part, at): Piece[] => {
     if (at % 3 > 0) return at % 3 === 1 ? [{ source: part, name: 'code', kind: 'whole' }] : [];
-    return atomsOf(part, 'once').map(({ kind, source }) => {
-      if (kind !== 'tag') return { source };
+    return part.split(ANY_TAG).map((source, place) => {
+      if (place % 2 === 0) return { source };
       const name = tagName(source).replace(/[^a-z]/g, '') || 'x';
       return { source, name: SYNONYMS[name] ?? name, kind: source[1] === '/' ? 'closes' : 'opens' };
     });

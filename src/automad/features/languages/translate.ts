@@ -113,11 +113,16 @@ export async function planTranslate(
 
   const needed = new Set([...wanted].flatMap((url) => [url, ...ancestorsOf(url)]));
   const added = new Set<Pair>(language.pairs.filter(({ source }) => needed.has(source.ref)));
-  const updates = updatesOf(language, added, (passage: Passage, pair) => {
+  const translationOf = (passage: Passage, pair?: Pair): string | undefined => {
     const given = accepted.get(longId(passage));
     const applies = passage.status !== 'current' || (given?.revises && passage.byHand === undefined);
     return applies && (!pair || pair.target || added.has(pair)) ? given?.text : undefined;
-  });
+  };
+  // Any page may link to a new one.
+  const touched = new Set(sent.flatMap(({ uses }) => uses.map(({ page }) => page)));
+  const untouched = added.size > 0 ? [] : present.pages.filter((page) => !touched.has(page));
+  const settled = new Map(untouched.map((page) => [page.pair, page]));
+  const updates = updatesOf(language, { added, translationOf, settled });
   const untitled = updates.pages.find(({ url, fields }) => url && textOf(fields['title']) === '0');
   if (untitled)
     throw new ToolError(

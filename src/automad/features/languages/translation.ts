@@ -80,18 +80,25 @@ function counterpartsOf(
   return counterparts;
 }
 
+export interface Work {
+  /** The pages that get a translation now. */
+  added?: ReadonlySet<Pair>;
+  translationOf?: (passage: Passage, pair?: Pair) => string | undefined;
+  /** Updates from an earlier pass that still hold. */
+  settled?: ReadonlyMap<Pair, PageUpdate>;
+}
+
 /** Works out what the pages and components of a language should hold. It writes nothing. */
 export function updatesOf(
   language: Language,
-  added: ReadonlySet<Pair> = new Set(),
-  translationOf: (passage: Passage, pair?: Pair) => string | undefined = () => undefined,
+  { added = new Set(), translationOf, settled }: Work = {},
 ): Updates {
   const { code, home, sourceHome, pairs, pages, embedded, context } = language;
   const counterparts = counterpartsOf(language, added);
   const sources = new Map([...counterparts].map(([source, target]) => [target as string, source]));
   const addressed = new RegExp(`${home}(?:/[\\w.-]+)*`, 'g');
   const rulesFor = (pair?: Pair): TextRules => ({
-    translationOf: (passage) => translationOf(passage, pair),
+    translationOf: (passage) => translationOf?.(passage, pair),
     neutral: (text) => text.replace(addressed, (url) => sources.get(url) ?? url),
   });
   const copyOf = (id: string): string => `${id}-${code}`;
@@ -165,5 +172,5 @@ export function updatesOf(
     };
     return { ...merged, pair, url, fields, differs: !sameContent(merged.fields, others) };
   };
-  return { pages: pairs.map(updateOf), components };
+  return { pages: pairs.map((pair) => settled?.get(pair) ?? updateOf(pair)), components };
 }

@@ -8,7 +8,7 @@ import { startAgent } from '../support/agent.js';
 import { pageFile, publishedFile, THEME_FILES } from '../support/fixture-site.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { startSite } from '../support/sites.js';
-import { live, plainFolder, type Side, useTwoSites } from '../sync/support.js';
+import { isThorough, live, plainFolder, type Side, thoroughTest, useTwoSites } from '../sync/support.js';
 
 const FILES = {
   'pages/about/door.png': png(1),
@@ -31,10 +31,10 @@ function contentOf(root: string) {
 }
 
 describe(`a backup of a folder and of ${live.name}`, () => {
-  const t = useTwoSites(plainFolder, live);
+  const t = useTwoSites(plainFolder, isThorough ? live : plainFolder);
   const path = () => join(t.media, 'copy');
 
-  test.each(['a', 'b'] as const)(
+  test.each(isThorough ? (['a', 'b'] as const) : (['a'] as const))(
     'of site %s holds all content, and then fetches only what has changed',
     async (name) => {
       const side = t[name];
@@ -68,22 +68,25 @@ describe(`a backup of a folder and of ${live.name}`, () => {
     },
   );
 
-  test('names the pages whose published version is hidden, and a restore leaves that alone', async () => {
-    await t.b.call('site.backup', { path: 'older' });
-    t.b.editAsColleague('/about', 'draft', { intro: 'Secret' });
-    expect(await t.b.call('site.backup', { path: 'copy' })).toMatchObject({ published_hidden: ['/about'] });
-    const { draft, published } = JSON.parse(readFileSync(join(path(), 'pages/about/data'), 'utf8'));
-    expect([draft.intro, published]).toEqual(['Secret', undefined]);
-    expect(await t.b.call('site.backup', { path: 'older' })).not.toHaveProperty('published_hidden');
-    expect(differences(contentOf(join(t.media, 'older')), contentOf(t.b.root))).toBe('');
-    await t.a.sync({ from: 'copy', prefer: 'source' });
-    expect(t.a.stored('/about')).toMatchObject({
-      draft: { intro: 'Secret' },
-      published: { intro: 'Who we are' },
-    });
-  });
+  thoroughTest(
+    'names the pages whose published version is hidden, and a restore leaves that alone',
+    async () => {
+      await t.b.call('site.backup', { path: 'older' });
+      t.b.editAsColleague('/about', 'draft', { intro: 'Secret' });
+      expect(await t.b.call('site.backup', { path: 'copy' })).toMatchObject({ published_hidden: ['/about'] });
+      const { draft, published } = JSON.parse(readFileSync(join(path(), 'pages/about/data'), 'utf8'));
+      expect([draft.intro, published]).toEqual(['Secret', undefined]);
+      expect(await t.b.call('site.backup', { path: 'older' })).not.toHaveProperty('published_hidden');
+      expect(differences(contentOf(join(t.media, 'older')), contentOf(t.b.root))).toBe('');
+      await t.a.sync({ from: 'copy', prefer: 'source' });
+      expect(t.a.stored('/about')).toMatchObject({
+        draft: { intro: 'Secret' },
+        published: { intro: 'Who we are' },
+      });
+    },
+  );
 
-  test('a failure or a crash leaves the last backup whole', async () => {
+  thoroughTest('a failure or a crash leaves the last backup whole', async () => {
     await t.b.call('site.backup', { path: 'copy' });
     const before = snapshot(t.media);
     addFiles(t.b);
@@ -135,41 +138,47 @@ describe(`a backup of a folder and of ${live.name}`, () => {
     expect(t.a.stored('/about').published).toMatchObject({ intro: 'Local', metaDescription: 'Live' });
   });
 
-  test.skipIf(!live.install)('restored into an empty install, it renders the same pages', async () => {
-    addFiles(t.b, {
-      ...FILES,
-      'pages/about/door/data': pageFile('door', 'Door', {
-        '+main': { blocks: [imageBlock('/pages/about/door.png')] },
-      }),
-    });
-    const { id } = await t.b.confirm('shared.set_component', { name: 'Hours', content: 'Nine to five' });
-    await t.b.confirm('pages.update', { url: '/contact', fields: { '+main': `::component {"id":"${id}"}` } });
-    await t.b.call('site.backup', { path: 'copy' });
-    const blank = {
-      'pages/data': pageFile('', 'Welcome', { slug: undefined }),
-      'shared/data': publishedFile({ sitename: 'New', theme: 'test/other' }),
-    };
-    const empty = await startSite(live, scratchFolder({ ...THEME_FILES, ...blank }));
-    onTestFinished(() => empty.close());
-    const expectSamePages = async () => {
-      const shown = async (site: Pick<Side, 'visit'>, url: string) => {
-        const { status, html } = await site.visit(url);
-        return `${status} ${html.replace(/127\.0\.0\.1:\d+|\?m=\d+|[.-][0-9a-f]{8}\b|[0-9a-f]{32,}/g, '')}`;
+  test.skipIf(!isThorough || !live.install)(
+    'restored into an empty install, it renders the same pages',
+    async () => {
+      addFiles(t.b, {
+        ...FILES,
+        'pages/about/door/data': pageFile('door', 'Door', {
+          '+main': { blocks: [imageBlock('/pages/about/door.png')] },
+        }),
+      });
+      const { id } = await t.b.confirm('shared.set_component', { name: 'Hours', content: 'Nine to five' });
+      await t.b.confirm('pages.update', {
+        url: '/contact',
+        fields: { '+main': `::component {"id":"${id}"}` },
+      });
+      await t.b.call('site.backup', { path: 'copy' });
+      const blank = {
+        'pages/data': pageFile('', 'Welcome', { slug: undefined }),
+        'shared/data': publishedFile({ sitename: 'New', theme: 'test/other' }),
       };
-      for (const { url } of wholeSite(t.b.root).documents.slice(0, -2))
-        expect(await shown(empty, url), url).toBe(await shown(t.b, url));
-    };
-    expect((await t.b.visit('/contact')).html).toContain('Nine to five');
-    const agent = await empty.startAgent({ env: { AUTOMAD_MEDIA_PATH: t.media } });
-    await agent.confirm('site.sync', { from: 'copy', prefer: 'source' });
-    await expectSamePages();
-    expect(differences(wholeSite(empty.root), wholeSite(t.b.root))).toBe('');
+      const empty = await startSite(live, scratchFolder({ ...THEME_FILES, ...blank }));
+      onTestFinished(() => empty.close());
+      const expectSamePages = async () => {
+        const shown = async (site: Pick<Side, 'visit'>, url: string) => {
+          const { status, html } = await site.visit(url);
+          return `${status} ${html.replace(/127\.0\.0\.1:\d+|\?m=\d+|[.-][0-9a-f]{8}\b|[0-9a-f]{32,}/g, '')}`;
+        };
+        for (const { url } of wholeSite(t.b.root).documents.slice(0, -2))
+          expect(await shown(empty, url), url).toBe(await shown(t.b, url));
+      };
+      expect((await t.b.visit('/contact')).html).toContain('Nine to five');
+      const agent = await empty.startAgent({ env: { AUTOMAD_MEDIA_PATH: t.media } });
+      await agent.confirm('site.sync', { from: 'copy', prefer: 'source' });
+      await expectSamePages();
+      expect(differences(wholeSite(empty.root), wholeSite(t.b.root))).toBe('');
 
-    for (const name of ['pages', 'shared']) {
-      rmSync(join(empty.root, name), { recursive: true });
-      cpSync(join(path(), name), join(empty.root, name), { recursive: true });
-    }
-    empty.dropCache();
-    await expectSamePages();
-  });
+      for (const name of ['pages', 'shared']) {
+        rmSync(join(empty.root, name), { recursive: true });
+        cpSync(join(path(), name), join(empty.root, name), { recursive: true });
+      }
+      empty.dropCache();
+      await expectSamePages();
+    },
+  );
 });

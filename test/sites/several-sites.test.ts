@@ -7,7 +7,7 @@ import { startAgent } from '../support/agent.js';
 import { fixtureSite, pageFile } from '../support/fixture-site.js';
 import { listen } from '../support/loopback.js';
 import { scratchFolder } from '../support/scratch.js';
-import { configFile } from '../sync/support.js';
+import { configFile, thoroughTest } from '../sync/support.js';
 
 const hasAbout = (root: string) => existsSync(join(root, 'pages/about/data'));
 
@@ -136,13 +136,16 @@ describe.skipIf(!process.env.TEST_THOROUGH)('the commands with --config', () => 
   });
 });
 
-test('on the command line, backup works in read-only mode, and both commands take any path', async () => {
-  const [site, other] = [fixtureSite({ 'pages/new/data': pageFile('new', 'New') }), fixtureSite()];
-  const path = join(scratchFolder(), 'nightly/site');
-  const before = snapshot(site);
-  const backup = await sitewright(['backup', path, site], { env: { AUTOMAD_WRITE_MODE: 'read-only' } });
-  expect(backup.json()).toMatchObject({ ok: true, path, pages: 10 });
-  expect(snapshot(site)).toEqual(before);
-  expect((await sitewright(['sync', path, other, '--yes'])).code).toBe(0);
-  expect(readFileSync(join(other, 'pages/new/data'), 'utf8')).toContain('Text of New.');
-});
+thoroughTest(
+  'on the command line, backup works in read-only mode, and both commands take any path',
+  async () => {
+    const [site, other] = [fixtureSite({ 'pages/new/data': pageFile('new', 'New') }), fixtureSite()];
+    const path = join(scratchFolder(), 'nightly/site');
+    const before = snapshot(site);
+    const backup = await sitewright(['backup', path, site], { env: { AUTOMAD_WRITE_MODE: 'read-only' } });
+    expect(backup.json()).toMatchObject({ ok: true, path, pages: 10 });
+    expect(snapshot(site)).toEqual(before);
+    expect((await sitewright(['sync', path, other, '--yes'])).code).toBe(0);
+    expect(readFileSync(join(other, 'pages/new/data'), 'utf8')).toContain('Text of New.');
+  },
+);

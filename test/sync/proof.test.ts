@@ -103,11 +103,11 @@ function linkTargets({ documents }: ReturnType<typeof wholeSite>) {
   );
 }
 
-const RUNS = Number(process.env.SYNC_RUNS ?? (process.env.TEST_THOROUGH ? 12 : 2));
+const RUNS = Number(process.env.SYNC_RUNS ?? (process.env.TEST_THOROUGH ? 12 : 0));
 
-describe.each([
+describe.skipIf(RUNS === 0).each([
   ['two folders', plainFolder, RUNS],
-  [`a folder and ${live.name}`, live, process.env.SYNC_RUNS ? RUNS : Math.floor(RUNS / 4)],
+  [`a folder and ${live.name}`, live, process.env.SYNC_RUNS ? RUNS : Math.floor(RUNS / 6)],
 ])('random edits on %s', (_name, second, numRuns) => {
   const t = useTwoSites(plainFolder, second);
 

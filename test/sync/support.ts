@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach } from 'vitest';
+import { afterAll, beforeAll, beforeEach, test } from 'vitest';
 import { serveFiles } from '../stages/support.js';
 import { type Agent, startAgent } from '../support/agent.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -15,6 +15,10 @@ import {
 export const plainFolder: Target = { ...folderTarget, install: undefined };
 /** Real Automad where there is one. */
 export const live: Target = realTargets.at(-1)!.missing ? standInTargets[1]! : realTargets.at(-1)!;
+
+export const isThorough = Boolean(process.env.TEST_THOROUGH);
+/** For what a plain `npm test` has no time for. */
+export const thoroughTest = test.skipIf(!isThorough);
 
 export function configFile(sites: object) {
   return join(scratchFolder({ 'sites.json': JSON.stringify({ sites }) }), 'sites.json');

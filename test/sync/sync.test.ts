@@ -8,7 +8,16 @@ import { startAgent } from '../support/agent.js';
 import { pageFile, paragraphs } from '../support/fixture-site.js';
 import { isSave } from '../support/proxy.js';
 import { writeFiles } from '../support/scratch.js';
-import { configFile, live, plainFolder, settingsOf, type Side, useTwoSites } from './support.js';
+import {
+  configFile,
+  isThorough,
+  live,
+  plainFolder,
+  settingsOf,
+  type Side,
+  thoroughTest,
+  useTwoSites,
+} from './support.js';
 
 const urlsOf = (side: Side) =>
   wholeSite(side.root)
@@ -59,7 +68,7 @@ describe('a sync between two folders', () => {
     expectEqual(t.a, t.b);
   });
 
-  test('two pages that swap their addresses by hand keep their own edits', async () => {
+  thoroughTest('two pages that swap their addresses by hand keep their own edits', async () => {
     await t.b.sync();
     for (const [from, to] of [
       ['about', 'x'],
@@ -72,18 +81,21 @@ describe('a sync between two folders', () => {
     expect(t.b.stored('/contact').published).toMatchObject({ title: 'About', intro: 'Ours' });
   });
 
-  test('pages of one second and one title are not taken for each other, nor a redirect for its page', async () => {
-    await t.b.sync();
-    const news = (text: string) => pageFile('news', 'News', { '+main': paragraphs(text) });
-    writeFiles(t.a.root, { 'pages/team/news/data': news('One') });
-    writeFiles(t.b.root, { 'pages/blog/news/data': news('Two') });
-    await t.a.confirm('pages.move', { url: '/about', target_url: '/blog', redirect: true });
-    await t.b.confirm('pages.update', { url: '/about', fields: { intro: 'Ours' } });
-    expect(await t.b.sync()).toMatchObject({ moved: ['/about to /blog/about'] });
-    expect(t.b.stored('/blog/about').published.intro).toBe('Ours');
-    expect(t.b.stored('/about').published.url).toBe('/blog/about');
-    expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/team/news', '/blog/news']));
-  });
+  thoroughTest(
+    'pages of one second and one title are not taken for each other, nor a redirect for its page',
+    async () => {
+      await t.b.sync();
+      const news = (text: string) => pageFile('news', 'News', { '+main': paragraphs(text) });
+      writeFiles(t.a.root, { 'pages/team/news/data': news('One') });
+      writeFiles(t.b.root, { 'pages/blog/news/data': news('Two') });
+      await t.a.confirm('pages.move', { url: '/about', target_url: '/blog', redirect: true });
+      await t.b.confirm('pages.update', { url: '/about', fields: { intro: 'Ours' } });
+      expect(await t.b.sync()).toMatchObject({ moved: ['/about to /blog/about'] });
+      expect(t.b.stored('/blog/about').published.intro).toBe('Ours');
+      expect(t.b.stored('/about').published.url).toBe('/blog/about');
+      expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/team/news', '/blog/news']));
+    },
+  );
 
   test('a deletion is a conflict where the other side has edited or added', async () => {
     await t.b.sync();
@@ -98,17 +110,20 @@ describe('a sync between two folders', () => {
     expect(urlsOf(t.b)).toEqual(['/', '/about', '/blog', '/blog/new', '/team', '/team/notes']);
   });
 
-  test('moves into each other, and two pages for one address, are conflicts that lose no page', async () => {
-    await t.b.sync();
-    await t.a.confirm('pages.move', { url: '/about', target_url: '/contact' });
-    await t.b.confirm('pages.move', { url: '/contact', target_url: '/about' });
-    await t.a.confirm('pages.update', { url: '/blog/first', slug: 'top' });
-    await t.b.confirm('pages.update', { url: '/blog/second', slug: 'top' });
-    expect((await t.b.syncFails()).message).toMatch(/the address of \/about.*the address \/blog\/top/);
-    await t.b.sync({ prefer: 'source' });
-    expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/contact/about', '/blog/top', '/blog/top-1']));
-    expect(t.b.stored('/blog/top').published.title).toBe('First');
-  });
+  thoroughTest(
+    'moves into each other, and two pages for one address, are conflicts that lose no page',
+    async () => {
+      await t.b.sync();
+      await t.a.confirm('pages.move', { url: '/about', target_url: '/contact' });
+      await t.b.confirm('pages.move', { url: '/contact', target_url: '/about' });
+      await t.a.confirm('pages.update', { url: '/blog/first', slug: 'top' });
+      await t.b.confirm('pages.update', { url: '/blog/second', slug: 'top' });
+      expect((await t.b.syncFails()).message).toMatch(/the address of \/about.*the address \/blog\/top/);
+      await t.b.sync({ prefer: 'source' });
+      expect(urlsOf(t.b)).toEqual(expect.arrayContaining(['/contact/about', '/blog/top', '/blog/top-1']));
+      expect(t.b.stored('/blog/top').published.title).toBe('First');
+    },
+  );
 
   test('publishing on one side does not publish a draft of the other', async () => {
     await t.a.confirm('pages.create', { target_url: '/', title: 'Soon', publish: false });
@@ -121,7 +136,7 @@ describe('a sync between two folders', () => {
     expect(t.b.text('/soon', 'draft')).toContain('Secret');
   });
 
-  test('url brings one branch and its shared files, and leaves the rest for later', async () => {
+  thoroughTest('url brings one branch and its shared files, and leaves the rest for later', async () => {
     await t.b.sync();
     await t.a.confirm('media.upload', { source: source('used.png') });
     await t.a.confirm('media.upload', { source: source('other.png') });
@@ -172,7 +187,7 @@ describe('a sync between two folders', () => {
     expect(t.b.text('/about')).toContain('Newer');
   });
 
-  test('builds on what a stage or a batch holds already', async () => {
+  thoroughTest('builds on what a stage or a batch holds already', async () => {
     await t.b.sync();
     await say(t.a, '/about', 'Synced');
     await t.a.confirm('media.upload', { url: '/about', source: source('new.png') });
@@ -191,21 +206,24 @@ describe('a sync between two folders', () => {
     expect(Object.keys(wholeSite(t.a.root).files).filter((path) => path.endsWith('.png'))).toHaveLength(2);
   });
 
-  test('warns of a template that the target lacks, and refuses a source with a broken page', async () => {
-    writeFiles(t.a.root, { 'pages/shop/data': pageFile('shop', 'Shop', { template: 'shop' }) });
-    const reply = await t.b.call('site.sync', { from: 'a' });
-    expect(reply).toMatchObject({
-      allowed: 'pending',
-      warnings: [expect.stringMatching(/no template "shop".*\/shop/)],
-    });
-    writeFileSync(join(t.a.root, 'pages/about/data'), '{');
-    expect((await t.b.syncFails()).message).toMatch(/^Reading a: pages\/about\/data/);
-    expect((await t.b.syncFails({ from: 'b' })).message).toContain('itself');
-    expect((await t.b.syncFails({ from: 'c' })).message).toContain('The sites are a, b');
-  });
+  thoroughTest(
+    'warns of a template that the target lacks, and refuses a source with a broken page',
+    async () => {
+      writeFiles(t.a.root, { 'pages/shop/data': pageFile('shop', 'Shop', { template: 'shop' }) });
+      const reply = await t.b.call('site.sync', { from: 'a' });
+      expect(reply).toMatchObject({
+        allowed: 'pending',
+        warnings: [expect.stringMatching(/no template "shop".*\/shop/)],
+      });
+      writeFileSync(join(t.a.root, 'pages/about/data'), '{');
+      expect((await t.b.syncFails()).message).toMatch(/^Reading a: pages\/about\/data/);
+      expect((await t.b.syncFails({ from: 'b' })).message).toContain('itself');
+      expect((await t.b.syncFails({ from: 'c' })).message).toContain('The sites are a, b');
+    },
+  );
 });
 
-describe(`a sync with ${live.name}`, () => {
+describe.skipIf(!isThorough)(`a sync with ${live.name}`, () => {
   const t = useTwoSites(plainFolder, live);
 
   test('reads each page once, and writes only what differs', async () => {
@@ -227,25 +245,22 @@ describe(`a sync with ${live.name}`, () => {
     expect((await t.b.visit('/about')).html).toContain('Text of About.');
   });
 
-  test.skipIf(!process.env.TEST_THOROUGH || process.platform === 'win32')(
-    'is finished after kill -9, state and all',
-    async () => {
-      const config = configFile({ a: settingsOf(t.a), b: settingsOf(t.b) });
-      const env = { SITEWRIGHT_STATE_DIR: t.agent.stateDir };
-      await t.b.sync();
-      for (const url of ['/about', '/contact']) await say(t.a, url, 'One');
-      const doomed = await startAgent({ config, env, ownProcess: true });
-      t.b.proxy.inject(
-        'page/publish',
-        async ({ forward }) => (await forward(), process.kill(doomed.pid, 'SIGKILL')),
-      );
-      await expect(doomed.call('site.sync', { site: 'b', from: 'a' })).rejects.toThrow();
-      expect(await t.b.sync()).toHaveProperty('repeated');
+  test.skipIf(process.platform === 'win32')('is finished after kill -9, state and all', async () => {
+    const config = configFile({ a: settingsOf(t.a), b: settingsOf(t.b) });
+    const env = { SITEWRIGHT_STATE_DIR: t.agent.stateDir };
+    await t.b.sync();
+    for (const url of ['/about', '/contact']) await say(t.a, url, 'One');
+    const doomed = await startAgent({ config, env, ownProcess: true });
+    t.b.proxy.inject(
+      'page/publish',
+      async ({ forward }) => (await forward(), process.kill(doomed.pid, 'SIGKILL')),
+    );
+    await expect(doomed.call('site.sync', { site: 'b', from: 'a' })).rejects.toThrow();
+    expect(await t.b.sync()).toHaveProperty('repeated');
     await say(t.a, '/about', 'Two');
-      expect(await t.b.sync()).toMatchObject({ changed_for_visitors: ['/about'] });
-      expectEqual(t.a, t.b);
-    },
-  );
+    expect(await t.b.sync()).toMatchObject({ changed_for_visitors: ['/about'] });
+    expectEqual(t.a, t.b);
+  });
 
   test('a draft that hides its published version arrives as a draft, and the rest follows later', async () => {
     await t.a.sync();

@@ -22,6 +22,8 @@ const move = (from: string, to: string) => ['move_file', { from, to }] as const;
 test.each([
   [create('src/x.ts', "import './ui/crad';"), '"./ui/crad" in src/x.ts leads to no file'],
   [['delete_file', { path: 'src/ui/index.ts' }], '"@/ui" in src/pages/a.tsx leads to no file'],
+  [edit('tsconfig.json', '"@/*"', '"~/*"'), '"@/ui" in src/pages/a.tsx leads to no file'],
+  [edit('src/pages/_layout.tsx', '{children}', ''), 'does not render its children'],
   [edit('tsconfig.json', './src/*', './lib/*'), '"@/ui" in src/pages/a.tsx leads to no file'],
   [
     edit('src/ui/card.tsx', 'export const', 'const'),
@@ -75,6 +77,8 @@ test('what was wrong before, and what is right, gets no warning', async () => {
   const project = await openProject(FILES);
   for (const [tool, args] of [
     edit('/a', '<h1>', '<h1 id="a">'),
+    edit('src/pages/_layout.tsx', '({ children }) => <main>{children}', '(props) => <main>{props.children}'),
+    edit('src/pages/_layout.tsx', '({ children }) => <main>{children}', '({ children: c }) => <main>{c}'),
     move('/a', 'src/pages/a/index.tsx'),
     move('src/ui/card.tsx', 'src/card.tsx'),
     create(
@@ -91,4 +95,12 @@ test('what was wrong before, and what is right, gets no warning', async () => {
     edit('krate.config.ts', 'entry:', 'site: { url: String(process.env.URL) }, tailwind: { any: 1 }, entry:'),
   ])
     expect((await project.call(tool, args)).warnings, JSON.stringify(args)).toBeUndefined();
+});
+
+test('a dry run refuses a batch that makes one name a file and a folder', async () => {
+  const project = await openProject(FILES);
+  const edits = ['a/b', 'a/b/c'].map((path) => ({ op: 'create', path, content: 'x' }));
+  await expect(project.call('batch_edit', { edits })).rejects.toThrow(
+    'a/b cannot be both a file and the folder',
+  );
 });

@@ -58,7 +58,7 @@ describe('a route', () => {
   test('is followed by every kind of link, and by nothing that only looks like one', async () => {
     const script = (to: string) =>
       `\uFEFF// See /about and "/about".\r\nconst menu = [{ url: '${to}/' }, { url: '/about-us' }, 'https://example.com${to}', 'https://other.org/about'];\r\n` +
-      `const html = '<a href="${to}">x</a>', api = base + '/about';\r\n` +
+      `const html = '<a href="${to}">x</a>', api = base + '/about', v1 = new URL('/about', process.env.API);\r\n` +
       `export default () => <a href="${to}#team" title="about">/about {\`${to}?from=\${menu}\`}</a>;\r\n`;
     const markdown = (to: string) =>
       `---\nlink: ${to}\nhero: { cta: "${to}" }\ntitle: See /about us\n---\n[a](${to} "T") [b][r] <a href='${to}'>c</a> <https://example.com${to}>\n` +
@@ -114,6 +114,27 @@ describe('a route', () => {
     expect(out.files['middleware.ts']).toBeUndefined();
     expect(out.warnings.join()).toMatch(
       /middleware no longer covers \/open.*\(app\)\/_layout.tsx no longer wraps \/open/,
+    );
+  });
+
+  test('is followed by a redirect from request.url, an open matcher and links without quotes', async () => {
+    const files = (to: string) => ({
+      'middleware.ts': `export const config = { matcher: ['${to}(.*)'] };\nexport default (request) => Response.redirect(new URL('${to}/in', request.url));`,
+      'src/api/out.ts': `export const GET = (request) => Response.redirect(new URL('${to}', request.url));`,
+      'src/pages/post.md': `<a href=${to}>a</a>\r\n\r\n[r]:\r\n  ${to}\r\n\r\n> [q]: ${to}\r\n`,
+      'src/html.ts': `export default '<a href=${to}>a</a>';`,
+    });
+    const pages = (to: string) => ({
+      [`src/pages${to}.tsx`]: page('A'),
+      [`src/pages${to}/in.tsx`]: page('I'),
+    });
+    const project = await openProject({ ...files('/admin'), ...pages('/admin') });
+    const reply = await renamed(project, { from: '/admin', to: '/staff' });
+    expect([reply.files, reply.warnings]).toEqual([{ ...files('/staff'), ...pages('/staff') }, undefined]);
+
+    await project.apply('create_page', { route: '/admin-help' });
+    expect((await renamed(project, { from: '/admin', to: '/staff' })).files['middleware.ts']).toMatch(
+      /\['\/admin\(\.\*\)', .*'\/staff'/,
     );
   });
 
@@ -237,6 +258,26 @@ describe('a file or a folder', () => {
     ]);
     await project.apply('move_file', { from: 'src/ui/card.tsx', to: 'card.tsx' });
     expect(project.read('card.tsx')).toContain("'../shared/x'");
+  });
+
+  test('is followed by computed imports, type references and image sets', async () => {
+    const script = (way: string) =>
+      `/// <reference path="${way}/a.ts" />\ndeclare module '${way}/a' {}\n` +
+      `export const load = (name) => import(\`${way}/\${name}.ts\`), bg = new URL('${way}/bg.png', import.meta.url);\n`;
+    const style = (way: string) => `@IMPORT "${way}/a.css";\np { background: image-set("${way}/bg.png" 1x) }`;
+    const project = await openProject({
+      ...Object.fromEntries(['a.ts', 'b.ts', 'a.css', 'bg.png'].map((name) => [`src/ui/${name}`, ''])),
+      'src/use.ts': script('./ui'),
+      'src/use.css': style('./ui'),
+    });
+    const folder = await renamed(project, { from: 'src/ui', to: 'kit' });
+    expect(folder.files).toMatchObject({ 'src/use.ts': script('../kit'), 'src/use.css': style('../kit') });
+    expect(folder.warnings).toBeUndefined();
+    const importer = await renamed(project, { from: 'src/use.ts', to: 'src/lib/use.ts' });
+    expect([importer.files, importer.warnings]).toEqual([{ 'src/lib/use.ts': script('../ui') }, undefined]);
+    expect((await renamed(project, { from: 'src/ui/b.ts', to: 'src/b.ts' })).warnings).toEqual([
+      expect.stringContaining('src/use.ts imports from src/ui by a computed name'),
+    ]);
   });
 
   test('is followed by the paths in the config, also by those that were defaults', async () => {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { File } from '@babel/types';
 import { messageOf, ToolError } from '../../common/errors.js';
 import { passParseGate } from '../../workspace/parse-gate.js';
 import { checkSyntax } from '../../workspace/syntax-checks.js';
@@ -8,7 +9,7 @@ import { readFrontmatter } from '../content/frontmatter.js';
 import { API_FOLDER, below, isActionModule, isStrayApiFile, routeOf, shapeOf } from '../project/places.js';
 import type { Sources } from '../project/sources.js';
 import { MARKDOWN_FILE, mdxProblem } from '../source/markdown.js';
-import { hasDefaultExport, parseIfValid, SCRIPT_FILE } from '../source/syntax.js';
+import { hasDefaultExport, nameOf, parseIfValid, SCRIPT_FILE, visit } from '../source/syntax.js';
 import type { Change, WrittenFile } from './change.js';
 
 /**
@@ -16,6 +17,15 @@ import type { Change, WrittenFile } from './change.js';
  * refuses the schema violations that an entry had before. `warn-only` refuses nothing.
  */
 export type Strictness = 'no-new-faults' | 'valid-entries' | 'warn-only';
+
+/** To name them among the params or in a type is no use of them. */
+function usesChildren({ program }: File): boolean {
+  return visit(program).some(({ node, up }) => {
+    if (nameOf(node) !== 'children' || up!.node.type === 'TSPropertySignature') return false;
+    const { node: parent, up: outer } = up!;
+    return !(parent.type === 'ObjectProperty' && parent.shorthand && outer!.node.type === 'ObjectPattern');
+  });
+}
 
 /** Judges each file of a change by the place where it ends up. Its methods throw to refuse the whole change. */
 export class FileGates {
@@ -30,6 +40,7 @@ export class FileGates {
 
   async warnings(): Promise<string[]> {
     const { after, written } = this.change;
+    this.refuseFilesAsFolders();
     // While the config is broken, no file has a known place.
     const hasPlaces = !after.config.problem;
     if (hasPlaces && this.strictness !== 'warn-only') this.refuseRivals();
@@ -59,6 +70,18 @@ export class FileGates {
         workspace.permits(name, 'read') ? workspace.realName(workspace.locate(name, 'read').real) : undefined,
       );
     return this.realNames.get(name);
+  }
+
+  /** The disk cannot tell, when the same change creates both. */
+  private refuseFilesAsFolders(): void {
+    const files = new Set(this.change.steps.flatMap(({ path, after }) => (after ? path : [])));
+    for (const path of files)
+      for (let folder = posix.dirname(path); folder !== posix.dirname(folder); folder = posix.dirname(folder))
+        if (files.has(folder))
+          throw new ToolError(
+            'VALIDATION',
+            `${folder} cannot be both a file and the folder of ${path}. Rename one.`,
+          );
   }
 
   /** No two pages may serve the same addresses. */
@@ -168,7 +191,7 @@ export class FileGates {
     if (!script) return [];
     if (!hasDefaultExport(script))
       return [`${place} is ${role}, but has no "export default" component to show.`];
-    const dropsPages = !route && !/children|\.\.\.\w|\bdefault\b.*\bfrom\b/.test(text);
+    const dropsPages = !route && !/\.\.\.\w|\bdefault\b.*\bfrom\b/.test(text) && !usesChildren(script);
     return dropsPages ? [`${place} does not render its children, so the pages in it show nothing.`] : [];
   }
 }

@@ -28,13 +28,14 @@ function isClientCode(sources: Sources, path: string): boolean {
   return !isOnServer && !tierOf(sources, path) && (config.legacy || !/^export default async\b/m.test(text));
 }
 
-function faultsOf(sources: Sources, path: string): Fault[] {
+/** `wasFile` knows the imports whose alias the change takes away, which now look like packages. */
+function faultsOf(sources: Sources, path: string, wasFile?: (specifier: string) => boolean): Fault[] {
   const { resolver, config } = sources;
   return sources.importsOf(path).flatMap(({ specifier, names = [], typeOnly }): Fault[] => {
     const target = resolver.resolve(path, specifier);
     if (!target) {
       const problem = `The import "${specifier}" in {} leads to no file. Krate may build without it and say nothing.`;
-      return resolver.isLocal(path, specifier)
+      return resolver.isLocal(path, specifier) || wasFile?.(specifier)
         ? [{ key: `missing ${specifier.split('/').at(-1)}`, problem }]
         : [];
     }
@@ -92,7 +93,9 @@ export function brokenImports(change: Change): string[] {
   const { before, after, origin } = change;
   const problems = new Problems();
   for (const path of suspectsOf(change)) {
-    const faults = faultsOf(after, path);
+    const faults = faultsOf(after, path, (specifier) =>
+      Boolean(before.resolver.resolve(origin(path), specifier)),
+    );
     const known = new Set(faults.length > 0 ? faultsOf(before, origin(path)).map(({ key }) => key) : []);
     for (const { key, problem } of faults) if (!known.has(key)) problems.add(problem, path);
   }

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { ProjectChanges } from '../project/changes.js';
-import { type Import, leadingSpecifiers } from '../source/imports.js';
+import { canImport, type Import, leadingSpecifiers } from '../source/imports.js';
 import { isRelative, wayFrom } from '../source/module-resolver.js';
+import { followComputedImports } from './follow-computed-imports.js';
 
 /** Rewrites each import that the moves of a change would break or lead astray. Returns the files that it changes. */
 export async function followImports(changes: ProjectChanges): Promise<string[]> {
@@ -16,6 +17,7 @@ export async function followImports(changes: ProjectChanges): Promise<string[]> 
         after.resolver.resolve(path, specifier),
       ];
       if (!former) {
+        if (specifier.includes('${')) return undefined;
         // It may lie outside the project, or be made by a build.
         if (current || posix.dirname(origin) === posix.dirname(path) || !isRelative(specifier))
           return undefined;
@@ -28,8 +30,9 @@ export async function followImports(changes: ProjectChanges): Promise<string[]> 
       return before.resolver.respell(origin, specifier, path, target, after.resolver);
     };
     const likely = after.likelyImportsOf(path).filter(respelled);
-    if (likely.length === 0) return false;
-    const text = after.text(path)!;
+    const text = (canImport(path) && after.text(path)) || '';
+    const computed = followComputedImports(changes, moves, { origin, path, text });
+    if (likely.length + computed.length === 0) return false;
     const certain = leadingSpecifiers(text);
     const imports = likely.every(({ start }) => certain.has(start)) ? likely : after.importsOf(path);
     const splices = imports.flatMap((found) => {
@@ -41,7 +44,7 @@ export async function followImports(changes: ProjectChanges): Promise<string[]> 
         text: quote ? specifier.replaceAll(quote, `\\${quote}`) : specifier.replace(/[\s()]/g, '\\$&'),
       };
     });
-    changes.splice(path, text, splices);
-    return splices.length > 0;
+    changes.splice(path, text, [...splices, ...computed]);
+    return splices.length + computed.length > 0;
   });
 }

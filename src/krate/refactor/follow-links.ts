@@ -10,6 +10,8 @@ import { wayFrom } from '../source/module-resolver.js';
 import type { AddressChanges } from './address-changes.js';
 
 const COMPUTED_START = new RegExp(`^${HOLE.source}(?=/.)`);
+/** A pattern whose open end is joined to a name, as in /admin(.*). */
+const OPEN_ENDED = /^(\/[^:(*{]*[^:(*{/])(\(\.\*\)|\*)$/;
 const EXCEPTION = /(?<=[(|!:])[\w-]+(?:\/[\w-]+)*(?=[|)/$])/g;
 
 /** A path in the manner of the one that it replaces. Nothing in it can end a link or a string. */
@@ -41,6 +43,7 @@ class LinkFollower {
     const ofInterest = (link: string): boolean =>
       isMiddleware ||
       link.startsWith('.') ||
+      OPEN_ENDED.test(link) ||
       this.firstParts.has(addressIn(link, this.after.config)?.split('/')[1]);
     const splices = linksIn(path, text, ofInterest).flatMap((literal) => {
       const value = this.newValue(literal, origin, path);
@@ -66,6 +69,8 @@ class LinkFollower {
       return undefined;
     if (keys.includes('matcher') && value.startsWith('/('))
       return value.replace(EXCEPTION, (word) => this.addresses.treeAt(`/${word}`)?.slice(1) || word);
+    const widened = /^(matcher|source)$/.test(keys[0] ?? '') && this.newOpenEnded(value);
+    if (widened) return widened;
     const link = linkOf(literal, origin, before);
     if (!link) return undefined;
     if (link.isRelative) return this.newWay(link, path);
@@ -78,6 +83,16 @@ class LinkFollower {
     return (
       link.head + spelled(address, link.path) + (link.path === '' ? link.tail.replace(/^\//, '') : link.tail)
     );
+  }
+
+  /** /admin(.*) also takes in /admin-help, so it follows only where it neither loses nor gains such a page. */
+  private newOpenEnded(pattern: string): string | undefined {
+    const [, start, end] = OPEN_ENDED.exec(pattern) ?? [];
+    const next = start && this.addresses.treeAt(start);
+    if (!next) return undefined;
+    const isBeside = (address: string): boolean =>
+      !`${address}/`.startsWith(`${next}/`) && (address.startsWith(start) || address.startsWith(next));
+    return [...this.after.addresses().byAddress.keys()].some(isBeside) ? undefined : next + end!;
   }
 
   /** Where a middleware sends visitors, it means that one page. */

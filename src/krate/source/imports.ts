@@ -1,5 +1,6 @@
 import type { File, Node } from '@babel/types';
 import { moduleCodeOf } from './markdown.js';
+import { isRelative } from './module-resolver.js';
 import { spaces } from './splice.js';
 import { nameOf, namesIn, nodesOf, parseIfValid, SCRIPT_FILE } from './syntax.js';
 
@@ -19,8 +20,12 @@ export interface Exports {
   passedOn: string[];
 }
 
-const SCRIPT_IMPORT = /\b(?:from|import|require|URL)\s*(?:\(\s*)?(["'`])(?<specifier>(?:(?!\1).)+)\1/dg;
-const STYLE_IMPORT = /(?:(?:@import|\bfrom)\s*["']|\burl\(\s*["']?)(?<specifier>[^"'()\n]*[^"'()\s])/dg;
+const SCRIPT_IMPORT =
+  /\b(?:from|import|require|URL|declare module|reference path=)\s*(?:\(\s*)?(["'`])(?<specifier>(?:(?!\1).)+)\1/dg;
+const STYLE_IMPORT = /(?:(?:@import|\bfrom)\s*["']|\burl\(\s*["']?)(?<specifier>[^"'()\n]*[^"'()\s])/dgi;
+const IMAGE_OF_SET =
+  /(?<=[(,]\s{0,80}["'])(?<specifier>[^"'()\n]+)(?=["']\s+(?:[\d.]+(?:x|dppx)\b|type\())/dg;
+const TYPE_REFERENCE = /^\/\/\/\s*<reference path=(["'])(?<specifier>\.\.?\/[^"'\n]+)\1/dgm;
 const STYLE_COMMENT = /\/\*[^]*?(\*\/|$)/g;
 
 export function canImport(path: string): boolean {
@@ -34,10 +39,15 @@ function matches(text: string, pattern: RegExp): Import[] {
   });
 }
 
+const inOrder = (a: Import, b: Import): number => a.start - b.start;
+
 /** A quick look. In a script it also finds what only looks like an import, in a comment or a string. */
 export function likelyImports(path: string, text: string): Import[] {
   if (path.endsWith('.mdx')) return matches(moduleCodeOf(text), SCRIPT_IMPORT);
-  if (path.endsWith('.css')) return matches(text.replace(STYLE_COMMENT, spaces), STYLE_IMPORT);
+  if (path.endsWith('.css')) {
+    const rules = text.replace(STYLE_COMMENT, spaces);
+    return [STYLE_IMPORT, IMAGE_OF_SET].flatMap((pattern) => matches(rules, pattern)).sort(inOrder);
+  }
   return SCRIPT_FILE.test(path) ? matches(text, SCRIPT_IMPORT) : [];
 }
 
@@ -57,8 +67,12 @@ export function specifierOf(node: Node): Node | null | undefined {
   if ('source' in node) return node.source;
   if (node.type === 'TSImportType') return node.argument;
   if (node.type === 'TSExternalModuleReference') return node.expression;
-  if (node.type === 'NewExpression' && nameOf(node.callee) === 'URL' && node.arguments.length === 2)
-    return node.arguments[1]?.type === 'MemberExpression' ? node.arguments[0] : undefined;
+  if (node.type === 'TSModuleDeclaration') return isRelative(nameOf(node.id) ?? '') ? node.id : undefined;
+  if (node.type === 'NewExpression' && nameOf(node.callee) === 'URL') {
+    // Only import.meta.url makes it a file. With a base such as request.url it is a link.
+    const [path, base] = node.arguments;
+    return base?.type === 'MemberExpression' && base.object.type === 'MetaProperty' ? path : undefined;
+  }
   if (node.type !== 'CallExpression') return undefined;
   return node.callee.type === 'Import' || nameOf(node.callee) === 'require' ? node.arguments[0] : undefined;
 }
@@ -76,7 +90,8 @@ function namesAskedBy(node: Node): string[] {
 export function importsOf(path: string, text: string): Import[] {
   const file = moduleOf(path, text);
   if (!file) return likelyImports(path, text);
-  const imports: Import[] = [];
+  const head = text.slice(0, file.program.body[0]?.start ?? undefined);
+  const imports = matches(head, TYPE_REFERENCE).map((found): Import => ({ ...found, typeOnly: true }));
   for (const node of nodesOf(file.program)) {
     const literal = specifierOf(node);
     const fixed =
@@ -88,7 +103,18 @@ export function importsOf(path: string, text: string): Import[] {
     const specifier = nameOf(literal) ?? text.slice(start, end);
     imports.push({ specifier, start, end, names: namesAskedBy(node), typeOnly });
   }
-  return imports.sort((a, b) => a.start - b.start);
+  return imports.sort(inOrder);
+}
+
+/** The imports such as import(`./texts/${language}.json`): each as its fixed parts, and where the first starts. */
+export function computedImportsOf(path: string, text: string): { parts: string[]; start: number }[] {
+  const file = /`\.\.?\/[^`$]*\$\{/.test(text) && moduleOf(path, text);
+  return (file ? nodesOf(file.program) : []).flatMap((node) => {
+    const literal = specifierOf(node);
+    if (literal?.type !== 'TemplateLiteral' || literal.expressions.length === 0) return [];
+    const parts = literal.quasis.map(({ value }) => value.raw);
+    return isRelative(parts[0]!) ? { parts, start: literal.start! + 1 } : [];
+  });
 }
 
 function namesExportedBy(statement: Node): string[] {

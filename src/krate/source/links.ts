@@ -7,7 +7,8 @@ const NEVER_LINKS = /(^|\/)(package(-lock)?\.json|pnpm-lock\.yaml|[jt]sconfig[^/
 const LINK_KEY = /^(href|src|poster|action)$/;
 
 const ADDRESS = String.raw`(?:https?:\/)?\/`;
-const ATTRIBUTE = /\b(?<key>href|src|poster|action)=\{?\\?(["'`])(?<link>[^"'`\\\n]+)\\?\2/dg;
+const ATTRIBUTE = /\b(?<key>href|src|poster|action)=\{?\\?(["'`])(?<link>[^"'`\\\n]+)\\?\2/dgi;
+const BARE_ATTRIBUTE = /(?<=\s)(?<key>href|src|poster|action)=(?<link>\/[^\s"'`<>]*)/dg;
 const QUOTED = new RegExp(String.raw`(["'\`])(?<link>${ADDRESS}[^"'\`\n]*)\1`, 'dg');
 const UNQUOTED = new RegExp(
   String.raw`(?<=^|[:\-[,] |url\(|\[)(?<link>${ADDRESS}[^\s"'(),\]]*)(?=[ \t\r]*$|[),\]]| #)`,
@@ -16,9 +17,11 @@ const UNQUOTED = new RegExp(
 const FULL_URL = /(?<link>https?:\/\/[^\s"'`<>()[\]]*[\w/])/dg;
 const CANDIDATE_OF_SRCSET = /(?<=["',] ?)(?<link>\/[^\s"',]+)(?= \d[\d.]*[wx]\b)/dg;
 const INLINE_LINK = /\]\(\s*(?:<(?<link>[^<>\n]+)>|(?<bare>(?:[^\s()]|\([^\s()]*\))+))/dg;
-const DEFINITION = /^ {0,3}\[(?!\^)[^\]\n]+\]:[ \t]*<?(?<link>[^\s>]+)>?(?=[ \t\r]*$|[ \t]+["'(])/dgm;
+const DEFINITION =
+  /^(?: {0,3}>)* {0,3}\[(?!\^)[^\]\n]+\]:[ \t]*(?:\r?\n[ \t]+)?<?(?<link>[^\s>]+)>?(?=[ \t\r]*$|[ \t]+["'(])/dgm;
 /** What a script may hold as a link. It is found without parsing, so it may stand in a comment. */
-const IN_SCRIPT = /["'`},] ?((?:https?:\/)?\/(?!>)[^"'`\s>]*)|\b(?:href|src)\s*[=:]\s*\{?["'`](\.[^"'`\s]*)/g;
+const IN_SCRIPT =
+  /["'`},=] ?((?:https?:\/)?\/(?!>)[^"'`\s>]*)|\b(?:href|src)\s*[=:]\s*\{?["'`](\.[^"'`\s]*)/g;
 
 export function canLink(path: string): boolean {
   return (
@@ -34,13 +37,15 @@ export function isCertainLink({ keys }: Literal): boolean {
 function found(text: string, pattern: RegExp, key?: string, offset: number = 0): Literal[] {
   return [...text.matchAll(pattern)].map(({ indices, groups }) => {
     const [start, end] = indices!.groups!['link'] ?? indices!.groups!['bare']!;
-    const keys = [groups!['key'] ?? key ?? ''];
+    const keys = [groups!['key']?.toLowerCase() ?? key ?? ''];
     return { value: text.slice(start, end), start: start + offset, end: end + offset, keys };
   });
 }
 
 function inMarkup(text: string, offset?: number): Literal[] {
-  return [...found(text, ATTRIBUTE, '', offset), ...found(text, CANDIDATE_OF_SRCSET, 'src', offset)];
+  return [ATTRIBUTE, BARE_ATTRIBUTE, CANDIDATE_OF_SRCSET].flatMap((pattern) =>
+    found(text, pattern, 'src', offset),
+  );
 }
 
 function inData(text: string): Literal[] {

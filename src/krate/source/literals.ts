@@ -43,6 +43,15 @@ export function keysOf({ up }: Visited): string[] {
   return keys;
 }
 
+/** new URL(path, request.url) stays on the site, while a base such as process.env.API may be another host. */
+function hasOtherBase(node: Node): boolean {
+  const base = node.type === 'NewExpression' && nameOf(node.callee) === 'URL' ? node.arguments[1] : undefined;
+  return (
+    base?.type === 'MemberExpression' &&
+    !/^(url|nextUrl|href|origin|location)$/.test(nameOf(base.property) ?? '')
+  );
+}
+
 function literalOf(visited: Visited, text: string): Literal | undefined {
   const { node, up } = visited;
   if (node.type !== 'StringLiteral' && node.type !== 'TemplateLiteral') return undefined;
@@ -58,6 +67,7 @@ function literalOf(visited: Visited, text: string): Literal | undefined {
     if (parent.right === node) value = hole(holes.push('') - 1) + value;
     else if (value.endsWith('/')) value += hole(holes.push('') - 1);
   }
+  if (hasOtherBase(parent)) value = hole(holes.push('') - 1) + value;
   return { value, start, end, holes, keys: keysOf(visited) };
 }
 

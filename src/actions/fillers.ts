@@ -72,7 +72,7 @@ function showsFilling(argument: Argument, reads: boolean): boolean {
   if (value !== 0 || schema.type === 'array' || schema.type === 'object') return true;
   // A lone 0 may be the text "0", or in a write a position counted from 0, which deserves its error.
   const isAlone = Object.values(owner).filter((other) => other === 0).length === 1;
-  return schema.minimum !== 0 && (!isAlone || (reads && schema.type !== 'string'));
+  return schema.minimum !== 0 && (!isAlone || (reads && (schema.type !== 'string' || name === 'stage')));
 }
 
 /** Takes the fillers out of `args`, which it changes. */

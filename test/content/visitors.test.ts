@@ -68,6 +68,7 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
     expect(await notesOf('[a](/Blog)')).toContain('no page yet at /Blog. Did you mean /blog');
     expect(await notesOf('[a](www.example.com)')).toContain('starts with https://');
     expect(await notesOf('::pagelist {"type":"children","context":"/no"}')).toContain('no page yet at /no.');
+    expect(await notesOf('[a](/dashboard) and [b](/feed)')).not.toContain('no page yet');
     expect(await notesOf('::component {"id":"no"}')).toContain('No component has the id no');
     await t.agent.call('pages.create', { target_url: '/', title: 'Soon', publish: false });
     expect(await notesOf('[a](/soon#x)')).toContain('cannot open /soon');

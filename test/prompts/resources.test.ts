@@ -30,6 +30,7 @@ describe('resources', () => {
       'automad://themes',
       'automad://docs',
       'ui://sitewright/picker.html',
+      'ui://sitewright/review.html',
     ]);
     expect(resourceTemplates.map(({ uriTemplate }) => uriTemplate)).toEqual([
       SCHEMA,

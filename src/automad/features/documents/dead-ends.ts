@@ -48,7 +48,10 @@ async function pageNotes(
     else if (page && !page.live && isPublic) closed.add(path);
   }
   const facts = unknown.size > 0 ? await backend.facts(RECENT) : undefined;
-  const routes = facts ? [...NO_PAGES, facts.dashboard, facts.feed] : [];
+  // A live site gives its dashboard as a full URL.
+  const dashboard =
+    facts && pathOf({ kind: 'link', target: facts.dashboard || '/dashboard' }, undefined, site);
+  const routes = facts ? [...NO_PAGES, dashboard, facts.feed] : [];
   const missing = [...unknown.keys()].filter(
     (path) => !routes.some((route) => `${path}/`.startsWith(`${route}/`)),
   );

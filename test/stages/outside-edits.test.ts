@@ -112,6 +112,41 @@ describe.each(allTargets)('outside edits since a stage was written, on $name', (
     }
   });
 
+  it('do not bring back a discarded draft that the stage publishes', async () => {
+    await t.agent.call('pages.edit', { url: '/about', append: 'Withdrawn', publish: false });
+    await staged('pages.edit', { url: '/about', find: 'One', replace: 'Mine', publish: true });
+    await t.agent.confirm('pages.discard_draft', { url: '/about' });
+    await staged('pages.edit', { url: '/about', find: 'Two', replace: 'My two' });
+    await t.agent.confirm('stage.release', { stage });
+    expect(texts()).toEqual(['Mine', 'My two', 'Three']);
+  });
+
+  it('conflict where another page has taken the URL of an edited or moved one', async () => {
+    const both = (created: string) =>
+      put({
+        'pages/one/data': pageFile('one', 'One', { ':created': created }),
+        'pages/two/data': pageFile('two', 'Two', { ':created': created }),
+      });
+    both('2026-01-01T00:00:00+00:00');
+    await staged('pages.update', { url: '/one', tags: ['mine'] });
+    await staged('pages.move', { url: '/two', target_url: '/about' });
+    both('2026-02-02T00:00:00+00:00');
+    expect((await conflicts()).map(({ place }: any) => place)).toEqual(['/one', '/two']);
+    const { message } = await t.agent.fail('stage.release', { stage, prefer: 'stage' });
+    expect(message).toContain('another page');
+    expect(message).not.toContain('prefer "stage"');
+    await staged('pages.move', { url: '/about/two', target_url: '/' });
+    await t.agent.call('stage.release', { stage, prefer: 'site' });
+    expect(t.site.stored('/one').published.tags).toBeUndefined();
+    expect(await t.agent.call('pages.get', { url: '/two' })).toMatchObject({ title: 'Two' });
+  });
+
+  it('conflict where a deleted page has gained a file', async () => {
+    await staged('pages.delete', { url: '/about' });
+    put({ 'pages/about/b.png': png(2) });
+    expect(await conflicts()).toMatchObject([{ place: '/about', stage: 'deleted' }]);
+  });
+
   it('have their new links follow a staged move', async () => {
     await staged('pages.edit', { url: '/about', find: 'One', replace: 'Mine' });
     await staged('pages.move', { url: '/blog/second', target_url: '/' });
@@ -162,6 +197,22 @@ describe.each(allTargets)('outside edits since a stage was written, on $name', (
       changed: false,
     });
     expect(wholeSite(t.site.root)).toEqual(before);
+  });
+});
+
+describe('a staged swap', () => {
+  const t = useSite(allTargets[0]!, {}, content);
+
+  it('is confirmed without the spare name on its way', async () => {
+    for (const [url, slug] of [
+      ['/about', 'spare'],
+      ['/contact', 'about'],
+      ['/spare', 'contact'],
+    ])
+      await t.agent.call('pages.update', { url, slug, stage });
+    const { reason } = await t.agent.call('stage.release', { stage });
+    expect(reason).toContain('moves to /contact, and its old URL, /about, shows another page.');
+    expect(reason).not.toMatch(/moving|stops working/);
   });
 });
 

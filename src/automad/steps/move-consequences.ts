@@ -24,39 +24,53 @@ export function lostFolderName(backend: Backend, path: string): Consequence {
   };
 }
 
-/** What is said instead when the same change puts a redirect at the old URL. */
+/** What a new URL means is put into words once the whole change is known. */
 export interface MoveConsequence extends Consequence {
-  ifRedirected?: { url: PageUrl; asks: string };
+  urls?: { from: PageUrl; to: PageUrl };
 }
 
 export function moveConsequences({ backend }: AutomadSite, { from, to }: PageMove): MoveConsequence[] {
   const address: MoveConsequence =
     from.url === to.url
       ? { asks: `The files of ${from.url} move to ${filesFolder(to)}, and their old addresses stop working.` }
-      : {
-          asks: `The page moves to ${to.url}, and its old URL, ${from.url}, stops working.`,
-          ifRedirected: {
-            url: from.url,
-            asks: `The page moves to ${to.url}, and ${from.url} redirects there.`,
-          },
-        };
+      : { urls: { from: from.url, to: to.url } };
   return [address, lostFolderName(backend, from.path)];
 }
 
-/** The consequences of a change, in view of the redirects that its steps create. */
-export function inViewOfRedirects(consequences: MoveConsequence[], steps: Step[]): Consequence[] {
+/** A page that moves several times, as in a swap, is told of once. */
+function withoutStopovers(consequences: MoveConsequence[]): MoveConsequence[] {
+  const arrivals = new Map<PageUrl, { to: PageUrl }>();
+  return consequences.flatMap((consequence) => {
+    if (!consequence.urls) return consequence;
+    const urls = { ...consequence.urls };
+    const earlier = arrivals.get(urls.from);
+    arrivals.delete(urls.from);
+    arrivals.set(urls.to, earlier ?? urls);
+    if (!earlier) return { urls };
+    earlier.to = urls.to;
+    return [];
+  });
+}
+
+/** The consequences of a change, in view of the redirects and pages that its steps put at the old URLs. */
+export function inViewOfRedirects(all: MoveConsequence[], steps: Step[]): Consequence[] {
   const redirects = new Set(
     (steps as CreateStep[]).flatMap(({ kind, place, versions }) =>
       kind === 'page-create' && currentFields(versions)['url'] ? childUrl(place.parent, place.name) : [],
     ),
   );
-  const kept = consequences.flatMap(({ ifRedirected: move }) =>
-    move && redirects.has(move.url) ? move : [],
-  );
-  const several = `These move, and their old URLs redirect: ${namedPages(kept.map(({ url }) => url))}.`;
-  return consequences.flatMap(({ ifRedirected: move, ...plain }) => {
-    if (!move || !redirects.has(move.url)) return plain;
-    return move === kept[0] ? { asks: kept.length > 1 ? several : move.asks } : [];
+  const consequences = withoutStopovers(all).filter(({ urls }) => !urls || urls.from !== urls.to);
+  const moves = consequences.flatMap(({ urls }) => urls ?? []);
+  const taken = new Set(moves.map(({ to }) => to));
+  const kept = moves.filter(({ from }) => redirects.has(from));
+  const several = `These move, and their old URLs redirect: ${namedPages(kept.map(({ from }) => from))}.`;
+  return consequences.flatMap(({ urls, ...plain }) => {
+    if (!urls) return plain;
+    const { from, to } = urls;
+    const fate = taken.has(from) ? 'shows another page' : 'stops working';
+    if (!redirects.has(from)) return { asks: `The page moves to ${to}, and its old URL, ${from}, ${fate}.` };
+    if (urls !== kept[0]) return [];
+    return { asks: kept.length > 1 ? several : `The page moves to ${to}, and ${from} redirects there.` };
   });
 }
 

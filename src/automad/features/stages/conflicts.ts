@@ -6,10 +6,27 @@ import { isRecord } from '../../../common/records.js';
 import { DRAFT_PLACE } from './merge-versions.js';
 import type { Decide, Overlap } from './three-way.js';
 
+const REPAIR =
+  'Settle each overlap: edit that place in the stage, undo the staged change, or release with prefer "stage" or "site".';
 const LONGEST_VALUE = 160;
 const MOST_DETAILED = 20;
 /** These keys only lead to a block's content. */
 const WAYS_IN = ['blocks', 'data', 'content', 'components'];
+
+/** The place of an overlap in which the two sides are not the same page. */
+export const REPLACED_PLACE = ':replaced';
+
+/** The overlaps in which the stage's side cannot win. */
+const PROBLEMS = new Map([
+  [
+    DRAFT_PLACE,
+    'A draft has been saved since it was staged, and a release would publish or drop that. Publish or discard the draft first.',
+  ],
+  [
+    REPLACED_PLACE,
+    'The site has another page at this URL now. Bring the former one back there, or release with prefer "site" to leave its edits out.',
+  ],
+]);
 
 export type Preference = 'stage' | 'site';
 
@@ -59,10 +76,9 @@ export class Judge {
   deciding(subject: string, findings: Finding[]): Decide {
     return (overlap) => {
       const { path } = overlap;
-      if (path[0] === DRAFT_PLACE) {
+      const problem = PROBLEMS.get(path[0] ?? '');
+      if (problem) {
         if (this.prefer === 'site') return 'theirs';
-        const problem =
-          'A draft has been saved since it was staged, and a release would publish or drop that. Publish or discard the draft first.';
         findings.push({ path: [], problem });
         return 'mine';
       }
@@ -85,7 +101,8 @@ export function conflictAt(subject: string, { path, stage, site, problem }: Find
   return { place: [subject, ...keys].join(', '), stage, site, problem };
 }
 
-export function conflictError(conflicts: Conflict[], repair: string): ToolError {
+export function conflictError(conflicts: Conflict[]): ToolError {
+  const repair = firstFew([...new Set(conflicts.map(({ problem }) => problem ?? REPAIR))])!.join(' ');
   const places = firstFew([...new Set(conflicts.map(({ place }) => place))])!.join('; ');
   return new ToolError(
     'CONFLICT',

@@ -11,6 +11,21 @@ import type { StagedSite } from './staged-site.js';
 const GONE =
   'It has been deleted, moved or renamed on the site. Bring it back there, undo its changes in the stage, or release with prefer "site" to leave them out.';
 
+const REPLACED =
+  'The site has another page at this URL now, which the stage would move. Bring the former one back there, or move this one back in the stage.';
+
+function isMoved(page: OverlayPage): boolean {
+  return page.name !== undefined && (page.parent !== page.formerParent || page.url !== page.origin);
+}
+
+async function replacedPages({ overlay, pages }: StagedSite): Promise<Conflict[]> {
+  const conflicts: Conflict[] = [];
+  for (const page of overlay.tree.touched)
+    if (page.isInTree && isMoved(page) && (await pages.movesAnother(page)))
+      conflicts.push({ place: page.siteUrl!, problem: REPLACED });
+  return conflicts;
+}
+
 /** The site's pages that the stage builds on, and that are no longer there. One that nothing needs is dropped. */
 async function lostPages({ overlay, pages, judge }: StagedSite): Promise<Conflict[]> {
   const { tree, media } = overlay;
@@ -21,8 +36,6 @@ async function lostPages({ overlay, pages, judge }: StagedSite): Promise<Conflic
   for (const page of needed) {
     if (!page.siteUrl || !page.isInTree || (await tree.rowOf(page))) continue;
     const below = [...needed].filter((other) => other.isWithin(page));
-    const isMoved = (other: OverlayPage): boolean =>
-      other.name !== undefined && (other.parent !== other.formerParent || other.url !== other.origin);
     const hasFiles = async (other: OverlayPage): Promise<boolean> =>
       [...(media.changes.get(other)?.values() ?? [])].some(({ bytes }) => bytes);
     const flags = await Promise.all(
@@ -115,6 +128,7 @@ export async function obstaclesTo(
 ): Promise<{ conflicts: Conflict[]; marks: ReportedOverlap[] }> {
   const structural = [
     ...(await lostPages(staged)),
+    ...(await replacedPages(staged)),
     ...(await takenPlaces(staged)),
     ...(await themeTrouble(staged)),
   ];

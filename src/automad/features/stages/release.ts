@@ -10,9 +10,6 @@ import { type Effects, effectsOf, outcomeOf } from './outcome.js';
 import { releaseSteps } from './release-steps.js';
 import { StagedSite } from './staged-site.js';
 
-const REPAIR =
-  'Settle each: edit that place in the stage, undo the staged change, or release with prefer "stage" or "site".';
-
 /** The stage that a call means: the one that it names, or else the only one. */
 export function stageNamed({ writes: { journal } }: AutomadSite, name: string | undefined): Stage {
   const names = name === undefined ? Stage.names(journal) : [];
@@ -52,7 +49,7 @@ export function planRelease(
     staged: StagedSite,
     conflicts: Conflict[],
   ): Promise<AtomicPlan<Step, ReleaseReply, Effects>> => {
-    if (conflicts.length > 0) throw conflictError(conflicts, REPAIR);
+    if (conflicts.length > 0) throw conflictError(conflicts);
     const foresight = await releaseSteps(staged, planning);
     const effects = effectsOf(await outcomeOf(staged));
     const end: StageEndStep = { kind: 'stage-end', stage: stage.name, follows: true };

@@ -2,6 +2,7 @@ import { planReply } from '../../../changes/change-reply.js';
 import { kindOf } from '../../../changes/executor.js';
 import type { AtomicPlan, BatchPlan, Plan, Planning, Step } from '../../../changes/plan.js';
 import { foresightOf, type Foresight } from '../../../changes/rehearsal.js';
+import { Stage } from '../../../changes/stage.js';
 import type { Undoing } from '../../../changes/write-path.js';
 import { ToolError } from '../../../common/errors.js';
 import { trashPathFor } from '../../backend/trash.js';
@@ -69,12 +70,14 @@ export async function rehearseOn(
 }
 
 /** A step with what it would find out when it ran. */
-async function completed({ overlay, pages }: StagedSite, step: Step): Promise<Step> {
+async function completed({ overlay, pages, log }: StagedSite, step: Step): Promise<Step> {
   if (step.kind !== 'page-trash') return step;
   const { url } = step as StagedTrashStep;
   const position = await positionOf(overlay, url);
   const trashPath = await trashPathFor(overlay, position.name);
-  return { ...step, position, trashPath, seen: await pages.revisionsAt(url) } as StagedTrashStep;
+  // Nobody can add a file between the calls of a batch and its release.
+  const seenFiles = log instanceof Stage ? await pages.fileListsAt(url) : undefined;
+  return { ...step, position, trashPath, seen: await pages.revisionsAt(url), seenFiles } as StagedTrashStep;
 }
 
 /** Puts a change on top of a stage, in memory, and returns the action's reply as it would be after the release. */

@@ -1,11 +1,14 @@
+import { hashOf } from '../../../common/hash.js';
 import type { Overlay, SiteWideRef } from '../../backend/overlay/overlay.js';
 import type { OverlayPage } from '../../backend/overlay/tree.js';
 import { relinked } from '../../content/references/addresses.js';
 import {
+  currentFields,
   isPage,
   mapVersions,
   type PageUrl,
   revisionOf,
+  textOf,
   type Versions,
   versionsOf,
 } from '../../model/document.js';
@@ -17,14 +20,16 @@ import {
   versionsAfter,
 } from '../../model/moves.js';
 import { lastSegment } from '../../model/page-urls.js';
+import { changesPublished } from '../../steps/document-change.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { opened } from '../../steps/open-document.js';
 import { childNames } from '../../steps/sibling-order.js';
 import type { AutomadSite } from '../../steps/site.js';
 import type { TrashStep } from '../../steps/trash-change.js';
 import type { OrderStep } from '../../steps/tree-steps.js';
-import type { Finding, Judge } from './conflicts.js';
+import { type Finding, type Judge, REPLACED_PLACE } from './conflicts.js';
 import { mergeEachVersion, mergeVersions, sameVersions } from './merge-versions.js';
+import type { Decide, Sides } from './three-way.js';
 import { mergeWhole, Tracked } from './tracked.js';
 
 export type DocumentOwner = OverlayPage | SiteWideRef;
@@ -32,6 +37,8 @@ export type DocumentOwner = OverlayPage | SiteWideRef;
 /** A staged deletion notes the revision of each of the site's pages that it takes, by its URL on the site. */
 export interface StagedTrashStep extends TrashStep {
   seen?: Record<string, string>;
+  /** The same for their lists of files. */
+  seenFiles?: Record<string, string>;
 }
 
 interface TrackedDocument {
@@ -39,6 +46,31 @@ interface TrackedDocument {
   /** Where the links in `base` and `theirs` take the page to be. */
   at?: PageLocation;
   renames: boolean;
+  /** Whether the first step that ended a draft published it, and did not discard it. */
+  publishesDraft?: boolean;
+}
+
+function createdOf(versions: Versions): string {
+  return textOf(currentFields(versions)[':created']);
+}
+
+/** A stage knows pages by their URLs. Only the time of creation tells that another page has taken one. */
+function areOtherPages(created: string | undefined, now: Versions): boolean {
+  return Boolean(created && createdOf(now)) && created !== createdOf(now);
+}
+
+function mergeDocument(
+  sides: Sides<Versions>,
+  decide: Decide,
+  renames: boolean,
+  publishesDraft?: boolean,
+): Versions {
+  const { base, mine, theirs } = sides;
+  if (areOtherPages(createdOf(base), theirs) && !sameVersions(base, mine))
+    return sides[decide({ path: [REPLACED_PLACE], mine: undefined, theirs: undefined })];
+  // Both sides have gone on from that draft, so what the site has dropped of it must not come back.
+  const isPastDraft = publishesDraft && base.draft && !theirs.draft;
+  return mergeVersions(isPastDraft ? { ...sides, base: { published: base.draft } } : sides, decide, renames);
 }
 
 /** Merges a stage's documents, orders and deletions with what has happened on the site since. */
@@ -49,6 +81,8 @@ export class StagedPages {
   private readonly orders = new Map<OverlayPage, Tracked<string[]>>();
   private readonly deletions = new Map<OverlayPage, Finding[]>();
   private readonly moves: PageMove[] = [];
+  /** When each page that the stage moves or renames was created. */
+  private readonly movers = new Map<OverlayPage, string | undefined>();
 
   constructor(
     private readonly site: AutomadSite,
@@ -67,7 +101,9 @@ export class StagedPages {
       if (!isFirst) tracked.versions.take(before, after);
       tracked.versions.sides.mine = after;
       tracked.renames ||= moved !== undefined;
+      if (before.draft && !after.draft) tracked.publishesDraft ??= changesPublished(step);
     }
+    if (moved && isPage(ref)) this.noteMover(ref, createdOf(before));
     if (moved) await this.takeMove(moved);
     return () => owner && this.show(owner);
   }
@@ -76,6 +112,18 @@ export class StagedPages {
   async takeMove(move: PageMove): Promise<void> {
     this.moves.push(move);
     for (const tracked of this.documents.values()) await this.follow(tracked, move);
+  }
+
+  noteMover(url: PageUrl, created: string | undefined): void {
+    const page = this.overlay.tree.at(url);
+    if (page) this.movers.set(page, created);
+  }
+
+  /** Whether the site has another page where the stage found one that it moves. */
+  async movesAnother(page: OverlayPage): Promise<boolean> {
+    const created = this.movers.get(page);
+    const now = created && page.siteUrl && (await this.overlay.onSite(page.siteUrl));
+    return now ? areOtherPages(created, now) : false;
   }
 
   showAll(): void {
@@ -100,8 +148,7 @@ export class StagedPages {
 
   /** The revisions of the site's pages at and below a URL. */
   async revisionsAt(url: PageUrl): Promise<Record<string, string>> {
-    const top = this.overlay.tree.at(url);
-    const origins = (top ? await this.overlay.tree.subtree(top) : []).flatMap(({ siteUrl }) => siteUrl ?? []);
+    const origins = (await this.sitePagesAt(url)).map(({ siteUrl }) => siteUrl!);
     await this.overlay.load(origins);
     const revisions: Record<string, string> = {};
     for (const origin of origins) {
@@ -111,12 +158,23 @@ export class StagedPages {
     return revisions;
   }
 
+  /** The same for their lists of files. */
+  async fileListsAt(url: PageUrl): Promise<Record<string, string>> {
+    const lists: Record<string, string> = {};
+    for (const page of await this.sitePagesAt(url)) {
+      const files = await this.overlay.media.onSite(page);
+      lists[page.siteUrl!] = hashOf(files.map(({ name, size, caption }) => [name, size, caption]));
+    }
+    return lists;
+  }
+
   /** False when the deletion gives way to what the site has gained since. */
-  async takeDeletion({ url, seen }: StagedTrashStep): Promise<boolean> {
+  async takeDeletion({ url, seen, seenFiles }: StagedTrashStep): Promise<boolean> {
     const page = this.overlay.tree.at(url);
     if (!page || !seen) return true;
+    const files = seenFiles && (await this.fileListsAt(url));
     const changed = Object.entries(await this.revisionsAt(url)).filter(
-      ([origin, revision]) => seen[origin] !== revision,
+      ([origin, revision]) => seen[origin] !== revision || seenFiles?.[origin] !== files?.[origin],
     );
     const findings: Finding[] = [];
     this.deletions.set(page, findings);
@@ -144,6 +202,11 @@ export class StagedPages {
       if (!page.isInTree) yield [page.origin ?? page.url, findings];
   }
 
+  private async sitePagesAt(url: PageUrl): Promise<OverlayPage[]> {
+    const top = this.overlay.tree.at(url);
+    return (top ? await this.overlay.tree.subtree(top) : []).filter(({ siteUrl }) => siteUrl);
+  }
+
   private show(owner: DocumentOwner): void {
     const tracked = this.documents.get(owner);
     if (tracked) this.overlay.put(owner, tracked.versions.result(this.judge));
@@ -165,7 +228,12 @@ export class StagedPages {
         found,
         theirs,
         (sides, decide) =>
-          mergeVersions(sides, decide, tracked.renames && (owner as OverlayPage).name !== name),
+          mergeDocument(
+            sides,
+            decide,
+            tracked.renames && (owner as OverlayPage).name !== name,
+            tracked.publishesDraft,
+          ),
         mergeEachVersion,
       ),
       at: row,

@@ -125,6 +125,7 @@ export class StagedSite {
     const step = any as ShowableStep;
     const show = (merged: Step): Promise<void> => showStep(this.site, merged, this.blobs);
     this.steps.push(step);
+    if (step.kind === 'page-move') this.pages.noteMover(step.url, step.created);
     if (step.kind === 'document') {
       const showMerged = await this.pages.takeDocument(step);
       await show(step);

@@ -32,10 +32,15 @@ function latestUndoable(journal: ChangeLog, caller: string): Change {
   );
 }
 
+/** Staged changes are s1, s2 and so on. */
+export function isStagedId(id: string | undefined): boolean {
+  return id?.startsWith('s') ?? false;
+}
+
 function changeToUndo(journal: ChangeLog, id: string | undefined, caller: string): Change {
   const change = id === undefined ? latestUndoable(journal, caller) : journal.find(id);
   if (!change) {
-    const repair = id?.startsWith('s')
+    const repair = isStagedId(id)
       ? 'For a staged change, pass its stage too.'
       : 'List the history for valid ids.';
     throw new ToolError('NOT_FOUND', `The journal holds no change ${id}. ${repair}`);
@@ -45,7 +50,9 @@ function changeToUndo(journal: ChangeLog, id: string | undefined, caller: string
   if (statusOf(journal, change) === 'undone') {
     throw new ToolError(
       'CONFLICT',
-      `${change.undoneBy} already undid ${change.id}. Undo ${change.undoneBy} to redo it.`,
+      isStagedId(change.undoneBy) && !isStagedId(change.id)
+        ? `The undo of ${change.id} is already in this stage, as ${change.undoneBy}. Release the stage to undo it on the site.`
+        : `${change.undoneBy} already undid ${change.id}. Undo ${change.undoneBy} to redo it.`,
     );
   }
   return change;

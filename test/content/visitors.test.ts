@@ -131,6 +131,9 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
     );
     const { notes } = await t.agent.call('pages.edit', { url, append: '[Ask](#q--a) [Lost](#nowhere)' });
     expect(notes).toEqual(['No heading or id in this content answers to #nowhere.']);
+    expect(await t.agent.call('shared.set', { fields: { colorAccent: '#aa3366' } })).not.toHaveProperty(
+      'notes',
+    );
     const markdown = await shown();
     expect(markdown).toMatch(/¹[^]*2\. Two\n\n {3}More[^]*1\.<\/a> Because of this\./);
     expect(await write(markdown)).toMatchObject({ changed: false });

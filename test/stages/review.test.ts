@@ -62,6 +62,72 @@ describe.each(withoutAutomad)('a review without pictures, on $name', (target) =>
     expect((await t.site.visit('/blog/sowing')).status).toBe(404);
   });
 
+  it('tells what becomes of old addresses, and counts no redirect as a page', async () => {
+    await stageAll(t.agent, [
+      ['pages.move', { url: '/blog/first', target_url: '/', redirect: true }],
+      ['pages.move', { url: '/blog/second', target_url: '/' }],
+      ['pages.create', { target_url: '/blog', title: 'Second', template: 'page' }],
+      ['pages.delete', { url: '/contact' }],
+      ['pages.create', { target_url: '/', title: 'Contact', hidden: true, fields: { url: '/about' } }],
+      [
+        'pages.create',
+        { target_url: '/', title: 'Shop', hidden: true, fields: { url: 'https://example.com/' } },
+      ],
+    ]);
+    const { reply, texts } = await review(t.agent);
+    expect(reply.summary).toBe(
+      '1 page becomes public, 1 page disappears, 2 pages get new addresses, 1 redirect changes',
+    );
+    expect(texts('.group.moved li p')).toEqual([
+      'Was /blog/first, which keeps leading here',
+      'Was /blog/second, which will show another page',
+    ]);
+    expect(texts('.group.gone li p')).toEqual(['Deleted; its address will lead to /about']);
+    expect(texts('.group.redirect li')).toEqual(['/shopThis address will lead to https://example.com/']);
+    expect(texts('article h3')).toEqual(['Second']);
+    expect(await t.agent.confirm('stage.release', { stage })).toMatchObject({
+      becomes_public: ['/blog/second'],
+      redirected: ['/blog/first to /first', '/contact to /about', '/shop to https://example.com/'],
+    });
+
+    await stageAll(t.agent, [['site.undo', { change_id: 'c1' }]]);
+    const back = await review(t.agent);
+    expect(back.texts('.group.gone .where')).toEqual(['/blog/second']);
+    expect(back.texts('.group.redirect li')).toContain(
+      '/shopThis address stops working. So far it leads to https://example.com/',
+    );
+  });
+
+  it('lists a renamed or moved file once, and names a new order', async () => {
+    serveFiles(t.site);
+    for (const [name, width] of [
+      ['a.png', 40],
+      ['b.png', 50],
+      ['c.png', 60],
+    ] as const)
+      await t.agent.call('media.upload', { url: '/about', source: source(name, png(width)) });
+    await stageAll(t.agent, [
+      ['media.rename', { url: '/about', filename: 'a.png', new_name: 'door.png' }],
+      ['media.move', { url: '/about', filename: 'b.png', target_url: '/contact' }],
+      ['media.delete', { url: '/about', filename: 'c.png' }],
+      ['media.upload', { url: '/about', source: source('d.png', png(61)) }],
+      ['pages.move', { url: '/blog', position: 1 }],
+    ]);
+    const { reply, texts } = await review(t.agent);
+    expect(reply.summary).toMatch(/4 files change$/);
+    expect(
+      texts('.files li p')
+        .map((text) => text.replace(/ · .* · /, ' in '))
+        .sort(),
+    ).toEqual([
+      'Deleted in /about',
+      'Moved from /about in /contact',
+      'New in /about',
+      'Renamed, was a.png in /about',
+    ]);
+    expect(texts('.group.site li p')).toEqual(['Blog, About']);
+  });
+
   it("shows nothing of a colleague's draft", async () => {
     const secret = {
       title: 'Merger',

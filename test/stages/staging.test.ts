@@ -99,7 +99,11 @@ describe.each(allTargets)('a stage on $name', (target) => {
     await t.agent.call('pages.update', { url: '/about', fields: { intro: 'Live' } });
     await staged('pages.delete', { url: '/blog' });
     expect(await staged('site.undo')).toMatchObject({ undone: 's1' });
-    expect(await staged('site.undo', { change_id: 'c1' })).toMatchObject({ undone: 'c1' });
+    expect(await staged('site.undo', { change_id: 'c1' })).toMatchObject({
+      undone: 'c1',
+      why: 'The site keeps c1 until this stage is released.',
+    });
+    await expect(staged('site.undo', { change_id: 'c1' })).rejects.toThrow(/Release the stage to undo it/);
     expect(await text('/about')).toContain('Live');
     const released = await t.agent.confirm('stage.release', { stage });
     expect([released.deleted, released.changed_for_visitors]).toEqual([undefined, ['/about']]);

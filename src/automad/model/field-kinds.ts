@@ -80,6 +80,7 @@ export function holdsBlocks(name: string): boolean {
 export function holdsAddresses(name: string, value: string): boolean {
   const kind = kindOfField(name);
   if (kind === 'link' || kind === 'image') return true;
+  if (prefixOf(name)?.control === 'color' && value.startsWith('#')) return false;
   const isFree = kind === 'text' || kind === 'markdown' || prefixOf(name)?.kind === 'setting';
   return isFree && value.split(/,\s+/).every((part) => ADDRESS.test(part));
 }

@@ -68,7 +68,7 @@ function valueConsequences({ ref, before, after }: DocumentChange): Consequence[
   const changes = (name: string): boolean => differs(name, currentFields(before), currentFields(after));
   // The first title of a translation replaces one that nobody has seen, and its URL stays.
   const isCopy = [before, after].some(({ published }) => !published) && SOURCE_FIELD in currentFields(before);
-  if (isPage(ref)) return changes('title') && !isCopy ? [{ asks: 'The title changes.' }] : [];
+  if (isPage(ref)) return changes('title') && !isCopy ? [{ asks: `The title of ${ref} changes.` }] : [];
   const switches =
     changes('theme') || differs('theme', readable(before.published), readable(after.published));
   return switches ? [{ asks: `The site's theme becomes ${textOf(currentFields(after)['theme'])}.` }] : [];

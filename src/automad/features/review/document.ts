@@ -1,5 +1,5 @@
 import { SIDES } from './camera.js';
-import type { ShownFile } from './files.js';
+import type { ShownFile, ShownFiles } from './files.js';
 import { type Content, counted, Markup, markup } from './markup.js';
 import { type Group, type Item } from './overview.js';
 import { type Section, sectionMarkup } from './sections.js';
@@ -18,6 +18,7 @@ const HEADINGS: Record<Group['kind'], string> = {
   public: 'Becomes public',
   gone: 'Disappears',
   moved: 'Gets a new address',
+  redirect: 'Redirects',
   changed: 'Changes',
   site: 'Across the site',
   unseen: 'Stays out of sight',
@@ -31,7 +32,7 @@ export interface Review {
   /** A phrase for each kind of change. */
   effects: string[];
   groups: Group[];
-  files: { total: number; shown: ShownFile[] };
+  files: ShownFiles;
   sections: Section[];
   /** What the review leaves out, and why. */
   limits: string[];
@@ -64,6 +65,12 @@ function groupMarkup({ kind, total, items, note }: Group, anchors: Anchors): Mar
   </section>`;
 }
 
+function fileNote({ does, from, name, url }: ShownFile): string {
+  if (does !== 'move') return FILE_NOTES[does];
+  if (from!.url === url) return `Renamed, was ${from!.name}`;
+  return `Moved from ${from!.url ?? 'the shared files'}${from!.name === name ? '' : `, was ${from!.name}`}`;
+}
+
 function fileMarkup(file: ShownFile): Markup {
   const { name, url, does, before, after } = file;
   const images = (does === 'caption' ? (['after'] as const) : SIDES).map((side) => {
@@ -74,12 +81,12 @@ function fileMarkup(file: ShownFile): Markup {
   return markup`<li class="${does}">
     <div class="thumbs">${images.some(Boolean) ? images : markup`<span>${name.split('.').at(-1)}</span>`}</div>
     <b>${name}</b>
-    <p>${FILE_NOTES[does]} · ${(after ?? before)?.size} · ${url ?? 'shared by all pages'}</p>
+    <p>${fileNote(file)} · ${(after ?? before)?.size} · ${url ?? 'shared by all pages'}</p>
     ${isCaptioned && markup`<p>${before?.caption && markup`<del>${clipped(before.caption)}</del>`}${after.caption && markup`<ins>${clipped(after.caption)}</ins>`}</p>`}
   </li>`;
 }
 
-function filesMarkup({ total, shown }: Review['files']): Content {
+function filesMarkup({ total, shown }: ShownFiles): Content {
   return (
     total > 0 &&
     markup`<section class="files">

@@ -1,14 +1,18 @@
 import type { Finding } from '../../../audit/findings.js';
 import { type PageUrl, samePublished, textOf } from '../../model/document.js';
+import type { PageSummary } from '../../model/page-summary.js';
+import { parentUrl } from '../../model/page-urls.js';
 import type { Conflict } from '../stages/conflicts.js';
 import type { Outcome, PageOutcome } from '../stages/outcome.js';
 import type { StagedSite } from '../stages/staged-site.js';
+import { Addresses } from './addresses.js';
 import type { FindingChanges } from './findings.js';
 import { counted } from './markup.js';
 import { inWords } from './passages.js';
 import { isOthersDraft, type Subject, titleOf } from './subjects.js';
 
 const MOST_ITEMS = 150;
+const MOST_IN_ORDER = 12;
 /** By rule, or by the first part of its name. */
 const PROBLEMS: Record<string, string> = {
   'site/server-error': 'A page shows an error',
@@ -38,7 +42,17 @@ export interface Item {
 }
 
 export interface Group {
-  kind: 'conflict' | 'problem' | 'public' | 'gone' | 'moved' | 'changed' | 'site' | 'unseen' | 'solved';
+  kind:
+    | 'conflict'
+    | 'problem'
+    | 'public'
+    | 'gone'
+    | 'moved'
+    | 'redirect'
+    | 'changed'
+    | 'site'
+    | 'unseen'
+    | 'solved';
   total: number;
   /** At most the first `MOST_ITEMS`. */
   items: Item[];
@@ -77,6 +91,11 @@ async function conflictItem({ staged }: Facts, { place, stage, site, problem }: 
     where: (after ?? before)?.url ?? keys.join(', '),
     notes: problem ? [problem] : ['Someone has changed the same place in the meantime.', ...sides],
   };
+}
+
+async function rowOnSite({ base, overlay }: StagedSite, url: PageUrl): Promise<PageSummary | undefined> {
+  const origin = overlay.tree.at(url)?.siteUrl;
+  return origin && base.backend.summary(origin);
 }
 
 function settingText(value: unknown): string {
@@ -143,6 +162,8 @@ export async function overviewOf(facts: Facts): Promise<Group[]> {
     !conflicts.some(({ place }) => place === ref) &&
     'Includes a draft that was saved earlier, outside these changes';
   const { pages } = outcome;
+  const rows = await staged.overlay.listPages();
+  const addresses = new Addresses(rows);
 
   await add('conflict', conflicts, (conflict) => conflictItem(facts, conflict));
   if (groups[0])
@@ -152,38 +173,43 @@ export async function overviewOf(facts: Facts): Promise<Group[]> {
   await add(
     'gone',
     pages.filter(({ before, after }) => before && (!after || (before.live && !after.live))),
-    (page) =>
-      pageItem(
-        page,
-        page.after
-          ? 'Kept, but no longer public'
-          : page.before!.live
-            ? 'Deleted'
-            : 'Deleted; it was not public',
-      ),
+    (page) => pageItem(page, addresses.goneNote(page)),
   );
   const dropped = pages.filter(
     ({ versions: v }) => v?.before?.draft && !v.after.draft && samePublished(v.before, v.after),
   );
   const moved = pages.filter(({ before, after }) => before && after && before.url !== after.url);
-  await add('moved', moved, async (page) => {
-    const isInUse = await staged.overlay.summary(page.before!.url);
-    return pageItem(page, `Was ${page.before!.url}${isInUse ? '' : ', which stops working'}`);
-  });
+  await add('moved', moved, (page) => pageItem(page, addresses.movedNote(page)));
+  // What becomes of a page's old address is told with that page.
+  const told = new Set(
+    pages.flatMap(({ before, after }) => (before?.live && before.url !== after?.url ? before.url : [])),
+  );
+  await add(
+    'redirect',
+    outcome.redirects.filter(({ url }) => !told.has(url)),
+    (redirect) => ({ title: redirect.url, notes: [addresses.redirectNote(redirect)] }),
+  );
   const edited = withReason('changed').filter(({ ref }) => ref.startsWith('/'));
   await add('changed', edited, (subject) => subjectItem(subject, draftNote(subject)));
   await add('site', siteItems(facts), (item) => item);
   await add('site', outcome.reordered, async (url) => {
-    const rows = {
-      before: await staged.base.backend.summary(staged.overlay.tree.at(url)?.siteUrl ?? '/.'),
+    const parent = {
+      before: await rowOnSite(staged, url),
       after: await staged.overlay.summary(url),
     };
+    const inMenu = rows.filter(
+      (row) => row.url !== '/' && parentUrl(row.url) === url && row.live && !row.hidden,
+    );
+    const titles = inMenu
+      .slice(0, MOST_IN_ORDER)
+      .map(async (after) => titleOf(staged, { before: await rowOnSite(staged, after.url), after }));
+    const order = [...(await Promise.all(titles)), ...(inMenu.length > MOST_IN_ORDER ? ['…'] : [])];
     return {
-      ...(await pageItem(rows)),
+      ...(await pageItem(parent, order.join(', '))),
       title:
         url === '/'
           ? 'The main pages get a new order'
-          : `The pages under ${await titleOf(staged, rows)} get a new order`,
+          : `The pages under ${await titleOf(staged, parent)} get a new order`,
     };
   });
   const relinked = pages.filter(({ isEdited, versions }) => versions && !isEdited).length;
@@ -207,7 +233,7 @@ export function unseenNote({ after, inOthersDraft }: Subject): string {
 }
 
 /** What a release would do, in a phrase for each kind of change. */
-export function effectsInWords(groups: Group[], { files }: Outcome): string[] {
+export function effectsInWords(groups: Group[], files: number): string[] {
   const total = (kind: Group['kind']): number => groups.find((group) => group.kind === kind)?.total ?? 0;
   const phrase = (count: number, one: string, many: string): string[] =>
     count > 0 ? [counted(count, one, many)] : [];
@@ -216,8 +242,9 @@ export function effectsInWords(groups: Group[], { files }: Outcome): string[] {
     ...phrase(total('gone'), 'page disappears', 'pages disappear'),
     ...phrase(total('changed'), 'page changes', 'pages change'),
     ...phrase(total('moved'), 'page gets a new address', 'pages get new addresses'),
+    ...phrase(total('redirect'), 'redirect changes', 'redirects change'),
     ...phrase(total('site'), 'change is made across the site', 'changes are made across the site'),
-    ...phrase(files.length, 'file changes', 'files change'),
+    ...phrase(files, 'file changes', 'files change'),
     ...phrase(total('unseen'), 'change stays out of sight', 'changes stay out of sight'),
   ];
 }

@@ -111,7 +111,7 @@ async function reviewOf(
     return {
       findings,
       groups,
-      shown: await thumbnailer.files(outcome.files),
+      files: await thumbnailer.files(outcome.files),
       sitename: await sitenameOf(staged),
     };
   })();
@@ -122,7 +122,7 @@ async function reviewOf(
   // Neither may outlive the views, even if the other fails.
   await Promise.allSettled([reading, drawing]);
   for (const view of Object.values(views ?? {})) view.close();
-  const [{ findings, groups, shown, sitename }, noPictures] = await Promise.all([reading, drawing]);
+  const [{ findings, groups, files, sitename }, noPictures] = await Promise.all([reading, drawing]);
 
   const context = { version: await staged.overlay.version() };
   const worthShowing = subjects.filter((subject) => isShown(subject, taken.get(subject)));
@@ -137,9 +137,9 @@ async function reviewOf(
   return {
     sitename,
     time: new Date(),
-    effects: effectsInWords(groups, outcome),
+    effects: effectsInWords(groups, files.total),
     groups,
-    files: { total: outcome.files.length, shown },
+    files,
     sections,
     limits: limitsOf({
       subjects,

@@ -16,7 +16,7 @@ b { font-weight: 600 }
 summary, label { cursor: pointer }
 summary { color: var(--soft); font-size: 14px; padding-top: 8px }
 .public, .solved, .add { --tone: var(--green) } .gone, .conflict, .delete { --tone: var(--red) }
-.changed, .problem, .side-effect, .replace, .caption { --tone: var(--amber) } .moved, .site, .sample { --tone: var(--blue) } .unseen { --tone: var(--soft) }
+.changed, .problem, .side-effect, .replace, .caption { --tone: var(--amber) } .moved, .move, .redirect, .site, .sample { --tone: var(--blue) } .unseen { --tone: var(--soft) }
 .aside, .where, footer, .limits { color: var(--soft); font-size: 14px }
 
 .top { margin-bottom: 28px }

@@ -4,6 +4,7 @@ import type { SiteWideRef } from '../../backend/overlay/overlay.js';
 import { type PageUrl, sameContent, samePublished, type Versions, versionsOf } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
 import { parentUrl } from '../../model/page-urls.js';
+import { redirectsAmong } from '../../model/redirects.js';
 import { differing } from '../../steps/config-step.js';
 import { placeText } from '../../steps/media-change.js';
 import { opened } from '../../steps/open-document.js';
@@ -20,6 +21,13 @@ export interface PageOutcome {
   isEdited: boolean;
 }
 
+/** Where an address sends its visitors. One side is absent for a redirect that comes or goes. */
+export interface RedirectOutcome {
+  url: PageUrl;
+  before?: string;
+  after?: string;
+}
+
 export interface FileOutcome {
   /** The page's URL in the stage; absent for a shared file. */
   url?: PageUrl;
@@ -29,8 +37,9 @@ export interface FileOutcome {
 
 /** What a stage makes of the site, whichever steps led there. */
 export interface Outcome {
-  /** Every page that differs in any way, those below a moved or deleted one included. */
+  /** Every page that differs in any way, those below a moved or deleted one included, but no redirect. */
   pages: PageOutcome[];
+  redirects: RedirectOutcome[];
   siteWide: { ref: SiteWideRef; before: Versions; after: Versions }[];
   /** The parents whose remaining children have another order. */
   reordered: PageUrl[];
@@ -40,17 +49,36 @@ export interface Outcome {
   themes: { key: string; does: 'add' | 'delete' }[];
 }
 
+/** Tells redirects by their addresses, apart from pages. A page that turns into one, or back, is in both lists. */
+function withRedirectsApart(
+  pages: PageOutcome[],
+  all: Record<'before' | 'after', PageSummary[]>,
+): Pick<Outcome, 'pages' | 'redirects'> {
+  const [old, next] = [all.before, all.after].map(
+    (rows) => new Map(redirectsAmong(rows).flatMap((row) => (row.live ? [[row.url, row.redirect]] : []))),
+  );
+  return {
+    pages: pages.filter(
+      ({ before, after }) => (before && !old!.has(before.url)) || (after && !next!.has(after.url)),
+    ),
+    redirects: [...new Set([...old!.keys(), ...next!.keys()])]
+      .map((url) => ({ url, before: old!.get(url), after: next!.get(url) }))
+      .filter(({ before, after }) => before !== after),
+  };
+}
+
 async function pageOutcomes({
   overlay,
   base,
   pages,
-}: StagedSite): Promise<Pick<Outcome, 'pages' | 'reordered'>> {
-  if (overlay.tree.touched.size === 0) return { pages: [], reordered: [] };
-  const onSite = new Map((await base.backend.listPages()).map((row, rank) => [row.url, { row, rank }]));
+}: StagedSite): Promise<Pick<Outcome, 'pages' | 'redirects' | 'reordered'>> {
+  if (overlay.tree.touched.size === 0) return { pages: [], redirects: [], reordered: [] };
+  const all = { before: await base.backend.listPages(), after: await overlay.listPages() };
+  const onSite = new Map(all.before.map((row, rank) => [row.url, { row, rank }]));
   const outcomes: PageOutcome[] = [];
   const lastRanks = new Map<PageUrl, number>();
   const reordered = new Set<PageUrl>();
-  for (const after of await overlay.listPages()) {
+  for (const after of all.after) {
     const page = overlay.tree.at(after.url)!;
     const { row: before, rank = 0 } = (page.siteUrl && onSite.get(page.siteUrl)) ?? {};
     if (before) onSite.delete(before.url);
@@ -67,7 +95,7 @@ async function pageOutcomes({
       outcomes.push({ before, after, versions, isEdited: !before || pages.edited.has(page) });
   }
   const gone = [...onSite.values()].map(({ row }) => ({ before: row, isEdited: false }));
-  return { pages: [...outcomes, ...gone], reordered: [...reordered] };
+  return { ...withRedirectsApart([...outcomes, ...gone], all), reordered: [...reordered] };
 }
 
 async function fileOutcomes({ overlay: { media } }: StagedSite): Promise<FileOutcome[]> {
@@ -129,6 +157,9 @@ export interface Effects {
   no_longer_public?: string[];
   moved?: string[];
   deleted?: string[];
+  /** Addresses that get a redirect, or another target. */
+  redirected?: string[];
+  no_longer_redirected?: string[];
   reordered?: string[];
   files?: string[];
   settings?: string[];
@@ -137,6 +168,7 @@ export interface Effects {
 
 export function effectsOf({
   pages,
+  redirects,
   siteWide,
   reordered,
   files,
@@ -178,6 +210,8 @@ export function effectsOf({
     ),
     moved: firstFew([...moves].filter((move) => !isCarried(move)).map(([from, to]) => `${from} to ${to}`)),
     deleted: firstFew(pages.flatMap(({ before, after }) => (after ? [] : before!.url))),
+    redirected: firstFew(redirects.flatMap(({ url, after }) => (after ? `${url} to ${after}` : []))),
+    no_longer_redirected: firstFew(redirects.flatMap(({ url, after }) => (after ? [] : url))),
     reordered: firstFew(reordered),
     files: firstFew(files.map((file) => `${file.does} ${placeText(file)}`)),
     settings: firstFew(settings.map(({ name }) => name)),

@@ -26,7 +26,7 @@ function refusal(use: StageUse, what: string, why: string): ToolError {
   const where = use === 'stage' ? 'staged' : 'part of a batch';
   return new ToolError(
     'UNSUPPORTED',
-    `${what} cannot be ${where}, because ${why}. It has to be done by itself, on the site.`,
+    `${what} cannot be ${where}, because ${why}. It has to be done by itself, on the site${use === 'stage' ? ": without a stage, or in Automad's dashboard if every write is staged" : ''}.`,
   );
 }
 

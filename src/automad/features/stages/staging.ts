@@ -1,4 +1,5 @@
 import type { StagedWrite } from '../../../actions/staging.js';
+import { isStagedId } from '../../../changes/undo.js';
 import type { Purpose } from '../../../changes/plan.js';
 import { diffOfPlan } from '../../../changes/preview.js';
 import { Stage } from '../../../changes/stage.js';
@@ -10,11 +11,14 @@ import { type AutomadSite, siteWith } from '../../steps/site.js';
 import { putOnStage, rehearseOn } from './stage-change.js';
 import { StagedSite } from './staged-site.js';
 
-/** `published` promises that visitors get a change, which in a stage they do not. */
+/** `published` and `undone` promise that visitors get a change, which in a stage they do not. */
 function asStaged(reply: object): object {
   const { published, results, ...rest } = reply as Record<string, unknown>;
+  const { undone } = rest;
+  const staysOnSite = typeof undone === 'string' && !isStagedId(undone);
   return {
     ...rest,
+    ...(staysOnSite && { why: `The site keeps ${undone} until this stage is released.` }),
     ...(typeof published === 'boolean' ? { published: false, would_publish: published } : { published }),
     results: Array.isArray(results)
       ? results.map((result) => (isRecord(result) ? asStaged(result) : result))

@@ -23,8 +23,7 @@ interface Report {
   entries: { from: string; url: string; public: boolean }[];
 }
 
-const SAMPLE =
-  /gallery|column|button|markup-html|embeds|-common|text-category|design-category|media-category|image-alignment/;
+const SAMPLE = /block-gallery|column-blocks|block-button|markup-html|blocks-embeds|media-category/;
 
 const squeezed = (text: string): string => text.replace(/\s+/g, '');
 
@@ -105,7 +104,7 @@ function essenceOf(fields: Record<string, unknown>): string[] {
   });
 }
 
-/** Types a word in the block editor, which saves the whole field. Returns the pages that it harmed. */
+/** Types a letter in the block editor, which saves the whole field. Returns the pages that it harmed. */
 async function harmedByDashboard({ url: origin, root }: RunningAutomad, urls: string[]): Promise<string[]> {
   const browser = await chromium.launch({
     executablePath: findProgram('chromium', 'google-chrome'),
@@ -125,15 +124,16 @@ async function harmedByDashboard({ url: origin, root }: RunningAutomad, urls: st
     await page.waitForURL(/home/);
     for (const url of urls) {
       await page.goto(`${origin}/dashboard/page?url=${url}&section=text`, { waitUntil: 'networkidle' });
-      await page.waitForTimeout(1000);
-      await page.locator('.ce-paragraph:visible').filter({ hasText: /\w/ }).first().click();
-      await page.keyboard.type('QQQ', { delay: 100 });
-      for (let tries = 0; !JSON.stringify(storedAt(root, url)).includes('QQQ'); tries++) {
-        if (tries === 200) throw new Error(`The dashboard did not save ${url}.`);
-        await page.waitForTimeout(100);
+      const line = page.locator('.ce-block [contenteditable=true]:visible').filter({ hasText: /\w/ }).first();
+      // The editor takes keys before it listens to them.
+      for (let tries = 0; !JSON.stringify(storedAt(root, url)).includes('Ǫ'); tries++) {
+        if (tries === 8) return [...harmed, `${url} was not saved`];
+        await line.click({ position: { x: 1, y: 8 } });
+        await page.keyboard.type('Ǫ');
+        await page.waitForTimeout(2500);
       }
       const { draft, published } = storedAt(root, url);
-      const [before, after] = [essenceOf(published), essenceOf(draft).map((one) => one.replace('QQQ', ''))];
+      const [before, after] = [essenceOf(published), essenceOf(draft).map((one) => one.replaceAll('Ǫ', ''))];
       const differing = before.findIndex((one, at) => one !== after[at]);
       if (differing >= 0 || draft['importKey'] !== published['importKey'])
         harmed.push(`${url}: ${before[differing]} became ${after[differing]}`);

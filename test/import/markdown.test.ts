@@ -51,6 +51,7 @@ it('reads a Jekyll site, as Windows saves it', async () => {
     '_posts/2020-02-03-bye.MARKDOWN': '---\nPublished: false\n---\nBye',
     '_posts/2999-01-01-later.md': 'Later',
     '_drafts/idea.md': 'Idea',
+    '_posts/2020-03-04-empty.md': '',
   });
   expect(reply).toMatchObject({ posts: 4, not_public: 3 });
   expect(stored('blog/hello').published).toMatchObject({

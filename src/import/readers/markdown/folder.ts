@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
@@ -148,12 +149,14 @@ export async function readMarkdown(
   const layout = layoutOf(folder, local.workspace);
   const notes = new Notes(layout, local, mediaFolder);
   const read: (Entry & { weight: number })[] = [];
-  for (const [at, { path }] of files.entries()) {
+  for (const [at, { path, real }] of files.entries()) {
     if (at % 100 === 0) await new Promise(setImmediate);
     call.signal.throwIfAborted();
     call.progress(at + 1, files.length, 'Reading');
     if (/(^|\/)\./.test(posix.relative(folder, path))) continue;
-    if (files.length > 1 && !layout.isContent(path)) losses.add('other_item', path, posix.basename(path));
+    if (statSync(real).size === 0) losses.add('other_item', path, 'an empty file');
+    else if (files.length > 1 && !layout.isContent(path))
+      losses.add('other_item', path, posix.basename(path));
     else
       read.push(
         entryOf(path, decodeText(local.workspace.read(path), path), { layout, notes, losses, now: call.now }),

@@ -15,6 +15,7 @@ export const RULES = {
     'Tags run only in templates and snippet blocks. Format an example as code.',
   ],
   'site/template-error': ['error', 'Repair the template.'],
+  'site/missing-component': ['warning', 'Import it under its own name.'],
   'site/missing-file': ['error', 'Correct the path, or upload the file.'],
   'site/photo-location': ['warning', 'Remove the location with media.optimize.'],
   'site/photo-orientation': ['warning', 'Turn it upright with media.optimize.'],

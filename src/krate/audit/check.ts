@@ -6,14 +6,19 @@ import { SiteAudit } from '../../audit/site-audit.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
 import { isRecord } from '../../common/records.js';
+import { positionAt } from '../../workspace/syntax-checks.js';
 import type { KrateProject } from '../project/project.js';
 import type { KrateConfig } from '../config/config.js';
 import type { CompilerRun } from '../project/compiler.js';
+import { Dependencies } from '../project/dependencies.js';
 import { type Diagnostic, isGateVerdict } from '../project/diagnostics.js';
 import type { KrateFinding } from '../project/findings.js';
 import { canonicalRoute } from '../project/manifest.js';
 import { fits, paramsOf } from '../project/places.js';
 import { cleanRoute, noSuchRoute, type Route } from '../project/routes.js';
+import type { Sources } from '../project/sources.js';
+import { Origins } from '../search/origins.js';
+import { type LostTag, lostTags } from '../search/tags.js';
 import { Budgets } from './budgets.js';
 import { Locator } from './locator.js';
 import { Output } from './output.js';
@@ -104,6 +109,22 @@ function openPatterns(routes: Route[], { values }: KrateConfig): string[] {
   ];
 }
 
+/** The built page shows no trace of a component that Krate has left out, so the sources are asked. */
+function addLostTags(findings: Findings, sources: Sources, routes: Route[]): void {
+  const [origins, dependencies] = [new Origins(sources), new Dependencies(sources)];
+  const known = new Map<string, LostTag[]>();
+  for (const { route, source } of routes) {
+    for (const file of source ? [source, ...dependencies.of(source)] : []) {
+      if (!known.has(file)) known.set(file, lostTags(origins, file));
+      for (const { tag, offset, cause, repair } of known.get(file)!) {
+        const { line, column } = positionAt(sources.text(file)!, offset);
+        const fault: Fault = { rule: 'site/missing-component', message: `<${tag}> ${cause}.`, hint: repair };
+        findings.add(fault, { file, line, col: column }, route);
+      }
+    }
+  }
+}
+
 async function auditPages(
   project: KrateProject,
   only: string | undefined,
@@ -116,7 +137,8 @@ async function auditPages(
   const chosen = [...routes.keys()].filter((route) => !only || fits(route, only));
   if (only && chosen.length === 0) throw await noSuchRoute(project, only);
   const output = new Output(project, config);
-  const locator = new Locator(await project.sources());
+  const sources = await project.sources();
+  const locator = new Locator(sources);
   const budgets = new Budgets(config, output, manifest?.json['runtimeJS']);
   const patterns = openPatterns(all, config);
   const suggest = suggester();
@@ -155,6 +177,11 @@ async function auditPages(
     if (html) audit.addAnchors(route, html.toString());
   }
   audit.judgeAnchors();
+  addLostTags(
+    findings,
+    sources,
+    chosen.map((route) => routes.get(route)!),
+  );
   for (const finding of krates) {
     const route = canonicalRoute(finding.route).normalize();
     if (!only || fits(route, only)) findings.addKrates({ ...finding, route }, routes.get(route)?.source);

@@ -10,6 +10,7 @@ import { FileGates, type Strictness } from './files.js';
 import { brokenImports } from './imports.js';
 import { brokenLinks } from './links.js';
 import { changedPlaces } from './routes.js';
+import { newlyLostTags } from './tags.js';
 
 /** What every change of files adds to its dry run and its reply. */
 export interface Consequences {
@@ -39,6 +40,7 @@ export async function throughGates(
         ...(problem ? [] : configFaults(change)),
         ...warnings,
         ...brokenImports(change),
+        ...newlyLostTags(change),
         ...(links?.warnings ?? []),
       ]),
     ]),

@@ -1,6 +1,7 @@
 import type { Node } from '@babel/types';
 import { escapeRegExp } from '../../common/find-replace.js';
 import { linkOf } from '../project/links.js';
+import { below } from '../project/places.js';
 import type { Sources } from '../project/sources.js';
 import { canImport, moduleOf } from '../source/imports.js';
 import { canLink, linksIn } from '../source/links.js';
@@ -127,30 +128,45 @@ function symbolFinder(
   return { usesIn, definitions: definitions.slice(0, MOST_DEFINITIONS) };
 }
 
-/** The imports of a file, and the links to it or to its address. */
-function usesOfTarget(
-  sources: Sources,
-  path: string,
-  file: string | undefined,
-  address: string | undefined,
-): Use[] {
+/** What a path or a route stands for. A folder stands for all that it holds. */
+interface Target {
+  files: Set<string | undefined>;
+  addresses: Set<string | undefined>;
+  /** The first segments of the addresses. A link without one of them needs no closer look. */
+  starts: string[];
+}
+
+function targetOf(sources: Sources, symbol: string): Target {
+  const { byAddress, byFile } = sources.addresses();
+  const isRoute = symbol.startsWith('/');
+  const files = isRoute
+    ? [byAddress.get(symbol) ?? []].flat()
+    : [symbol, ...sources.paths().filter((path) => below(symbol, path))];
+  const addresses = isRoute ? [symbol] : files.flatMap((path) => byFile.get(path) ?? []);
+  const starts = new Set(addresses.map((address) => address.split('/')[1]!));
+  return {
+    files: new Set(files),
+    addresses: new Set(addresses),
+    starts: [...starts].flatMap((start) => [start, encodeURI(start)]),
+  };
+}
+
+/** The imports of the files, and the links to them or to their addresses. */
+function usesOfTarget(sources: Sources, path: string, { files, addresses, starts }: Target): Use[] {
   const isImport = ({ specifier }: { specifier: string }): boolean =>
-    file !== undefined && sources.resolver.resolve(path, specifier) === file;
+    files.has(sources.resolver.resolve(path, specifier));
   const imports = sources.likelyImportsOf(path).some(isImport)
     ? sources.importsOf(path).filter(isImport)
     : [];
-  const start = address?.split('/')[1] ?? '';
   const mayLink = (link: string): boolean =>
-    link.startsWith('.') ||
-    (address !== undefined && [start, encodeURI(start)].some((part) => link.includes(part)));
+    link.startsWith('.') || starts.some((part) => link.includes(part));
   const links = (canLink(path) ? linksIn(path, sources.text(path) ?? '', mayLink) : []).filter((literal) => {
     const link = linkOf(literal, path, sources);
-    if (!link?.address) return file !== undefined && link?.file === file;
+    if (!link?.address) return files.has(link?.file);
     return (
-      address !== undefined &&
-      (link.address === address ||
-        (!sources.addresses().byAddress.has(link.address) &&
-          sources.addresses().patternOf(link.address) === address))
+      addresses.has(link.address) ||
+      (!sources.addresses().byAddress.has(link.address) &&
+        addresses.has(sources.addresses().patternOf(link.address)))
     );
   });
   return [
@@ -167,13 +183,11 @@ export function findReferences(
   paging: Paging,
 ): References {
   const isTarget = symbol.includes('/') || sources.has(symbol);
-  const addresses = isTarget ? sources.addresses() : undefined;
-  const file = symbol.startsWith('/') ? addresses?.byAddress.get(symbol) : symbol;
-  const address = symbol.startsWith('/') ? symbol : addresses?.byFile.get(symbol);
-  const finder = isTarget ? undefined : symbolFinder(sources, sources.ownPaths(), symbol);
+  const target = isTarget ? targetOf(sources, symbol) : undefined;
+  const finder = target ? undefined : symbolFinder(sources, sources.ownPaths(), symbol);
   const [page, masking] = [new HitPage<{ kind: Kind }>(paging), sources.project.masking()];
   for (const path of paths) {
-    const uses = finder?.usesIn(path) ?? usesOfTarget(sources, path, file, address);
+    const uses = finder?.usesIn(path) ?? usesOfTarget(sources, path, target!);
     if (uses.length === 0) continue;
     const text = sources.text(path)!;
     const [lines, positionOf] = [linesOf(masking.text(text, true)), positionsIn(text)];

@@ -40,6 +40,11 @@ async function addEdit(changes: ProjectChanges, edit: z.output<typeof editSchema
 
   const path = await plannedFile(changes, given, false);
   refuseChangedFile(path, changes.before.project.workspace.readIfThere(path), edit.expectedSha256);
+  if (op === 'delete' && edit.find)
+    throw new ToolError(
+      'VALIDATION',
+      `op delete would remove all of ${path}. To remove only the text of find, use op replace with replace "".`,
+    );
   if (op === 'delete') return changes.remove(path);
   if (!to) throw new ToolError('VALIDATION', 'A move needs to.');
   const destination = await fileDestination(changes.before, path, to);

@@ -5,6 +5,7 @@ import { sha256 } from '../../common/hash.js';
 import type { ProjectChanges } from '../project/changes.js';
 import type { KrateProject } from '../project/project.js';
 import { findRoute } from '../project/routes.js';
+import { repeatedAttributes } from '../search/tags.js';
 import { writeAction } from './declare.js';
 import { type FileFacts, type FilePlan, filePlan } from './replies.js';
 import {
@@ -104,6 +105,18 @@ export const editPageTool = writeAction({
   plan: async (args, _project, { changes }) => editPlan(changes, await planEdit(changes, args.route, args)),
 });
 
+/** A browser takes the first of two attributes of one name, so the new one would do nothing. */
+function refuseSecondAttribute(path: string, before: string, after: string): void {
+  const repeated = repeatedAttributes(path, after);
+  const known = new Set(repeated.length > 0 ? repeatedAttributes(path, before) : []);
+  const name = repeated.find((one) => !known.has(one));
+  if (name)
+    throw new ToolError(
+      'CONFLICT',
+      `The element would have ${name} twice. To change it, end the selector with > JSXAttr[name="${name}"] and use op replace.`,
+    );
+}
+
 export const editAstTool = writeAction({
   name: 'edit_ast',
   title: 'Edit a syntax tree',
@@ -140,12 +153,11 @@ export const editAstTool = writeAction({
       import('../source/ast/ast.js'),
       import('../source/ast/nodes.js'),
     ]);
-    await changes.write(
-      source,
-      await (selector
-        ? applyNode(source, text, { selector, op, given: ast ?? '' })
-        : applyAst(source, text, ast!)),
-    );
+    const edited = await (selector
+      ? applyNode(source, text, { selector, op, given: ast ?? '' })
+      : applyAst(source, text, ast!));
+    refuseSecondAttribute(source, text, edited);
+    await changes.write(source, edited);
     return filePlan(changes, `Update ${source}`, { path: source });
   },
 });

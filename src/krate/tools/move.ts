@@ -14,7 +14,9 @@ import { followLinks } from '../refactor/follow-links.js';
 import { followMatchers } from '../refactor/follow-matchers.js';
 import { folderMoves, type Move, routeMoves } from '../refactor/moves.js';
 import { addRedirects, dropLoops } from '../refactor/redirects.js';
+import { canImport } from '../source/imports.js';
 import { writeAction } from './declare.js';
+import { COMPONENT_NAME, renameComponent } from './rename-component.js';
 import { type FileFacts, type FilePlan, filePlan } from './replies.js';
 import { existingFile, namingProblem, newTarget, refuseAbsolutePath } from './targets.js';
 
@@ -40,7 +42,14 @@ function movesByRoute(sources: Sources, from: string, given: string): Move[] {
 export async function fileDestination(sources: Sources, path: string, to: string): Promise<string> {
   const address = to.startsWith('/') && sources.addresses().byFile.get(path);
   const moved = address && movesByRoute(sources, address, to).find(([from]) => from === path)?.[1];
-  return moved || newTarget(sources.project, to, posix.extname(path));
+  const extension = posix.extname(path);
+  const destination = moved || (await newTarget(sources.project, to, extension));
+  // Imports leave the extension out, and callers do too. Without it, Krate would not read the file.
+  const lacksExtension =
+    (canImport(path) || extension === '.md') &&
+    !posix.basename(destination).includes('.') &&
+    sources.project.workspace.kindOf(destination) !== 'folder';
+  return lacksExtension ? destination + extension : destination;
 }
 
 /** A route whose files all lie in one folder, and stay together, moves that folder. */
@@ -60,11 +69,13 @@ function folderOf(sources: Sources, moves: Move[]): Move | undefined {
 }
 
 async function renameMoves(
-  sources: Sources,
+  changes: ProjectChanges,
   from: string,
   to: string,
 ): Promise<{ moves: Move[]; folder?: Move }> {
+  const sources = changes.before;
   const { project, config } = sources;
+  if (COMPONENT_NAME.test(from) && !project.workspace.kindOf(from)) return renameComponent(changes, from, to);
   if (from.startsWith('/') && to.startsWith('/')) {
     const moves = movesByRoute(sources, cleanRoute(from).normalize(), to);
     const isBelowMount = (folder?: Move): boolean => Boolean(folder && below(config.pagesDir, folder[0]));
@@ -141,13 +152,13 @@ export const renameTool = writeAction({
     'Rename or move a route with all below it, an entry, a component or a folder, as one change. Imports, links, matchers and config paths follow.',
   effect: 'destructive',
   input: {
-    from: z.string().describe('A /route, or the path of a file or folder'),
-    to: z.string().describe('The new /route or path'),
+    from: z.string().describe("A /route, the path of a file or folder, or a component's name"),
+    to: z.string().describe('The new /route, path or name'),
     redirect: z.boolean().optional().describe('Redirect the old addresses in the config'),
   },
   async plan({ from, to, redirect }, _project, { changes }): Promise<FilePlan<RenameFacts>> {
     const { before } = changes;
-    const { moves, folder } = await renameMoves(before, from, to);
+    const { moves, folder } = await renameMoves(changes, from, to);
     const updatedImports = await moveWithImports(changes, moves, folder);
     const after = await changes.after();
     const addresses = new AddressChanges(before.addresses(), after.addresses(), changes.moves());

@@ -11,6 +11,7 @@ import {
   type PlacedCollection,
 } from '../content/collections.js';
 import type { KrateProject } from '../project/project.js';
+import { BUILT_IN_COMPONENTS } from '../search/tags.js';
 import { writeAction } from './declare.js';
 import type { KrateConfig } from '../config/config.js';
 import { apiRouteOf, paramsOf, routeOf } from '../project/places.js';
@@ -33,7 +34,14 @@ import {
 } from './templates.js';
 
 /** Krate takes these for its own components, whatever a file imports. */
-const BUILT_IN_COMPONENTS = ['Head', 'Link', 'Script', 'Style', 'Icon', 'Image'];
+export function refuseBuiltIn(name: string): void {
+  if (BUILT_IN_COMPONENTS.includes(name))
+    throw new ToolError('VALIDATION', `${name} is one of Krate's built-in components. Choose another name.`);
+}
+
+export function kebabOf(name: string): string {
+  return name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-').toLowerCase();
+}
 
 const capitalized = (word: string): string => word.replace(/^./u, (letter) => letter.toUpperCase());
 
@@ -209,12 +217,8 @@ export const createComponentTool = writeAction({
   ): Promise<FilePlan<ComponentFacts>> {
     // JSX reads a name with a small first letter as an HTML tag.
     const name = capitalized(args.name);
-    if (BUILT_IN_COMPONENTS.includes(name))
-      throw new ToolError(
-        'VALIDATION',
-        `${name} is one of Krate's built-in components. Choose another name.`,
-      );
-    const kebab = name.replace(/(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-').toLowerCase();
+    refuseBuiltIn(name);
+    const kebab = kebabOf(name);
     const stem = project.workspace.locate(`${dir}/${kebab}/${kebab}`, 'read').path;
     await changes.create(`${stem}.tsx`, componentSource(name, kebab, kind, withCss));
     if (kind === 'server')

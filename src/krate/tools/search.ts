@@ -42,7 +42,7 @@ export const searchProjectTool = readAction({
 export const findReferencesTool = readAction({
   name: 'find_references',
   description:
-    'See what uses something before you change it: a name in code, or the imports of a file and the links to a route.',
+    'See what uses something before you change it: a name in code, or the imports of a file or folder and the links to a route.',
   input: {
     symbol: z.string().trim().min(1).max(500).describe('A name such as Card, a path or a /route'),
     ...scopeArguments,

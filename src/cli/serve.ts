@@ -16,7 +16,7 @@ import { readSettings, type Settings } from './settings.js';
 const READ_ONLY = 'This server is read-only, so it lists no tool that changes the site.';
 
 const STAGED =
-  'Every write goes to a stage, "default" unless you name one, and reads show that stage (stage:"site" shows the site). Visitors get nothing until a person confirms automad_stage release.';
+  'On this server no write publishes at once. Each goes to a stage, "default" unless you name one, and reads show that stage (stage:"site" shows the site). Visitors get nothing until a person confirms automad_stage release.';
 
 const LIMITS: Partial<Record<Settings['writeMode'], string>> = {
   'read-only': ', read-only',

@@ -171,6 +171,7 @@ describe.each(allTargets)('a stage on $name', (target) => {
       results: [{ url: '/blog/third', published: true }, {}, {}, { trashed: 1 }],
     });
     expect(await text('/blog/third')).toMatch(/a[.\w-]*\.(png|webp)/);
+    expect((await t.agent.call('site.undo', { dry_run: true })).used_by).toBeUndefined();
     await t.agent.confirm('site.undo');
     expect(wholeSite(t.site.root)).toEqual(start);
   });

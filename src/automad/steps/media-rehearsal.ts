@@ -1,4 +1,5 @@
 import type { Consequence } from '../../changes/rehearsal.js';
+import type { PageUrl } from '../model/document.js';
 import { mediaFolder } from '../model/media-files.js';
 import { namedPages } from './exposure.js';
 import { linksAfterFile } from './link-steps.js';
@@ -6,6 +7,7 @@ import { type MediaStep, whyNoCopy, writesBytes } from './media-change.js';
 import { usersOfFile } from './referrers.js';
 import type { Rehearsed, Scene } from './site-step.js';
 import type { AutomadSite } from './site.js';
+import { createdUrl, type CreateStep } from './tree-steps.js';
 
 /** What a file that is replaced or deleted cannot get back. */
 function lossOf({ backend }: AutomadSite, step: MediaStep): Consequence {
@@ -67,7 +69,11 @@ async function withUsers(
   path: string,
   scene: Scene,
 ): Promise<Rehearsed<MediaStep>> {
-  const users = await usersOfFile(site, path, scene);
+  // An undo takes the pages that its change created away too.
+  const leaving = scene.undone.flatMap((other) =>
+    other.kind === 'page-create' ? createdUrl(other as CreateStep) : [],
+  );
+  const users = (await usersOfFile(site, path, scene)).filter((ref) => !leaving.includes(ref as PageUrl));
   const asks = users.length > 0 ? `${path} goes, but is still used by ${namedPages(users)}.` : undefined;
   return { step, consequences: [{ asks }], facts: { used_by: users } };
 }

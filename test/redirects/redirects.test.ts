@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { folderTarget, realTargets, useSite } from '../support/sites.js';
+import { addManyPages, fixtureSite } from '../support/fixture-site.js';
+import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
 
 const thorough = process.env.TEST_THOROUGH ? [realTargets.at(-1)!] : [];
 
@@ -122,3 +123,21 @@ describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
     expect(JSON.stringify(report)).toMatch(/broken-redirect.*cannot reach \/blog\/later/);
   });
 });
+
+describe.each([standInTargets[1]!, ...thorough])(
+  'redirects on $name with too many pages to read all',
+  (target) => {
+    const context = useSite(target, {}, () => {
+      const root = fixtureSite();
+      addManyPages(root, 30);
+      return root;
+    });
+
+    it('follow a target that ends like their own address', async () => {
+      const { agent, site } = context;
+      await agent.confirm('pages.move', { url: '/contact', target_url: '/about', redirect: true });
+      await agent.confirm('pages.update', { url: '/about/contact', slug: 'write', redirect: true });
+      expect(site.stored('/contact').published.url).toBe('/about/write');
+    });
+  },
+);

@@ -8,7 +8,6 @@ import { queryPages, sharedValue } from './page-listing.js';
 /** Up to here, reading every page is about as quick as narrowing them down. */
 const FEW_PAGES = 30;
 const UNSEARCHED_FIELDS = [
-  'url',
   'customCSS',
   'customHTMLHead',
   'customHTMLBodyEnd',
@@ -25,25 +24,28 @@ async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageU
   );
   // A closing tag is no link to /p. A list does not show where it starts, so each one is a suspect.
   const pattern = new RegExp(`<am-(?:page|file)list|(?<!<)(?:${texts.map(escapeRegExp).join('|')})`);
-  const refers = (url: PageUrl, row: Fields): boolean =>
+  const refers = (row: Fields): boolean =>
     fields.some((field, index) => {
       const value = textOf(row[field]);
-      const ownUrl = field === 'url' && value.endsWith(url);
-      return !ownUrl && value !== inherited[index] && pattern.test(value);
+      return value !== inherited[index] && pattern.test(value);
     });
-  return [...rows].flatMap(([url, row]) => (refers(url, row) ? url : []));
+  return [...rows].flatMap(([url, row]) => (refers(row) ? url : []));
 }
 
 /** Automad's search skips link targets such as a button's, which only the rendered fields show. */
 export async function referringPages(backend: ApiBackend, texts: string[]): Promise<PageUrl[] | undefined> {
-  if ((await backend.listPages({ recent: true })).length <= FEW_PAGES) return undefined;
+  const pages = await backend.listPages({ recent: true });
+  if (pages.length <= FEW_PAGES) return undefined;
+  const redirects = pages.flatMap(({ url, redirect }) =>
+    texts.some((text) => redirect?.includes(text)) ? url : [],
+  );
   try {
     const [rendered, ...searches] = await Promise.all([
       renderedWith(backend, texts),
       ...texts.map((text) => backend.findPages(text)),
     ]);
     if (searches.includes(undefined)) return undefined;
-    return [...new Set([...rendered, ...searches.flatMap((urls) => urls ?? [])])].sort();
+    return [...new Set([...redirects, ...rendered, ...searches.flatMap((urls) => urls ?? [])])].sort();
   } catch (error) {
     // One block that cannot render fails the whole list.
     if (!(error instanceof ToolError) || error.code !== 'NETWORK') throw error;

@@ -12,6 +12,14 @@ const block = (id: string, type: string, data: unknown, tunes: unknown = []) => 
 const paragraph = (id: string, text: string) => block(id, 'paragraph', { text }, { className: id });
 
 describe('Markdown to blocks', () => {
+  it('leaves an indented marker alone in code, and reads such a block back', () => {
+    for (const text of ['```\n  ::buttons {}\n```', '```{=html}\n<div>\n  ::buttons {}\n</div>\n```']) {
+      const { field } = write(text);
+      expect(field.blocks[0].data.code).toContain('  ::buttons {}');
+      expect(write(fieldToMarkdown(field, OLD), field).field).toEqual(field);
+    }
+  });
+
   it('refuses front matter, but not text between rules', () => {
     for (const text of ['\uFEFF---\r\ntitle: Hi\r\ndraft: true\r\n---\r\nBody', '+++\ntitle = "Hi"\n+++'])
       expect(() => write(text)).toThrow('front matter');
@@ -123,6 +131,10 @@ describe('Markdown to blocks', () => {
   it.each([
     [':::layoutSection\na', 'is not closed'],
     ['a\n:::', 'closes no section'],
+    [':::hero\n  ## Hi\n  ::buttons {"primaryText":"Go"}\n:::', 'must start its line'],
+    [':::columns\n\t::column\n\ta\n:::', 'must start its line'],
+    ['- a\n  :::layoutSection\n  b\n  :::', 'must start its line'],
+    ['::::layoutSection\n:::layoutSection\na\n:::\n::::', 'must start its line'],
     [':::note\na\n:::', 'cannot hold blocks'],
     ['::callout {"text":"a "b""}', 'must be JSON'],
     ['::galery {"files":[]}', 'Did you mean gallery?'],

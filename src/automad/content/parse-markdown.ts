@@ -1,5 +1,6 @@
 import type { Token } from 'marked';
 import { ToolError } from '../../common/errors.js';
+import { rulesOf } from './block-types.js';
 import { isSection } from './blocks.js';
 import type { MarkdownLexer } from './lexer.js';
 import { refuseDeep } from './limits.js';
@@ -9,6 +10,7 @@ import { expanded, SHORT_FORMS } from './short-forms.js';
 
 const FENCE_START = /^( {0,3}(?:[-*+] +|\d+[.)] +)?)(`{3,}(?=[^`]*$)|~{3,})/;
 const CODE_START = /^ {0,3}(?:<[^<>]+>\s*)*?<(script|style|pre|textarea)[\s>]/;
+const NEAR_MARKER = /^(?:[ \t]+:{2,}|:{4,})[ \t]*(\w+)(?:[ \t]+[\w-]+)?[ \t]*(?:\{|$)/;
 
 type Piece = Token[] | Marker | typeof SECTION_END;
 
@@ -20,6 +22,15 @@ function refuseFrontMatter(lines: string[]): void {
     'VALIDATION',
     `The Markdown starts with front matter. Remove it, and send its values as title, date, tags or fields. For a rule, put a blank line after the first ${fence}.`,
   );
+}
+
+/** A marker that is indented or has too many colons would reach visitors as text. */
+function refuseNearMarker(line: string): void {
+  const type = NEAR_MARKER.exec(line)?.[1];
+  if (type && (rulesOf(type) || [NEXT, ...SHORT_FORMS].includes(type)))
+    invalid(
+      `"${line.trim().slice(0, 60)}" must start its line with two colons, or three for a section, also inside another section. Remove the indentation, that of a section's content too. To show it as text, put it in a \`\`\` code block.`,
+    );
 }
 
 /** Cuts the text at its markers first, so that they need no blank lines around them. */
@@ -46,6 +57,7 @@ function piecesOf(markdown: string, lexer: MarkdownLexer): Piece[] {
       if (fenceEnd.test(line)) fenceEnd = undefined;
       continue;
     }
+    refuseNearMarker(line);
     const [, indent = '', fence] = FENCE_START.exec(line) ?? [];
     if (fence) fenceEnd = new RegExp(`^ {0,${indent.length + 3}}${fence[0]}{${fence.length},}[ \t]*$`);
     // A line of CSS such as "::selection {" is no marker.

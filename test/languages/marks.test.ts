@@ -91,6 +91,13 @@ it.each([
   expect(faultOf(translation, marked({ source, role: 'html', escaping: 'once' }))).toContain(fault);
 });
 
+it('refuses a link inside another, unless the source has that', () => {
+  const two = marked({ source: '<a href="/x">x</a> <a href="/y">y</a>', role: 'html', escaping: 'once' });
+  expect(faultOf('<a1>x <a2>y</a2></a1>', two)).toContain('inside another');
+  const image = marked({ source: '[![x](x.png)](/y)', role: 'markup', escaping: 'once' });
+  expect(faultOf(image.text, image)).toBeUndefined();
+});
+
 it('reads its ledger back, and refuses a newer format', () => {
   const ledger = new Map([
     ['a', ['b.c', 'd']],

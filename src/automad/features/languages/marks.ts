@@ -27,6 +27,7 @@ const MARKDOWN =
   /(``.+?``|`[^`]+`|<(?:https?:|mailto:)[^\s<>]*>|!?\[(?=(?:[^[\]]|\[[^[\]]*\]){0,999}\][([])|\]\((?:[^()]|\([^()]*\))*\)|\]\[[^[\]]*\])/;
 /** What stays letter for letter although it stands in the text. */
 const LITERAL = /https?:\/\/[\w./~%=&#?+:-]*[\w/]|@\{[^{}]*\}|\*\*/g;
+const LINK_IN_LINK = /<a\d*>(?:(?!<\/a\d*>)[^])*?<a\d*>/;
 const SYNONYMS: Record<string, string> = { strong: 'b', em: 'i' };
 
 function htmlPieces(html: string): Piece[] {
@@ -139,6 +140,7 @@ export function faultOf(translation: string, { text }: Marked): string | undefin
   if (missing.length > 0) return `It lacks ${missing.join(' ')}. Keep every mark and address of the source.`;
   if (extra.length > 0) return `The source has no ${extra.join(' ')}. Write &lt; for a "<" that is text.`;
   if (isNested(text) && !isNested(translation)) return 'Its marks overlap, or close before they open.';
+  if (LINK_IN_LINK.test(translation) && !LINK_IN_LINK.test(text)) return 'It has a link inside another.';
   const emptied = /<(\w+)>\s*<\/\1>/.exec(translation)?.[0];
   return emptied && !text.includes(emptied) ? `${emptied} has no words between its marks.` : undefined;
 }

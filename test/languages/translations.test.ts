@@ -188,6 +188,20 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
       expect((await site.visit('/blog/first')).html).toContain('Text of First');
     });
 
+    it('keeps the links to a translation whose source is deleted', async () => {
+      await translated();
+      const { used_by } = await confirm('pages.delete', { url: '/en/contact' });
+      expect(used_by).toContain('/en/about');
+      expect(used_by).not.toContain('/de/contact');
+      await confirm('site.translate', { language, publish: true });
+      expect(dataOf('/de/about').b.primaryLink).toBe('/de/contact');
+      const { findings } = await context.agent.call('site.check', { url: '/de/contact', browser: false });
+      expect(findings).toContainEqual(
+        expect.objectContaining({ message: 'Its source /en/contact is gone.' }),
+      );
+      expect(findings.map(({ field }: any) => field)).not.toContain('urlTranslationOf');
+    });
+
     it('names the repair for a language that cannot be', async () => {
       const message = async (name: string, args: object) => (await context.agent.fail(name, args)).message;
       expect(await message('site.add_language', { language: 'German' })).toContain('such as de');

@@ -5,6 +5,7 @@ import { RECENT } from '../backend/documents.js';
 import { type Origin, pathsIn, reaches, type SiteAddresses } from '../content/references/addresses.js';
 import { type Reference, referencesIn } from '../content/references/references.js';
 import { type DocumentRef, hidesPublished, isPage, knownVersions, textOf } from '../model/document.js';
+import { SOURCE_FIELD } from '../model/field-kinds.js';
 import { filesFolder, isWithin, type PageLocation } from '../model/moves.js';
 import type { PageSummary } from '../model/page-summary.js';
 import { lastSegment, parentUrl } from '../model/page-urls.js';
@@ -103,12 +104,13 @@ export async function usersOfPage(site: AutomadSite, page: PageLocation, call: C
     site.backend.addresses(),
   ]);
   const leadsIn = (path: string): boolean => tops.some((top) => isWithin(path, top));
+  // A translation names its source, but no visitor follows that.
+  const usesIt = (document: PlacedDocument): boolean =>
+    knownVersions(document).some((fields) =>
+      pathsIn({ ...fields, [SOURCE_FIELD]: '' }, document.origin, addresses).some(leadsIn),
+    );
   return documents
-    .filter(
-      (document) =>
-        !isWithin(document.ref, page.url) &&
-        knownVersions(document).some((fields) => pathsIn(fields, document.origin, addresses).some(leadsIn)),
-    )
+    .filter((document) => !isWithin(document.ref, page.url) && usesIt(document))
     .map(({ ref }) => ref);
 }
 

@@ -15,7 +15,7 @@ import {
   readable,
   textOf,
 } from '../../model/document.js';
-import { kindOfField } from '../../model/field-kinds.js';
+import { kindOfField, SOURCE_FIELD } from '../../model/field-kinds.js';
 import type { PageSummary } from '../../model/page-summary.js';
 
 /** A field of a page or of the shared data, or a component. */
@@ -117,6 +117,7 @@ export function partsShownOn(page: CheckedPage, { shared, components }: SiteWide
 
 /** What a part points at on the pages that show it. */
 export function referencesOf({ place, value }: Part): ReturnType<typeof referencesInField> {
+  if (place.field === SOURCE_FIELD) return [];
   return referencesInField(place.field ?? '+', value).filter(
     ({ kind, optional, target }) => !optional && kind !== 'template' && !/\*|@\{|<@/.test(target),
   );

@@ -34,6 +34,10 @@ function checkStaleness(language: Language, isChecked: (url: string) => boolean,
     const url = (target ?? source).ref;
     if (message && isChecked(url)) findings.add({ rule, message }, { url });
   }
+  for (const [source, url] of language.orphans) {
+    const hint = `Delete it too, or keep it by clearing its field ${SOURCE_FIELD}.`;
+    if (isChecked(url)) findings.add({ rule, message: `Its source ${source} is gone.`, hint }, { url });
+  }
   const message = staleness(components);
   if (message && isChecked(language.home))
     findings.add({ rule, message: `In ${language.code}: ${message}` }, { document: 'components' });

@@ -39,6 +39,8 @@ export interface Language {
   sourceHome: PageUrl;
   /** In the source's tree order. */
   pairs: Pair[];
+  /** The translations whose source is gone, by the URL that it had. */
+  orphans: Map<string, PageUrl>;
   /** Every page of the site. */
   pages: Map<string, PageSummary>;
   /** The shared fields that differ between languages. A translated page covers them with its own. */
@@ -137,11 +139,14 @@ export async function readLanguage(
   const pairs = documents
     .filter(({ ref }) => isWithin(ref, named))
     .map((source) => ({ summary: pages.get(source.ref)!, source, target: targets.get(source.ref) }));
+  const sources = new Set<string>(urls);
+  const orphans = [...targets].filter(([url]) => isWithin(url, named) && !sources.has(url));
   return {
     code,
     home,
     sourceHome: named,
     pairs,
+    orphans: new Map(orphans.map(([url, { ref }]) => [url, ref])),
     pages,
     ...siteWideParts(
       sourceFields(shared),

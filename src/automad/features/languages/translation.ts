@@ -59,10 +59,11 @@ function split(fields: Fields): [own: Fields, others: Fields] {
 
 /** Where each source page's translation is, with free addresses for the `added` ones. */
 function counterpartsOf(
-  { pairs, pages, home, sourceHome }: Language,
+  { pairs, orphans, pages, home, sourceHome }: Language,
   added: ReadonlySet<Pair>,
 ): Map<string, PageUrl> {
-  const counterparts = new Map<string, PageUrl>();
+  // Links to a translation stay, although its source was deleted.
+  const counterparts = new Map(orphans);
   const taken = new Set(pages.keys());
   for (const pair of pairs) {
     const { ref } = pair.source;

@@ -11,7 +11,11 @@ const path = 'export.xml';
 const LIVE_POSTS = 50;
 
 function exportOf(posts: number): Record<string, string> {
-  return { AUTOMAD_MEDIA_PATH: scratchFolder({ [path]: wxr(manyPosts(posts)) }) };
+  return {
+    AUTOMAD_MEDIA_PATH: scratchFolder({ [path]: wxr(manyPosts(posts)) }),
+    // A "running" reply would pass for the end.
+    SITEWRIGHT_REPLY_WITHIN_MS: '900000',
+  };
 }
 
 /** The most memory that the server has had, where the system tells. */

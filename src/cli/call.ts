@@ -9,7 +9,7 @@ import { type CommandLine, EXIT, type ExitCode, type Options, refuse } from './c
 import { chosenSettings } from './config-file.js';
 import { withSite } from './one-shot.js';
 import type { Settings } from './settings.js';
-import { canAskPerson, paintDiff, personAgrees, printable, printJson, wantsJson } from './terminal.js';
+import { asYaml, canAskPerson, paintDiff, personAgrees, printJson, wantsJson } from './terminal.js';
 
 type Json = Record<string, unknown>;
 
@@ -32,9 +32,8 @@ function saveImage({ base64, mimeType }: ImageResult['image'], file: string | un
 
 export async function printReply(reply: Json, options: Options): Promise<void> {
   if (wantsJson(options)) return printJson(reply);
-  const { default: yaml } = await import('yaml');
   const { diff, ...rest } = reply;
-  process.stdout.write(printable(yaml.stringify(rest, { lineWidth: 0, aliasDuplicateObjects: false })));
+  process.stdout.write(await asYaml(rest));
   if (typeof diff === 'string' && diff) process.stdout.write(`\n${paintDiff(diff.trimEnd())}\n`);
 }
 

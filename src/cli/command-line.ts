@@ -47,6 +47,14 @@ const COMMANDS = {
   setup: { operands: ['CLIENT', 'dir'], options: [] },
 } satisfies Record<string, { operands: string[]; options: (keyof Options)[] }>;
 
+/** What people try as a command, and where that job is. */
+const ELSEWHERE = new Map([
+  ['undo', ' Use: sitewright call site.undo'],
+  ['restore', ' Use: sitewright sync BACKUP'],
+  ['pull', ' Use: sitewright sync FROM, on the site that is to change'],
+  ['push', ' Use: sitewright sync FROM, on the site that is to change'],
+]);
+
 export type CommandName = keyof typeof COMMANDS;
 
 export interface CommandLine {
@@ -70,7 +78,7 @@ Usage
   sitewright backup FOLDER [dir] Copy the site's content there, or renew that copy
   sitewright sync FROM [dir]     Merge the changes of another site or a backup into the site
     --url URL                    Only this page and those below it
-    --prefer source|target       Which side wins a conflict
+    --prefer source|target       Which side wins a conflict: FROM, or the site
     --stage NAME, --dry-run, -y  Put it in a stage, only show it, or agree in advance
   sitewright check [dir]         Check the site; exits with 1 if it fails
     --strict                     Fail on warnings too
@@ -86,11 +94,14 @@ Usage
   -h, --help    -v, --version
 
 The site is the one at AUTOMAD_URL (with AUTOMAD_USER and AUTOMAD_PASS), or else the Automad
-folder or Krate project in dir (default: SITEWRIGHT_DIR, or the working directory).
+folder or Krate project in dir (default: SITEWRIGHT_DIR, or the working directory). A --config file reads
+  {"sites": {"local": {"dir": "…"}, "live": {"AUTOMAD_URL": "…", "AUTOMAD_USER": "…", "AUTOMAD_PASS": "…"}}}
 
 Examples
   sitewright setup cursor ~/my-site
   sitewright call site.info
+  sitewright sync local --config sites.json --site live
+  sitewright call site.undo
   sitewright call pages.update '{"url":"/about","fields":{"+main":"Hello"},"dry_run":true}'
 `;
 
@@ -114,7 +125,8 @@ export function readCommandLine(args: string[]): CommandLine {
   const [first = '', ...rest] = positionals;
   if (first === 'help') return { command: 'mcp', operands: [], options: { help: true } };
   const named = Object.hasOwn(COMMANDS, first);
-  const meant = named || existsSync(first) ? '' : didYouMean(first, Object.keys(COMMANDS));
+  const meant =
+    named || existsSync(first) ? '' : (ELSEWHERE.get(first) ?? didYouMean(first, Object.keys(COMMANDS)));
   if (first && meant) refuse(`"${first}" is neither a command nor a folder.${meant}`);
 
   const command = named ? (first as CommandName) : 'mcp';

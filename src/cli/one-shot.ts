@@ -4,7 +4,7 @@ import { describeError, ToolError } from '../common/errors.js';
 import { EXIT, type ExitCode, type Options } from './command-line.js';
 import { openAndRecover, stopSignal } from './open-site.js';
 import type { Settings } from './settings.js';
-import { paint, printable, printJson, wantsJson, withProgress } from './terminal.js';
+import { asYaml, paint, printable, printJson, wantsJson, withProgress } from './terminal.js';
 
 export type CallTool = (tool: string, args: Record<string, unknown>) => Promise<ToolOutcome>;
 
@@ -34,7 +34,10 @@ export async function reportingErrors(
   } catch (error) {
     const body = describeError(error === signal.reason ? new ToolError('UNKNOWN', 'Cancelled.') : error);
     if (wantsJson(options)) printJson(body);
-    else process.stderr.write(`${paint('red', body.code, process.stderr)} ${printable(body.message)}\n`);
+    else {
+      process.stderr.write(`${paint('red', body.code, process.stderr)} ${printable(body.message)}\n`);
+      if (body.details) process.stderr.write(await asYaml(body.details));
+    }
     return EXIT.failed;
   }
 }

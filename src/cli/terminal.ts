@@ -28,6 +28,11 @@ export function printable(text: string): string {
   return text.replace(/\r$/gm, '').replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }
 
+export async function asYaml(value: unknown): Promise<string> {
+  const { default: yaml } = await import('yaml');
+  return printable(yaml.stringify(value, { lineWidth: 0, aliasDuplicateObjects: false }));
+}
+
 export function paint(style: Style, text: string, stream: Stream = process.stdout): string {
   return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }

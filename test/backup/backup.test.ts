@@ -119,13 +119,32 @@ describe(`a backup of a folder and of ${live.name}`, () => {
     expect((await inside.fail('site.backup', { path: 'copy' })).message).toContain('inside a site');
   });
 
+  test('a backup restores again and again, and is a working copy afterwards', async () => {
+    await t.a.call('site.backup', { path: 'copy' });
+    await t.a.call('pages.create', { target_url: '/', title: 'Later' });
+    for (const url of ['/about', '/about', '/']) {
+      await t.a.confirm('pages.delete', { url: '/about' });
+      expect(await t.a.call('site.sync', { from: 'copy', url })).toMatchObject({ allowed: 'pending' });
+      const reply = await t.a.sync({ from: 'copy', url, prefer: 'target' });
+      expect(reply.not_in_backup).toEqual(url === '/' ? ['/later'] : undefined);
+      expect(t.a.text('/about')).toContain('Who we are');
+    }
+    const again = { from: 'copy', url: '/about' };
+    expect(await t.a.call('site.sync', { ...again, dry_run: true })).toMatchObject({ changed: false });
+    await t.a.sync(again);
+    const local = await startAgent({ dir: path() });
+    await local.confirm('pages.update', { url: '/contact', fields: { intro: 'Local' } });
+    await t.a.sync({ from: 'copy' });
+    expect(t.a.stored('/contact').published).toMatchObject({ intro: 'Local' });
+  });
+
   test('a backup restores what was lost, and an edited one is a working copy', async () => {
     addFiles(t.a);
     await t.a.call('site.backup', { path: 'copy' });
     await t.a.confirm('pages.delete', { url: '/about' });
     await t.a.sync({ from: 'copy' });
     await t.a.confirm('pages.move', { url: '/about', target_url: '/blog' });
-    expect(await t.a.sync({ from: 'copy' })).toMatchObject({ changed: false });
+    expect((await t.a.syncFails({ from: 'copy' })).message).toContain('has changed since this backup');
     await t.a.sync({ from: 'copy', prefer: 'source' });
     expect(differences(contentOf(t.a.root), contentOf(path()))).toBe('');
 
@@ -133,7 +152,8 @@ describe(`a backup of a folder and of ${live.name}`, () => {
     const local = await startAgent({ dir: path() });
     await local.confirm('pages.update', { url: '/about', fields: { intro: 'Local' } });
     await t.a.confirm('pages.update', { url: '/about', fields: { metaDescription: 'Live' } });
-    const { edited_copy } = await t.a.call('site.backup', { path: 'copy' });
+    const { edited_copy, warnings } = await t.a.call('site.backup', { path: 'copy' });
+    expect(warnings[0]).toContain(`now in ${edited_copy} alone`);
     await t.a.sync({ from: edited_copy });
     expect(t.a.stored('/about').published).toMatchObject({ intro: 'Local', metaDescription: 'Live' });
   });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readConfig } from '../../src/cli/config-file.js';
-import { sitewright, snapshot } from '../cli/shell.js';
+import { ON_TERMINAL, sitewright, snapshot } from '../cli/shell.js';
 import { startAgent } from '../support/agent.js';
 import { fixtureSite, pageFile } from '../support/fixture-site.js';
 import { listen } from '../support/loopback.js';
@@ -149,3 +149,20 @@ thoroughTest(
     expect(readFileSync(join(other, 'pages/new/data'), 'utf8')).toContain('Text of New.');
   },
 );
+
+test('a terminal shows both sides of a conflict, as their text', async () => {
+  const [source, target] = ['Ours', 'Theirs'].map((text) => {
+    const blocks = [{ id: text, type: 'paragraph', data: { text, large: text === 'Ours' } }];
+    return fixtureSite({ 'pages/new/data': pageFile('new', 'New', { '+main': { blocks } }) });
+  });
+  const { code, stderr } = await sitewright(['sync', source!, target!], { env: ON_TERMINAL });
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/source: Ours \[large\]\n +target: Theirs\n/);
+});
+
+test('a job that is no command is pointed to', async () => {
+  expect(await sitewright(['undo'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('call site.undo'),
+  });
+});

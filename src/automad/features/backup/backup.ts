@@ -31,6 +31,7 @@ export interface BackupReply {
   files: number;
   /** The files that the last backup did not have. */
   files_fetched: number;
+  not_copied: string;
   /** The documents of which only the draft is in the backup. */
   published_hidden?: string[];
   /** Where the last backup now is, because someone had edited it. */
@@ -130,10 +131,16 @@ export function backUp(site: AutomadSite, path: string, call: Call): Promise<Bac
       pages: copy.pages.length,
       files: [...written.files.values()].reduce((sum, files) => sum + Object.keys(files).length, 0),
       files_fetched: written.fetched,
+      not_copied: 'Themes, settings, accounts, page history and the trash',
       published_hidden: firstFew(hidden),
       edited_copy: aside,
       warnings: firstFew(
         [
+          ...(aside
+            ? [
+                `${path} had been edited. Those edits are now in ${aside} alone: sync from there to put them on the site.`,
+              ]
+            : []),
           ...broken.map(({ file, message }) => `${file} is left out. ${message}`),
           ...(isChanging ? ['A change was under way, and the backup holds a part of it.'] : []),
           ...written.warnings,

@@ -48,7 +48,13 @@ export interface Finding extends Omit<Conflict, 'place'> {
 
 function textsIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(textsIn);
-  if (isRecord(value)) return textsIn('type' in value ? value['data'] : Object.values(value));
+  if (isRecord(value)) {
+    if ('type' in value) return textsIn(value['data']);
+    // Amid text, a switch is told by its name, and only when it is on.
+    return Object.entries(value).flatMap(([key, one]) =>
+      one === true ? `[${key}]` : one === false ? [] : textsIn(one),
+    );
+  }
   return value === undefined || value === null || value === '' ? [] : [String(value as string)];
 }
 

@@ -7,6 +7,19 @@ const MOST_DETAILED = 20;
 
 export type Winner = 'source' | 'target';
 
+const CHOOSE =
+  'Make them agree, or repeat with prefer "source" (the other site wins) or "target" (this one).';
+const REFUSALS = {
+  merge: ['Both have changed the same places', CHOOSE],
+  first: ['The two differ, and no earlier sync tells which has changed', CHOOSE],
+  restore: [
+    'The site has changed since this backup',
+    'Repeat with prefer "source" to revert these, or "target" to bring back only what is missing. url limits it to one branch.',
+  ],
+} as const;
+
+type Occasion = keyof typeof REFUSALS;
+
 export interface SyncConflict {
   place: string;
   source?: string;
@@ -38,14 +51,12 @@ export class Arbiter {
     return firstFew([...this.conflicts.keys()]);
   }
 
-  refuseUnsettled(isFirstSync: boolean): void {
+  refuseUnsettled(occasion: Occasion): void {
     if (this.prefer || this.conflicts.size === 0) return;
-    const cause = isFirstSync
-      ? 'The two differ, and no earlier sync tells which has changed'
-      : 'Both have changed the same places';
+    const [cause, repair] = REFUSALS[occasion];
     throw new ToolError(
       'CONFLICT',
-      `${cause}, so nothing was written: ${this.places!.join('; ')}. Make them agree, or repeat with prefer "source" or "target".`,
+      `${cause}, so nothing was written: ${this.places!.join('; ')}. ${repair}`,
       { conflicts: [...this.conflicts.values()].slice(0, MOST_DETAILED) },
     );
   }

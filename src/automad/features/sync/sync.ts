@@ -36,6 +36,9 @@ export interface SyncArguments {
 export interface SyncFacts extends Effects {
   /** The conflicts that `prefer` has decided. */
   settled?: string[];
+  /** The pages that a restored backup lacks. They stay. */
+  not_in_backup?: string[];
+  changed?: false;
   /** The source's documents of which only the draft could be read. */
   published_hidden?: string[];
   warnings?: string[];
@@ -44,7 +47,6 @@ export interface SyncFacts extends Effects {
 export interface SyncReply extends SyncFacts {
   ok: true;
   from: string;
-  changed?: false;
 }
 
 function fileSourceOf({ backend, records }: AutomadSite): FileSource {
@@ -82,6 +84,12 @@ function hiddenIn(pairing: Pairing): string[] | undefined {
   ]);
 }
 
+function onlyOnTarget({ pages }: Pairing): string[] | undefined {
+  return firstFew(
+    pages.flatMap(({ isInScope, source, target }) => (isInScope && target && !source ? target.url : [])),
+  );
+}
+
 /** An error says which of the two sites it is about. */
 function about<T>(from: string, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
@@ -99,6 +107,7 @@ interface Comparison {
   /** Of the latest baseline, even if it was not used. */
   lastTime: number;
   sourceKey: string;
+  restores: boolean;
 }
 
 async function compareSites(
@@ -131,7 +140,7 @@ async function compareSites(
   );
   // A backup that nobody has edited has no changes to bring, and can only be meant to restore.
   const restores =
-    (latest?.by === 'backup' || prefer === 'source') && (await isPlainBackup(opened, keys.target));
+    (latest?.by !== 'sync' || prefer === 'source') && (await isPlainBackup(opened, keys.target));
   const copies: Copies = { base: restores ? undefined : latest, source, target: targetCopy };
   const pairing = new Pairing(copies, keys, scope, addresses);
   const files = { source: fileSourceOf(sites.source), target: fileSourceOf(target) };
@@ -144,7 +153,9 @@ async function compareSites(
   const storable = (name: string): string => storableName(target.backend, name);
   const merge = mergeSites(pairing, fileMerge, { arbiter, storable, keys });
   if (merge.baseline) await about(from, refuseBroken(opened));
-  arbiter.refuseUnsettled(!copies.base);
+  arbiter.refuseUnsettled(restores ? 'restore' : copies.base ? 'merge' : 'first');
+  // The last baseline still holds after a restore, and one made for a branch would forget all other pages.
+  if (restores && latest && (latest.by === 'backup' || !pairing.home.isInScope)) merge.baseline = undefined;
   return {
     pairing,
     merge,
@@ -152,6 +163,7 @@ async function compareSites(
     warnings: fileMerge.warnings,
     lastTime: latest?.time ?? 0,
     sourceKey: keys.source,
+    restores,
   };
 }
 
@@ -164,7 +176,7 @@ export async function planSync(
   const log = new StageLog(site.ledger.journal, 'y');
   const staged = await StagedSite.open(site, log, planning.blobs, { age: 'fresh' });
   try {
-    const { pairing, merge, arbiter, warnings, lastTime, sourceKey } = await compareSites(
+    const { pairing, merge, arbiter, warnings, lastTime, sourceKey, restores } = await compareSites(
       args,
       staged.base,
       planning,
@@ -173,7 +185,9 @@ export async function planSync(
     if (merge.baseline) {
       const name = baselineName('sync', sourceKey);
       const time = Math.max(planning.now.getTime(), lastTime + 1);
-      const after = planning.blobs.add(baselineBytes({ time, by: 'sync', ...merge.baseline }));
+      const after = planning.blobs.add(
+        baselineBytes({ time, by: restores ? 'backup' : 'sync', ...merge.baseline }),
+      );
       const step: RecordStep = {
         kind: 'record',
         name,
@@ -187,17 +201,22 @@ export async function planSync(
     const outcome = await outcomeOf(staged);
     const missing = await missingParts(staged);
     const facts: SyncFacts = {
+      changed: foresight.steps.some(({ kind }) => kind !== 'record') ? undefined : false,
       ...effectsOf(outcome),
       settled: arbiter.places,
+      not_in_backup: restores ? onlyOnTarget(pairing) : undefined,
       published_hidden: hiddenIn(pairing),
       warnings: firstFew([...missing, ...warnings], 10),
     };
-    const changed = foresight.steps.some(({ kind }) => kind !== 'record') ? undefined : false;
     const asks = [
       ...missing,
+      // Someone who means to push a working copy would otherwise publish what was deleted on purpose.
+      restores &&
+        facts.becomes_public &&
+        `${from} is an unedited backup, so visitors get ${facts.becomes_public.join(', ')} back.`,
       prefer === 'source' &&
         facts.settled &&
-        `The source overwrites this site's ${facts.settled.join('; ')}.`,
+        `The source overwrites this site at: ${facts.settled.join('; ')}.`,
       outcome.files.some(({ does }) => does === 'delete' || does === 'replace') &&
         'Files are replaced or deleted.',
     ];
@@ -210,7 +229,7 @@ export async function planSync(
         ...foresight,
         consequences: [...foresight.consequences, ...asks.flatMap((one) => (one ? { asks: one } : []))],
       },
-      reply: () => ({ ok: true, from, changed, ...facts }),
+      reply: () => ({ ok: true, from, ...facts }),
     };
   } finally {
     staged.close();

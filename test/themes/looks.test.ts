@@ -52,6 +52,8 @@ describe("a theme's look", () => {
         ':::hero\n## Hi\n::buttons {"primaryText":"A","secondaryText":"B"}\n:::',
         ':::columns {"card":true,"stretched":true,"align":"start","gap":"4rem"}\nShort\n\nLong<br>er<br>text\n:::',
         '::pagelist {"stretched":true}',
+        ':::columns {"card":true}\n### A\n::buttons {"primaryText":"A"}\n### B\n> Said\n\n::buttons {"primaryText":"B"}\n:::',
+        '::gallery {"files":["/pages/about/glasshouse.jpg","/pages/about/glasshouse.jpg"],"layout":"grid"}',
       ].join('\n');
       await t.agent.call('pages.create', {
         target_url: '/',
@@ -80,11 +82,17 @@ describe("a theme's look", () => {
         const [header] = await boxes('.site-header');
         expect([hero, columns, list].map((box) => box!.width)).toEqual(Array(3).fill(header!.width));
         expect(list!.top - columns!.bottom).toBeGreaterThan(20);
-        expect(new Set((await boxes('.am-card')).map(({ height }) => height)).size).toBe(1);
+        expect(new Set((await boxes('am-stretched .am-card')).map(({ height }) => height)).size).toBe(1);
         expect(await style('.am-button + .am-button', 'color')).toBe('rgb(255, 255, 255)');
         expect(await style('body', 'backgroundColor')).toBe('rgb(1, 2, 3)');
+        const [first, second] = await boxes('.am-card .am-button');
+        expect(first!.top).toBe(second!.top);
+        expect(await style('am-quote figcaption', 'display')).toBe('none');
         await page.setViewportSize({ width: 360, height: 700 });
         expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+        await page.waitForSelector('.am-gallery-grid-item');
+        const [left, right] = await boxes('.am-gallery-grid-item');
+        expect(left!.top).toBe(right!.top);
       } finally {
         await browser.close();
       }

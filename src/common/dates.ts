@@ -43,17 +43,14 @@ function isoDay([year = 0, month = 0, day = 0]: number[]): string[] {
 }
 
 /** A date in the ISO form that Automad sorts and formats; anything it cannot parse makes the page a 500. */
-export function isoDate(name: string, given: string): string {
+export function isoDate(name: string, given: string, examples = '2027-03-31 or 2027-03-31T09:30'): string {
   const text = given.trim().slice(0, LONGEST_DATE);
   const time = TIME.exec(text);
   const days = [...new Set(readings(text.slice(0, time?.index)).flatMap(isoDay))];
   if (days.length > 1)
     throw new ToolError('VALIDATION', `${name} "${text}" could be ${days.join(' or ')}. Send one of those.`);
   if (!days[0])
-    throw new ToolError(
-      'VALIDATION',
-      `${name} "${text}" is not a date. Write it like 2027-03-31 or 2027-03-31T09:30.`,
-    );
+    throw new ToolError('VALIDATION', `${name} "${text}" is not a date. Write it like ${examples}.`);
   if (!time) return days[0];
   const [, hour = '', minute, second = '00', zone = ''] = time;
   return `${days[0]}T${hour.padStart(2, '0')}:${minute}:${second}${zone.replace(/z/i, '+00:00').replace(/(\d\d)(\d\d)/, '$1:$2')}`;
@@ -69,6 +66,6 @@ export function momentOf(name: string, given: string): number {
   if (unit) return Date.now() - Number(count) * UNIT_MS[unit.charAt(0)]!;
   if (text === 'today' || text === 'yesterday')
     return new Date().setHours(text === 'today' ? 0 : -24, 0, 0, 0);
-  const date = isoDate(name, given);
+  const date = isoDate(name, given, '2027-03-31, 2027-03-31T09:30, yesterday, 3h or 7d');
   return Date.parse(date.includes('T') ? date : `${date}T00:00`);
 }

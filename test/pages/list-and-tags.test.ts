@@ -44,11 +44,14 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('on 
     expect(await urls({ modified_since: '2026-05-01', modified_before: '2026-05-31T23:15Z' })).toEqual([
       '/about',
     ]);
+    expect(await urls({ modified_since: '2026-05-01' })).toEqual(['/contact', '/about']);
     await t.agent.call('pages.update', { url: '/blog', fields: { intro: 'New' }, publish: false });
     await t.agent.call('pages.move', { url: '/about', target_url: '/blog', stage: 's' });
     await t.agent.call('pages.update', { url: '/contact', fields: { intro: 'Staged' }, stage: 's' });
     expect(await urls({ modified_since: 'yesterday' })).toEqual(['/blog']);
-    expect(await rows({ modified_since: '2026-05-01', fields_csv: 'intro', stage: 's' })).toMatchObject([
+    expect(
+      await rows({ modified_since: '2026-05-01', fields_csv: 'intro', sort: 'url', stage: 's' }),
+    ).toMatchObject([
       { url: '/blog', intro: 'New' },
       { url: '/blog/about', intro: 'Who we are' },
       { url: '/contact', intro: 'Staged' },
@@ -57,7 +60,9 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('on 
     t.site.editAsColleague('/team', 'published', unstamped);
     await t.agent.call('shared.set', { fields: { sitename: 'Renamed' } });
     expect(await urls({ modified_since: '1h' })).toEqual(['/blog']);
-    expect((await t.agent.fail('pages.list', { modified_since: 'lately' })).message).toContain('not a date');
+    expect((await t.agent.fail('pages.list', { modified_since: 'lately' })).message).toMatch(
+      /not a date.*7d/,
+    );
   });
 
   it("shows and sorts by any field, and only by a page's own value", async () => {

@@ -10,7 +10,7 @@ const history_id = z.string().describe('From pages.history');
 export const historyActions: Action<AutomadSite>[] = [
   readAction({
     name: 'history',
-    description: "Lists a page's earlier versions, whoever saved them. history_id gives a diff.",
+    description: 'Lists the versions that Automad kept, as of dashboard edits. history_id gives a diff.',
     input: { url, history_id: history_id.optional() },
     run: pageHistory,
   }),

@@ -12,8 +12,8 @@ import type { AutomadSite } from '../../steps/site.js';
 import { editDocument, type EditPlan, editPlan, editPlanWith } from '../documents/edit-document.js';
 
 const ID_LENGTH = 8;
-const NONE =
-  "Automad has kept no revision of this page. It keeps those saved through its dashboard or API; site.history has Sitewright's own changes.";
+const NOTHING_EARLIER =
+  'Automad has kept no earlier version of this page. It keeps one save in five minutes, through its dashboard or API. To take back a change made here, find it in site.history and undo it.';
 
 export interface HistoryEntry {
   history_id: string;
@@ -61,10 +61,13 @@ async function findRevision(site: AutomadSite, url: PageUrl, given: string): Pro
   const found = start.length >= ID_LENGTH && revisions.find(({ id }) => id.startsWith(start));
   if (found) return found;
   const known = revisions.map(entryOf).map(({ history_id, time }) => `${history_id} (${time})`);
-  throw new ToolError(
-    'NOT_FOUND',
-    `${url} has no revision "${given.slice(0, 60)}". ${known.length > 0 ? `It has ${known.join(', ')}.` : NONE}`,
-  );
+  const hint = [
+    ...(/^c\d+$/.test(start) ? ['That is a change_id, which automad_site undo takes.'] : []),
+    known.length > 0
+      ? `The page has ${known.join(', ')}. Automad keeps one save in five minutes.`
+      : NOTHING_EARLIER,
+  ].join(' ');
+  throw new ToolError('NOT_FOUND', `${url} has no revision "${given.slice(0, 60)}". ${hint}`);
 }
 
 async function diffBetween(site: AutomadSite, url: PageUrl, before: Fields, after: Fields): Promise<string> {
@@ -101,7 +104,11 @@ export async function pageHistory(
       current: (fields && differingFields(fields, page.fields).length === 0) || undefined,
     };
   });
-  return { url: page.ref, entries, note: entries.length === 0 ? NONE : undefined };
+  return {
+    url: page.ref,
+    entries,
+    note: entries.every(({ current }) => current) ? NOTHING_EARLIER : undefined,
+  };
 }
 
 export async function planHistoryRestore(

@@ -162,8 +162,9 @@ export async function listPages(args: ListArguments, site: AutomadSite): Promise
   const since = modified_since === undefined ? -Infinity : momentOf('modified_since', modified_since);
   const before = modified_before === undefined ? Infinity : momentOf('modified_before', modified_before);
   const isByTime = modified_since !== undefined || modified_before !== undefined;
-  const order = args.sort === undefined ? undefined : orderOf(args.sort);
-  const choosing = [...(isByTime ? [MODIFIED] : []), ...(order ? [order.column] : [])];
+  const sort = args.sort ?? (isByTime ? `${MODIFIED} desc` : undefined);
+  const order = sort === undefined ? undefined : orderOf(sort);
+  const choosing = [...new Set([...(isByTime ? [MODIFIED] : []), ...(order ? [order.column] : [])])];
   const asked = args.fields_csv?.match(/[^,\s]+/g)?.map(columnName) ?? USUAL_COLUMNS;
   const columns = [...new Set(['url', ...asked, ...choosing])];
   if (columns.length > MOST_COLUMNS)

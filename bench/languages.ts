@@ -1,5 +1,5 @@
 import { copyExampleSite } from '../scripts/example-site.js';
-import { translationsOf } from '../test/languages/support.js';
+import { inOtherWords } from '../test/languages/support.js';
 import { scratchFolder } from '../test/support/scratch.js';
 import { generateAutomadSite } from './automad-site.js';
 import { printTable, timed } from './figures.js';
@@ -32,7 +32,7 @@ async function translateSite(name: string, folder: string, joined?: boolean): Pr
   const translating = await timed(async () => {
     for (let remaining = 1; remaining > 0;) {
       const { passages } = await call('site.translations', { language, joined });
-      const translations = translationsOf(passages);
+      const translations = inOtherWords(passages);
       text += [...passages.map((one) => one.text), ...Object.values(translations)]
         .join('')
         .replaceAll('\n', '').length;
@@ -66,9 +66,9 @@ export async function benchLanguages(): Promise<void> {
       'Translating ms',
     ],
     [
-      await translateSite('Example, joined', copyExampleSite(scratchFolder()), true),
       await translateSite('Example', copyExampleSite(scratchFolder())),
-      await translateSite('Generated, joined', generateAutomadSite(200), true),
+      await translateSite('Example, joined: false', copyExampleSite(scratchFolder()), false),
+      await translateSite('Generated', generateAutomadSite(200)),
     ],
   );
 }

@@ -22,3 +22,9 @@ export async function translateAll(agent: Agent, more: object = {}) {
     ...more,
   });
 }
+
+/** As in a real translation, no word stays the same. */
+export function inOtherWords(passages: { id: string; text: string }[]) {
+  const next = (letter: string) => String.fromCodePoint(65 + ((letter.codePointAt(0)! - 64) % 26));
+  return Object.fromEntries(passages.map(({ id, text }) => [id, shouted(text).replace(/[A-Z]/g, next)]));
+}

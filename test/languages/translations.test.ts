@@ -31,7 +31,7 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
   (target) => {
     const context = useSite(target, {}, content);
     const confirm = (name: string, args: object = {}) => context.agent.confirm(name, args);
-    const due = (more = {}) => context.agent.call('site.translations', { language, ...more });
+    const due = (more = {}) => context.agent.call('site.translations', { language, joined: false, ...more });
     const texts = async (more = {}) => (await due(more)).passages.map(({ text }: any) => text);
     const blocksOf = (url: string) => context.site.stored(url).published['+main'].blocks;
     const dataOf = (url: string) => Object.fromEntries(blocksOf(url).map(({ id, data }: any) => [id, data]));

@@ -92,3 +92,5 @@ export function holdsProse(name: string, value: string): boolean {
 
 /** On a translated page, its source's URL. As a link, it follows moves, Automad's own included. */
 export const SOURCE_FIELD = 'urlTranslationOf';
+/** On a translated page, what was last taken over. Automad's search passes over fields whose names start with "tags". */
+export const LEDGER_FIELD = 'tagsOfTranslation';

@@ -56,9 +56,15 @@ function partsOf(value: unknown): string[][] {
   return typeof value === 'string' ? [wordsOf(value, true)] : wordsByBlock(blocksOf(value));
 }
 
+/** A translation shares no words with what it replaces, and their number depends on the language. */
+function blockTypesOf(value: unknown): string[][] {
+  const typesIn = (blocks: unknown[]): string[][] =>
+    blocks.flatMap((block) => [[typeOf(block)], ...typesIn(childrenOf(block) ?? [])]);
+  return typesIn(blocksOf(value));
+}
+
 /** Words are counted wherever they end up, so joining, splitting and reordering lose nothing. */
-function lossOf(before: unknown, after: unknown): string | undefined {
-  const [old, next] = [partsOf(before), partsOf(after)];
+function lossOf(old: string[][], next: string[][]): string | undefined {
   const left = new Map<string, number>();
   for (const word of next.flat()) left.set(word, (left.get(word) ?? 0) + 1);
   const isKept = (word: string): boolean => left.set(word, (left.get(word) ?? 0) - 1).get(word)! >= 0;
@@ -85,12 +91,13 @@ function valuesOf(fields: Fields): Map<string, { field: string; value: unknown }
   ]);
 }
 
-/** The fields of which most goes. */
-export function lossesBetween(before: Fields, after: Fields): Loss[] {
+/** The fields of which most goes. In a translation, only blocks that go count. */
+export function lossesBetween(before: Fields, after: Fields, isTranslation: boolean): Loss[] {
+  const parts = isTranslation ? blockTypesOf : partsOf;
   const next = valuesOf(after);
   return [...valuesOf(before)].flatMap(([key, { field, value }]) => {
     const other = next.get(key)?.value;
-    const amount = other === value ? undefined : lossOf(value, other);
+    const amount = other === value ? undefined : lossOf(parts(value), parts(other));
     return amount ? { field, amount } : [];
   });
 }

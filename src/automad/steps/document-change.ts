@@ -16,6 +16,8 @@ export interface DocumentChange extends Step {
   begunByAutomad?: boolean;
   /** True for a page that an earlier step of the same change creates. */
   isNew?: boolean;
+  /** Set when the step translates the components, which have no ledger that would show it. */
+  translates?: true;
 }
 
 export function changesPublished({ before, after }: DocumentChange): boolean {

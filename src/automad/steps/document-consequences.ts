@@ -15,8 +15,8 @@ import {
   textOf,
   type Versions,
 } from '../model/document.js';
-import { SOURCE_FIELD } from '../model/field-kinds.js';
-import { lossesBetween } from './content-loss.js';
+import { LEDGER_FIELD, SOURCE_FIELD } from '../model/field-kinds.js';
+import { type Loss, lossesBetween } from './content-loss.js';
 import { canBeCopied, changesPublished, type DocumentChange } from './document-change.js';
 import { becomesPublic, isReachable, openBelow } from './exposure.js';
 import { documentsWith } from './referrers.js';
@@ -44,12 +44,19 @@ async function privacyConsequences(
   return [{ asks: `${url} is no longer private, though visitors cannot reach it yet.` }];
 }
 
-function lossConsequences({ ref, before, after }: DocumentChange): Consequence[] {
+function differs(name: string, old: Fields | undefined, next: Fields | undefined): boolean {
+  return old?.[name] !== undefined && next?.[name] !== undefined && old[name] !== next[name];
+}
+
+function lossConsequences({ ref, before, after, translates }: DocumentChange): Consequence[] {
+  // A page's ledger gives a translation away in an undo or a release too.
+  const between = (from: Fields, to: Fields): Loss[] =>
+    lossesBetween(from, to, translates ?? differs(LEDGER_FIELD, from, to));
   const [old, next] = [readable(before.published), readable(after.published)];
   // A new draft takes nothing away until it is published.
   const losses = [
-    ...(old && next ? lossesBetween(old, next) : []),
-    ...(before.draft ? lossesBetween(before.draft, currentFields(after)) : []),
+    ...(old && next ? between(old, next) : []),
+    ...(before.draft ? between(before.draft, currentFields(after)) : []),
   ];
   const unknown = hidesPublished(after) && !after.draft;
   return unknown ? [] : losses.map(({ field, amount }) => ({ asks: `${field} of ${ref} loses ${amount}.` }));
@@ -63,8 +70,6 @@ function draftConsequences({ ownDrafts, caller }: AutomadSite, step: DocumentCha
 }
 
 function valueConsequences({ ref, before, after }: DocumentChange): Consequence[] {
-  const differs = (name: string, old: Fields | undefined, next: Fields | undefined): boolean =>
-    old?.[name] !== undefined && next?.[name] !== undefined && old[name] !== next[name];
   const changes = (name: string): boolean => differs(name, currentFields(before), currentFields(after));
   // The first title of a translation replaces one that nobody has seen, and its URL stays.
   const isCopy = [before, after].some(({ published }) => !published) && SOURCE_FIELD in currentFields(before);

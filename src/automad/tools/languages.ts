@@ -8,7 +8,7 @@ import { readAction, writeAction } from './declare.js';
 import { publish, url } from './page-arguments.js';
 import { paging } from './paging-arguments.js';
 
-const language = z.string().describe('Code of the new language, such as de');
+const language = z.string().describe('Language code, such as de');
 
 /** The list that site.translations gives is taken too. */
 const passages = z.preprocess(
@@ -26,11 +26,11 @@ export const languageActions: Action<AutomadSite>[] = [
   }),
   readAction({
     name: 'translations',
-    description: 'Gives the passages to translate: missing or outdated.',
+    description: 'Gives the missing or outdated passages, a line each, for automad_site translate.',
     input: {
       language,
       url: url.optional(),
-      joined: z.boolean().optional().describe('true is shorter: a page per id, to translate line by line'),
+      joined: z.boolean().default(true).describe('Rarely needed: false gives each line an id'),
       ...paging,
     },
     run: listTranslations,
@@ -38,8 +38,12 @@ export const languageActions: Action<AutomadSite>[] = [
   writeAction({
     name: 'translate',
     effect: 'edit',
-    description: 'Saves translated passages. publish: true publishes the finished pages.',
-    input: { language, passages: passages.optional().describe('Id to text, with the same <marks>'), publish },
+    description: 'Saves translated passages. Send all at once.',
+    input: {
+      language,
+      passages: passages.optional().describe('Id to text, with the same lines and <marks>'),
+      publish: publish.describe('true publishes the finished pages'),
+    },
     plan: planTranslate,
   }),
 ];

@@ -63,7 +63,7 @@ const translateSite: Prompt<AutomadSite> = {
         'If this one is not among them, add it. Pass from if the site is not in English, and show me the confirmation first.',
         call('site', 'add_language', { language }),
       ],
-      ['Get the passages.', call('read', 'site.translations', { language, joined: true })],
+      ['Get the passages.', call('read', 'site.translations', { language })],
       [
         'Translate them line by line, in one tone, and keep names. Marks such as <a1>…</a1> and <b>…</b> stay around the words that they belong to. Repeat these two steps until none remain. Ask me before you replace one that is listed as corrected.',
         call('site', 'translate', { language, passages: '<id to translation>', publish: true }),

@@ -82,7 +82,7 @@ export async function planAddLanguage(
     passages: usesByText(updates).size,
     redirects: routing?.redirects.made.length,
     not_redirected: routing && redirectFacts(routing.redirects).not_redirected,
-    note: 'Next: site.translations with joined: true, then site.translate with publish: true.',
+    note: 'Next: site.translations, then site.translate with publish: true.',
   };
   const foresight = rehearsal.result();
   const copies = [...language.embedded.values()].map(({ name }) => textOf(name));

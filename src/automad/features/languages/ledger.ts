@@ -3,8 +3,6 @@ import { ToolError } from '../../../common/errors.js';
 
 // What a translated page remembers, in fields of its own. The dashboard keeps them as it keeps any unused field.
 
-/** The ledger. Automad's search passes over fields whose names start with "tags". */
-export const LEDGER_FIELD = 'tagsOfTranslation';
 /** On a language's home page: the ledger of its components, which cannot hold one. */
 export const COMPONENTS_LEDGER_FIELD = 'tagsOfTranslatedComponents';
 

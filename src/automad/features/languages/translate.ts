@@ -91,7 +91,7 @@ export async function planTranslate(
     const message =
       lines.length === ids.length
         ? faults[0]
-        : `It has ${lines.length} lines, and its source ${ids.length}. Translate line by line.`;
+        : `It has ${lines.length} lines, and its source ${ids.length}. Translate line by line, or get single passages with joined: false.`;
     if (message) refused.push({ id, code: 'VALIDATION', message });
     return message ? [] : all;
   });

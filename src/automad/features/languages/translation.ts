@@ -8,12 +8,12 @@ import {
   sameContent,
   textOf,
 } from '../../model/document.js';
-import { SOURCE_FIELD } from '../../model/field-kinds.js';
+import { LEDGER_FIELD, SOURCE_FIELD } from '../../model/field-kinds.js';
 import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { automadSlugOf, freeName } from '../../model/slug.js';
 import { type Aim, aimed } from './aim.js';
 import { type Language, type Pair, sourceFields } from './language.js';
-import { COMPONENTS_LEDGER_FIELD, LEDGER_FIELD, ledgerText, parseLedger } from './ledger.js';
+import { COMPONENTS_LEDGER_FIELD, ledgerText, parseLedger } from './ledger.js';
 import { type Merged, mergeDocument } from './merge-document.js';
 import type { Passage, TextRules } from './merge-texts.js';
 

@@ -31,7 +31,8 @@ async function componentsStep(
   const mayShow = isWhole(update) && !language.hasHiddenShared;
   // Until the language is public, no visitor sees its components, and a draft would hold up everyone else's.
   const wanted = isLive(language) ? mayShow && publish : undefined;
-  return (await editUnderDraftRules(site, language.components, update.fields, wanted)).step;
+  const { step } = await editUnderDraftRules(site, language.components, update.fields, wanted);
+  return step && { ...step, translates: true };
 }
 
 /** Returns a function that tells why a page must not be published for the sake of what is site-wide. */

@@ -161,7 +161,7 @@ describe('the history file', () => {
 
   it('names what is wrong', async () => {
     expect((await t.agent.call('pages.history', { url: '/contact' })).note).toMatch(
-      /no earlier version.*undo/,
+      /no other version.*undo/,
     );
     const mistaken = await t.agent.fail('pages.history_restore', { url: '/contact', history_id: 'c1' });
     expect(mistaken.message).toContain('That is a change_id');

@@ -13,7 +13,7 @@ import { editDocument, type EditPlan, editPlan, editPlanWith } from '../document
 
 const ID_LENGTH = 8;
 const NOTHING_EARLIER =
-  'Automad has kept no earlier version of this page. It keeps one save in five minutes, through its dashboard or API. To take back a change made here, find it in site.history and undo it.';
+  'Automad has kept no other version of this page. It keeps one save in five minutes, through its dashboard or API. To take back a change made here, find it in site.history and undo it.';
 
 export interface HistoryEntry {
   history_id: string;

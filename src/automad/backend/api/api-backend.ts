@@ -47,13 +47,14 @@ import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './do
 import { dataOf } from './envelope.js';
 import { ApiHistory } from './history.js';
 import { ApiMedia } from './media.js';
-import { fetchPageListing, listFields, queryPages, themeOfMostPages } from './page-listing.js';
+import { fetchPageListing, listFields, queryPages } from './page-listing.js';
 import { Recent, RecentByKey } from './recent.js';
 import { referringPages } from './referring-pages.js';
 import { renderedVersions } from './rendered-versions.js';
 import { ApiRenderer } from './rendering.js';
 import { searchDocuments, searchPages } from './search.js';
 import type { ApiSession } from './session.js';
+import { factsIn } from './site-facts.js';
 import { SpareCopies } from './spare-copies.js';
 import { VerifiedWrites } from './verified-writes.js';
 
@@ -105,25 +106,7 @@ export class ApiBackend implements Backend {
   }
 
   async facts(freshness?: Freshness): Promise<SiteFacts> {
-    const state = await this.state.get(freshness);
-    const themes = Object.entries((state['themes'] ?? {}) as Record<string, { templates: object }>);
-    return {
-      sitename: textOf(state['sitename']),
-      theme: textOf(state['mainTheme']),
-      publishedTheme:
-        (state['sharedPublicationState'] === 'draft' && (await themeOfMostPages(this.session))) ||
-        textOf(state['mainTheme']),
-      i18n: isOn((state['system'] as Fields | undefined)?.['i18n']),
-      themes: themes.map(([key, { templates }]) => ({
-        key,
-        templates: Object.values(templates).map((file: string) => lastSegment(file).replace(/\.php$/, '')),
-      })),
-      dashboard: (await this.session.signedIn()).dashboard,
-      feed: '/feed',
-      drafts: (['shared', 'components'] as const).filter(
-        (ref) => state[`${ref}PublicationState`] === 'draft',
-      ),
-    };
+    return factsIn(await this.state.get(freshness), this.session);
   }
 
   async addresses(): Promise<SiteAddresses> {

@@ -21,6 +21,7 @@ import { FileHashes } from '../sync/file-hashes.js';
 import { localFolder } from '../sync/local-folder.js';
 import { keyOf, markOf, readCopy, SITE_WIDE, type SiteCopy, siteKey } from '../sync/site-copy.js';
 import { folderSettings } from '../sync/source.js';
+import { copyOtherFiles } from './other-files.js';
 import { BackupFolder } from './replace-folder.js';
 import { type FilesWritten, writeDocuments, writeFiles } from './write-copy.js';
 
@@ -98,6 +99,9 @@ export function backUp(site: AutomadSite, path: string, call: Call): Promise<Bac
     const hashes = new FileHashes(media, last?.hashes);
     const origins = { media, hashes, atHand: former?.files ?? new Map(), former: path };
     const written = await writeFiles(folder.next, copy.pages, origins, call);
+    const { source } = site.settings;
+    const others =
+      source.type === 'folder' ? await copyOtherFiles(source.root, folder.next, written, call) : 0;
     const hidden = [
       ...copy.pages.flatMap(({ url, versions }) => (hidesPublished(versions) ? url : [])),
       ...SITE_WIDE.filter((ref) => hidesPublished(copy.siteWide[ref]!)),
@@ -129,9 +133,9 @@ export function backUp(site: AutomadSite, path: string, call: Call): Promise<Bac
       ok: true,
       path,
       pages: copy.pages.length,
-      files: [...written.files.values()].reduce((sum, files) => sum + Object.keys(files).length, 0),
+      files: [...written.files.values()].reduce((sum, files) => sum + Object.keys(files).length, others),
       files_fetched: written.fetched,
-      not_copied: 'Themes, settings, accounts, page history and the trash',
+      not_copied: `Themes, settings, accounts, page history and the trash${source.type === 'folder' ? '' : ', and files that the dashboard does not list'}`,
       published_hidden: firstFew(hidden),
       edited_copy: aside,
       warnings: firstFew(

@@ -24,7 +24,7 @@ function inside(root: string, path: string): string {
 }
 
 /** The last backup goes once this one stands, so this one must outlast a power cut. */
-function writeNew(file: string, content: string | Buffer): Promise<void> {
+export function writeNew(file: string, content: string | Buffer): Promise<void> {
   return writeFile(file, content, { flag: 'wx', flush: true });
 }
 
@@ -65,6 +65,8 @@ export async function writeDocuments(root: string, { pages, siteWide }: SiteCopy
 export interface FilesWritten {
   /** Without a page, the shared files. */
   files: Map<PageCopy | undefined, Files>;
+  /** The paths of all that the site lists, copied or not. */
+  listed: Set<string>;
   fetched: number;
   warnings: string[];
 }
@@ -90,6 +92,7 @@ export async function writeFiles(
   );
   const written: FilesWritten = {
     files: new Map(folders.map((page) => [page, {}])),
+    listed: new Set(all.map(({ file, page }) => mediaFolder(page) + file.name)),
     fetched: 0,
     warnings: [],
   };

@@ -17,7 +17,7 @@ const content = () =>
             'Back <a href="/#top">home</a>, or <a href="#our-history">up</a>.',
           ).blocks,
           block('b', 'buttons', { primaryText: 'Write', primaryLink: '/contact' }),
-          block('l', 'pagelist', { type: 'children', context: '/' }),
+          block('l', 'pagelist', { type: 'children', context: '/', matchUrl: '^(\\/blog|\\/contact)$' }),
           block('f', 'filelist', { glob: '*.png' }),
           block('c', 'code', { code: 'echo hello' }),
           block('n', 'nestedList', { items: ['One', 'Two'].map((text) => ({ content: text, items: [] })) }),
@@ -57,6 +57,7 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
       expect(site.stored('/blog/first').published.url).toBe('/en/blog/one');
       expect(site.stored('/team')).toBeUndefined();
       expect(dataOf('/en/about').l.context).toBe('/en');
+      expect(dataOf('/en/about').l.matchUrl).toBe('^\\/en(\\/blog|\\/contact)$');
       expect((await site.visit('/de/about')).status).toBe(404);
 
       const { passages } = await due({ url: '/de/about' });
@@ -93,6 +94,7 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
         c: { code: 'echo hello' },
       });
       expect(blocksOf('/de/about')[0].tunes.id).toBe('our-history');
+      expect(dataOf('/de/about').l.matchUrl).toBe('^\\/de(\\/blog|\\/contact)$');
       expect((await site.visit('/de/about')).html).toContain('Über &quot;uns&quot;');
       expect((await site.visit('/de/team/notes')).status).toBe(404);
       expect((await agent.call('site.translate', { language })).changed).toBe(false);

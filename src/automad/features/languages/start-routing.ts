@@ -42,13 +42,16 @@ function stepFor(document: OpenDocument, change: (fields: Fields) => Fields): Do
   return after ? [{ kind: 'document', ref, before: versionsOf(document), after, draftBy }] : [];
 }
 
+/** The anchor of a pattern that starts at the site's root, as in `^\/blog` and `^(\/blog|\/news)`. */
+const FROM_THE_ROOT = /(?<!\[)\^(?=(?:\((?:\?:)?)*\\\/)/g;
+
 /** With language routing, "/" is no page any more, and its children are the languages. */
 function aimAt(home: PageUrl, site: SiteAddresses): Aim {
   return {
     site,
     origin: undefined,
     pageFor: (url) => (url === '/' ? home : undefined),
-    patternFor: (pattern) => pattern.replace(/(?<!\[)\^(?=\\\/)/g, `^\\${home}`),
+    patternFor: (pattern) => pattern.replace(FROM_THE_ROOT, `^\\${home}`),
   };
 }
 

@@ -187,6 +187,56 @@ describe('a sync between two folders', () => {
     expect(t.b.text('/about')).toContain('Newer');
   });
 
+  thoroughTest('an undo is not passed on as an edit, though the other site has synced since', async () => {
+    await t.b.sync();
+    await say(t.a, '/about', 'From a');
+    await t.a.confirm('pages.create', { target_url: '/', title: 'Shop' });
+    await say(t.b, '/contact', 'From b');
+    await t.b.sync();
+    await t.a.sync();
+    await t.b.confirm('site.undo');
+    expect(await t.a.sync()).toMatchObject({ changed: false });
+    expect(await t.b.sync()).toMatchObject({ becomes_public: ['/shop'], changed_for_visitors: ['/about'] });
+    expectEqual(t.a, t.b);
+    await say(t.a, '/contact', 'Later');
+    expect(await t.b.sync()).toMatchObject({ changed_for_visitors: ['/contact'] });
+  });
+
+  test('a page that only its parent keeps from visitors does not come without that parent', async () => {
+    await t.b.sync();
+    await t.a.confirm('pages.update', { url: '/blog', private: true });
+    await t.a.confirm('pages.create', { target_url: '/blog/first', title: 'Secret' });
+    const told = /become public.*\/first\/secret \(behind \/blog in the source\)/;
+    expect((await t.b.syncFails({ url: '/blog/first' })).message).toMatch(told);
+    await t.b.confirm('pages.move', { url: '/blog/first', target_url: '/' });
+    expect((await t.b.syncFails({ prefer: 'source' })).message).toMatch(told);
+    expect(urlsOf(t.b)).not.toContain('/first/secret');
+    await t.a.confirm('pages.update', { url: '/blog/first/secret', private: true });
+    expect(await t.b.sync()).toMatchObject({ not_published: ['/first/secret'] });
+  });
+
+  thoroughTest.each(['a', 'b'] as const)(
+    'references follow a file that site %s has renamed or moved, and those of a deleted one are named',
+    async (name) => {
+      const [mover, user] = name === 'a' ? [t.a, t.b] : [t.b, t.a];
+      for (const [at, file] of ['one.png', 'two.png', 'gone.png'].entries())
+        await t.a.confirm('media.upload', { url: '/about', source: source(file, png(at + 1)) });
+      await t.b.sync();
+      await mover.confirm('media.rename', { url: '/about', filename: 'one.png', new_name: 'new.png' });
+      await mover.confirm('media.move', { url: '/about', filename: 'two.png', target_url: '/shared' });
+      await t.a.confirm('media.delete', { url: '/about', filename: 'gone.png' });
+      await say(user, '/about', '![A](one.png)\n\n![B](/pages/about/two.png)');
+      await say(t.b, '/contact', '![C](/pages/about/gone.png)');
+      expect((await t.b.sync()).warnings).toEqual([
+        '/pages/about/gone.png is deleted, but still used by /contact.',
+      ]);
+      expect(t.b.text('/about')).toMatch(/"new.png".*"\/shared\/two.png"/);
+      expect(await t.b.sync()).not.toHaveProperty('change_id');
+      await t.a.sync();
+      expectEqual(t.a, t.b);
+    },
+  );
+
   thoroughTest('builds on what a stage or a batch holds already', async () => {
     await t.b.sync();
     await say(t.a, '/about', 'Synced');

@@ -10,7 +10,7 @@ import { mergeWhole } from '../stages/tracked.js';
 import type { Arbiter, Winner } from './arbiter.js';
 import type { Files } from './baseline.js';
 import { FETCHED_AT_ONCE, type FileHashes } from './file-hashes.js';
-import type { Page, Pairing } from './pairing.js';
+import type { Layout, Page, Pairing } from './pairing.js';
 import type { FileCopy } from './site-copy.js';
 
 /** A page, or undefined for the shared folder. */
@@ -23,6 +23,19 @@ interface SeenFile extends StampedFile {
 }
 
 type FileSides = Partial<Record<Winner, SeenFile>> & { base?: FileCopy };
+
+export interface FilePlace {
+  folder: Folder;
+  name: string;
+}
+
+/** A file that both sites had, and that the merge does not have in its old place. */
+export interface Departure {
+  from: FilePlace;
+  /** Where its bytes have turned up instead, if in one place only. */
+  to?: FilePlace;
+  isDeletedNow: boolean;
+}
 
 export interface FileSource {
   media: MediaStore;
@@ -60,10 +73,13 @@ export class FileMerge {
         for (const file of files) note(folders[at], file.name, { [side]: file });
     }
     const all = [...this.folders.values()].flatMap((files) => [...files.values()]);
+    // A new file of the target matters only if it may be a lost one under another name.
+    const lostSizes = new Set(all.flatMap((one) => (one.base && !one.target && one.source?.size) || []));
     let done = 0;
     await pLimit(FETCHED_AT_ONCE).map(all, async ({ base, source: mine, target: theirs }) => {
       call.signal.throwIfAborted();
-      if (theirs && (base ?? mine)) theirs.hash = (await target.hashes.of(theirs))?.hash;
+      if (theirs && (base ?? mine ?? lostSizes.has(theirs.size)))
+        theirs.hash = (await target.hashes.of(theirs))?.hash;
       const found = mine && (await source.hashes.of(mine));
       // Bytes that are about to be copied are not fetched twice.
       const isNew = found?.hash !== base?.hash && found?.hash !== theirs?.hash;
@@ -102,6 +118,24 @@ export class FileMerge {
       else common.delete(name);
     }
     return { changes, common: Object.fromEntries(common) };
+  }
+
+  /** Among the folders that `layout` keeps, after their `changes`. */
+  departures(layout: Layout, changes: Map<Folder, Map<string, FileChange>>): Departure[] {
+    const gone: (Departure & { hash: BlobId })[] = [];
+    const arrivals = new Map<BlobId | undefined, FilePlace | undefined>();
+    for (const [folder, files] of this.folders) {
+      if (folder && !layout.has(folder)) continue;
+      for (const [name, { base, source, target }] of files) {
+        const bytes = changes.get(folder)?.get(name)?.bytes;
+        const result = bytes === undefined ? target : bytes && source;
+        if (!base && result)
+          arrivals.set(result.hash, arrivals.has(result.hash) ? undefined : { folder, name });
+        if (base && !result)
+          gone.push({ from: { folder, name }, hash: base.hash, isDeletedNow: bytes === null });
+      }
+    }
+    return gone.map(({ hash, ...departure }) => ({ ...departure, to: arrivals.get(hash) }));
   }
 
   /** The source's files, for a page that the target has deleted. */

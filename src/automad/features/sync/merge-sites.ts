@@ -1,6 +1,7 @@
-import { matchesVersions } from '../../model/document.js';
+import { matchesVersions, type Versions } from '../../model/document.js';
 import type { Winner } from './arbiter.js';
 import type { Baseline, Files } from './baseline.js';
+import { followFiles } from './follow-files.js';
 import { comparing, isSame, mergeDocument, type Owner } from './merge-documents.js';
 import type { FileMerge } from './merge-files.js';
 import { TreeMerge, type TreeRules } from './merge-tree.js';
@@ -30,6 +31,7 @@ export function mergeSites(
   const compare = comparing(pairing, tree.layout);
   const hasMoves = [...tree.layout].some(([{ target }, { path }]) => target && target.path !== path);
   const documents: Merged['documents'] = new Map();
+  const merged = new Map<Owner, Versions>();
   for (const owner of [...tree.layout.keys(), ...SITE_WIDE] as Owner[]) {
     const isPage = typeof owner !== 'string';
     const sides = compare(owner);
@@ -37,6 +39,7 @@ export function mergeSites(
       ? mergeDocument(owner, sides, arbiter.deciding(isPage ? nameOf(owner) : owner))
       : sides.target!;
     const isEdited = !sides.target || (versions !== sides.target && !isSame(versions, sides.target));
+    merged.set(owner, versions);
     if (isEdited || hasMoves) documents.set(owner, { versions, isEdited });
   }
 
@@ -45,11 +48,12 @@ export function mergeSites(
   for (const page of [undefined, ...pairing.pages.filter(({ isInScope, source }) => isInScope && source)]) {
     if (page && !tree.layout.has(page)) common.set(page, fileMerge.ofSource(page));
     else {
-      const merged = fileMerge.merge(page, page ? nameOf(page) : 'shared', arbiter);
-      files.set(page, merged.changes);
-      common.set(page, merged.common);
+      const folder = fileMerge.merge(page, page ? nameOf(page) : 'shared', arbiter);
+      files.set(page, folder.changes);
+      common.set(page, folder.common);
     }
   }
+  followFiles(pairing, fileMerge, tree.layout, merged, { documents, files });
 
   const markOnTarget = (page: Page): Mark | undefined => {
     const at = tree.layout.get(page);

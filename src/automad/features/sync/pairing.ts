@@ -62,7 +62,7 @@ export class Pairing {
     readonly copies: Copies,
     keys: Record<'source' | 'target', string>,
     scope: string,
-    private readonly addresses: SiteAddresses,
+    readonly addresses: SiteAddresses,
   ) {
     const basePages = copies.base?.pages ?? [];
     const [source, target] = [foundOn(copies, 'source', keys.source), foundOn(copies, 'target', keys.target)];

@@ -31,6 +31,8 @@ export interface PageCopy extends PageLocation {
   versions: Versions;
   /** The time stamp of a published version that is hidden. */
   publishedAt?: string;
+  /** Whether it is private or unpublished. A baseline does not keep this. */
+  isClosed?: boolean;
 }
 
 /** The documents of a site at one moment. */
@@ -75,12 +77,13 @@ export async function readCopy(site: AutomadSite, call: Call): Promise<SiteCopy>
   if (rows.length === 0)
     throw new ToolError('NOT_FOUND', 'The site has no home page. Repair pages/data, or save the page once.');
   const pages = documents.map((document, index): PageCopy => {
-    const { url, path } = rows[index]!;
+    const { url, path, open } = rows[index]!;
     return {
       url,
       path,
       versions: versionsOf(opened(site, url, document)),
       publishedAt: document.publishedAt,
+      isClosed: !open,
     };
   });
   const siteWide: SiteCopy['siteWide'] = {};

@@ -3,7 +3,7 @@ import { hasChangeInFlight, siteStateFolder } from '../../../changes/state-folde
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { didYouMean } from '../../../common/near-matches.js';
-import { HIDDEN, readable, type Versions } from '../../model/document.js';
+import { HIDDEN, hidesPublished, isOn, readable, type Versions } from '../../model/document.js';
 import { addressOf, type AutomadSettings, holdsSite } from '../../model/settings.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { type BackupMarker, contentIn, readMarker } from './backup-marker.js';
@@ -72,7 +72,11 @@ export async function readSource({ site, marker }: Source, call: Call): Promise<
     const isMissing = Object.values(readable(versions.published) ?? {}).flat().length === 0;
     if (versions.draft && isMissing && hidden.has(keyOf(ref))) versions.published = HIDDEN;
   };
-  for (const { url, versions } of copy.pages) if (versions.draft) restore(url, versions);
+  for (const page of copy.pages) {
+    if (!marker || !page.versions.draft) continue;
+    restore(page.url, page.versions);
+    if (hidesPublished(page.versions)) page.isClosed = isOn(page.versions.draft['private']);
+  }
   for (const ref of SITE_WIDE) restore(ref, copy.siteWide[ref]!);
   return copy;
 }

@@ -14,11 +14,12 @@ import { type Effects, effectsOf, outcomeOf } from '../stages/outcome.js';
 import { releaseSteps } from '../stages/release-steps.js';
 import { StagedSite } from '../stages/staged-site.js';
 import { Arbiter, type Winner } from './arbiter.js';
-import { baselineBytes, baselineName, latestBaseline } from './baseline.js';
+import { baselineBytes, baselineName, type SyncHistory, syncHistory } from './baseline.js';
 import { FileHashes } from './file-hashes.js';
 import { FileMerge, type FileSource } from './merge-files.js';
 import { mergeSites, type SiteMerge } from './merge-sites.js';
 import { type Copies, Pairing } from './pairing.js';
+import { refuseExposure } from './reach.js';
 import { showMerge } from './show-merge.js';
 import { readCopy, SITE_WIDE, siteKey } from './site-copy.js';
 import { isPlainBackup, openSource, readSource, refuseBroken } from './source.js';
@@ -104,8 +105,7 @@ interface Comparison {
   merge: SiteMerge;
   arbiter: Arbiter;
   warnings: string[];
-  /** Of the latest baseline, even if it was not used. */
-  lastTime: number;
+  history: SyncHistory;
   sourceKey: string;
   restores: boolean;
 }
@@ -134,7 +134,7 @@ async function compareSites(
     fileTypes: both.flatMap(({ fileTypes }) => fileTypes),
   };
 
-  const latest = latestBaseline(
+  const { latest, ...history } = syncHistory(
     { key: keys.source, records: sites.source.records },
     { key: keys.target, records: target.records },
   );
@@ -161,7 +161,7 @@ async function compareSites(
     merge,
     arbiter,
     warnings: fileMerge.warnings,
-    lastTime: latest?.time ?? 0,
+    history,
     sourceKey: keys.source,
     restores,
   };
@@ -176,7 +176,7 @@ export async function planSync(
   const log = new StageLog(site.ledger.journal, 'y');
   const staged = await StagedSite.open(site, log, planning.blobs, { age: 'fresh' });
   try {
-    const { pairing, merge, arbiter, warnings, lastTime, sourceKey, restores } = await compareSites(
+    const { pairing, merge, arbiter, warnings, history, sourceKey, restores } = await compareSites(
       args,
       staged.base,
       planning,
@@ -184,9 +184,9 @@ export async function planSync(
     await showMerge(staged, pairing, merge);
     if (merge.baseline) {
       const name = baselineName('sync', sourceKey);
-      const time = Math.max(planning.now.getTime(), lastTime + 1);
+      const time = Math.max(planning.now.getTime(), history.lastTime + 1);
       const after = planning.blobs.add(
-        baselineBytes({ time, by: restores ? 'backup' : 'sync', ...merge.baseline }),
+        baselineBytes({ time, seen: history.seen, by: restores ? 'backup' : 'sync', ...merge.baseline }),
       );
       const step: RecordStep = {
         kind: 'record',
@@ -199,6 +199,7 @@ export async function planSync(
     }
     const foresight = await releaseSteps(staged, planning);
     const outcome = await outcomeOf(staged);
+    refuseExposure(merge.tree.layout, outcome);
     const missing = await missingParts(staged);
     const facts: SyncFacts = {
       changed: foresight.steps.some(({ kind }) => kind !== 'record') ? undefined : false,

@@ -102,14 +102,14 @@ describe(`a backup of a folder and of ${live.name}`, () => {
 
   test('of a folder holds the files that Automad does not list, but no history or trash', async () => {
     const others = { 'shared/fonts/a.woff2': 'A', 'pages/about/b.docx': 'B', 'pages/about/raw/c.png': 'C' };
-    writeFiles(t.a.root, { ...others, 'pages/about/history': '{}', 'pages/.trash/old/d.txt': 'D' });
+    writeFiles(t.a.root, { ...others, 'pages/about/.history': '{}', 'pages/.trash/old/d.txt': 'D' });
     for (let run = 0; run < 2; run++) {
       const reply = await t.a.call('site.backup', { path: 'copy' });
       expect([reply.files, reply.edited_copy]).toEqual([3, undefined]);
     }
     for (const [file, text] of Object.entries(others))
       expect(readFileSync(join(path(), file), 'utf8')).toBe(text);
-    expect(Object.keys(snapshot(path())).join()).not.toMatch(/about\/history|\.trash/);
+    expect(Object.keys(snapshot(path())).join()).not.toMatch(/\.history|\.trash/);
     expect(await t.a.sync({ from: 'copy' })).toMatchObject({ changed: false });
   });
 

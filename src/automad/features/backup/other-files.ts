@@ -6,8 +6,8 @@ import { unlessMissing } from '../../../common/files.js';
 import { LARGEST_MEDIA_BYTES } from '../../model/media-files.js';
 import { type FilesWritten, writeNew } from './write-copy.js';
 
-/** Automad's own files, which are written from what was read, or left out. */
-const DOCUMENT = /^\/pages\/(.*\/)?(data|index|history)$|^\/shared\/(data|components)$/;
+/** Automad's own files, which are written from what was read. */
+const DOCUMENT = /^\/pages\/(.*\/)?(data|index)$|^\/shared\/(data|components)$/;
 
 /** Copies what a site folder has beyond Automad's lists: other types of file, and subfolders. Returns their number. */
 export async function copyOtherFiles(

@@ -160,9 +160,7 @@ describe('the history file', () => {
   });
 
   it('names what is wrong', async () => {
-    expect((await t.agent.call('pages.history', { url: '/contact' })).note).toMatch(
-      /no other version.*undo/,
-    );
+    expect((await t.agent.call('pages.history', { url: '/contact' })).note).toMatch(/no other version.*undo/);
     const mistaken = await t.agent.fail('pages.history_restore', { url: '/contact', history_id: 'c1' });
     expect(mistaken.message).toContain('That is a change_id');
     expect((await t.agent.fail('pages.history_restore', { ...about, history_id: 'c1' })).message).toContain(

@@ -30,6 +30,15 @@ const say = (side: Side, url: string, text: string, more = {}) =>
 describe('a sync between two folders', () => {
   const t = useTwoSites(plainFolder, plainFolder);
 
+  test('asks before it publishes a page that this site has deleted', async () => {
+    await t.b.confirm('pages.delete', { url: '/contact' });
+    expect(await t.b.call('site.sync', { from: 'a' })).toMatchObject({
+      allowed: 'pending',
+      reason: expect.stringMatching(/\/contact.*trash/),
+    });
+    expect(urlsOf(t.b)).not.toContain('/contact');
+  });
+
   test('with no earlier sync, adds what is missing and neither deletes nor overwrites unasked', async () => {
     await t.a.confirm('pages.create', { target_url: '/', title: 'Shop' });
     await t.a.confirm('pages.delete', { url: '/contact' });

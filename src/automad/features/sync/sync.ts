@@ -5,6 +5,7 @@ import { firstFew } from '../../../common/paging.js';
 import { pathsIn, type SiteAddresses } from '../../content/references/addresses.js';
 import { hidesPublished, knownVersions, type PageUrl, versionsOf } from '../../model/document.js';
 import { SHARED_FOLDER } from '../../model/media-files.js';
+import { namedPages } from '../../steps/exposure.js';
 import { storableName } from '../../steps/move-consequences.js';
 import { noSuchPage, openDocument, pageUrl } from '../../steps/open-document.js';
 import { recordId, type RecordStep } from '../../steps/records.js';
@@ -23,7 +24,7 @@ import { refuseExposure } from './reach.js';
 import { showMerge } from './show-merge.js';
 import { readCopy, SITE_WIDE, siteKey } from './site-copy.js';
 import { isPlainBackup, openSource, readSource, refuseBroken } from './source.js';
-import { missingParts } from './warnings.js';
+import { missingParts, returningPages } from './warnings.js';
 
 const HASHES = 'file-hashes-1.json';
 const MOST_HASHES = 50_000;
@@ -209,8 +210,11 @@ export async function planSync(
       published_hidden: hiddenIn(pairing),
       warnings: firstFew([...missing, ...warnings], 10),
     };
+    const returning = restores ? [] : await returningPages(site, outcome);
     const asks = [
       ...missing,
+      returning.length > 0 &&
+        `Visitors get ${namedPages(returning)}, although this site's trash holds a page of the same title.`,
       // Someone who means to push a working copy would otherwise publish what was deleted on purpose.
       restores &&
         facts.becomes_public &&

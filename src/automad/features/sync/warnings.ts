@@ -1,7 +1,9 @@
 import { firstFew } from '../../../common/paging.js';
 import { targetsIn } from '../../content/references/references.js';
 import { componentsIn, knownVersions, textOf } from '../../model/document.js';
+import type { AutomadSite } from '../../steps/site.js';
 import { problemWith } from '../pages/templates.js';
+import type { Outcome } from '../stages/outcome.js';
 import type { StagedSite } from '../stages/staged-site.js';
 
 /** Sentences on the templates and components that the pages of a stage need, and that the site lacks. */
@@ -24,4 +26,11 @@ export async function missingParts({ overlay, base, pages }: StagedSite): Promis
     }
   }
   return [...needs].map(([problem, urls]) => `${problem} Needed by ${firstFew([...urls], 5)!.join(', ')}.`);
+}
+
+/** New public pages that this site seems to have deleted. One that came round by a third site looks new to a sync. */
+export async function returningPages({ backend }: AutomadSite, { pages }: Outcome): Promise<string[]> {
+  const added = pages.flatMap(({ before, after }) => (!before && after?.live ? after : []));
+  const deleted = new Set((added.length > 0 ? await backend.listTrash() : []).map(({ title }) => title));
+  return added.flatMap(({ url, title }) => (deleted.has(title) ? url : []));
 }

@@ -18,6 +18,7 @@ const KINDS = {
   date: 'Dates that could not be read',
   password: 'Protected by a password, and now out of sight',
   scheduled: 'Scheduled, and now drafts',
+  unpublished: 'Not on the old site, and now drafts',
   hidden_parent: 'Public before, but now below a page that is not',
   renamed: 'Names that were taken',
   redirect: 'Old addresses without a redirect page',

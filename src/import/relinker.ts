@@ -95,7 +95,7 @@ export class Relinker {
         if ('file' in target) return await take(target.file);
         lose(
           isImage || /\.(?!html?\b|php|md)\w{2,4}($|\?)/.test(address) ? 'missing_file' : 'dead_link',
-          address,
+          ('detail' in target && target.detail) || address,
         );
       } catch (error) {
         this.planning.signal.throwIfAborted();

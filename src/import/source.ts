@@ -33,7 +33,10 @@ export interface SourceFile {
 }
 
 /** What an address in the content stands for. A `missing` file is one of the old site's that is not at hand. */
-export type Target = { entry: Entry; hash: string } | { file: SourceFile } | { missing: true };
+export type Target =
+  | { entry: Entry; hash: string }
+  | { file: SourceFile }
+  | { missing: true; detail?: string };
 
 /** The address on the new site. Undefined leaves it as it is, and null says that nothing is there. */
 export type Relink = (address: string, isImage: boolean) => Promise<string | null | undefined>;

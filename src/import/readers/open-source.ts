@@ -38,7 +38,7 @@ export async function openSource(
   const isAtTop = exports.some((file) => posix.dirname(file.path) === (folder || '.'));
   if (isAtTop || (exports.length > 0 && texts.length === 0))
     return readWordPress(exports, local, media, call);
-  if (texts.length > 0) return readMarkdown(folder, texts, local, media, call);
+  if (texts.length > 0) return readMarkdown(folder, files, local, media, call);
   throw new ToolError(
     'VALIDATION',
     `${path || '.'} holds neither a WordPress export (.xml) nor Markdown (.md). Unpack an archive first.`,

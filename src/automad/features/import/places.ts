@@ -33,12 +33,13 @@ export async function placeEntries(
   pages: PageSummary[],
   { target, home }: { target: PageUrl; home: PageUrl },
 ): Promise<Placing> {
-  const earlier = new Map<string, PageUrl>();
-  for (const { importKey = '', url } of pages.toReversed()) {
+  const earlier = new Map<string, PageSummary>();
+  for (const page of pages.toReversed()) {
+    const { importKey = '', url } = page;
     const [format, ...keys] = importKey.split('-');
     if (Number(format) > KEY_FORMAT)
       throw new ToolError('UNSUPPORTED', `A newer Sitewright imported ${url}. Upgrade to import again.`);
-    for (const key of keys) earlier.set(key, url);
+    for (const key of keys) earlier.set(key, page);
   }
   const onSite = new Set(pages.map(({ url }) => url));
   const taken = new Map<PageUrl, Set<string>>();
@@ -57,12 +58,20 @@ export async function placeEntries(
   }
 
   for (const entry of entries) {
-    const url = hashes(entry)
+    const page = hashes(entry)
       .map((key) => earlier.get(key))
       .find(Boolean);
-    if (url) urls.set(entry, url);
+    if (!page) continue;
+    urls.set(entry, page.url);
+    // New entries below a page that visitors do not get are out of sight too.
+    entry.isPrivate ||= !page.open;
   }
-  const waiting = entries.filter((entry) => !urls.has(entry));
+  // A folder needs a page only for what is new in it.
+  const needed = new Set<Entry | undefined>();
+  for (const entry of entries.toReversed())
+    if (!urls.has(entry) && (entry.folder !== 'bare' || needed.has(entry)))
+      needed.add(entry).add(entry.parent);
+  const waiting = entries.filter((entry) => !urls.has(entry) && needed.has(entry));
   const hasPosts = waiting.some(({ kind, parent }) => kind === 'post' && !parent);
   const missing = [...ancestorsOf(target), target].filter(
     (url) => !onSite.has(url) && (hasPosts || url === home),

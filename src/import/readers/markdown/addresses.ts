@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { posix, sep } from 'node:path';
 import { unescape } from 'node:querystring';
 import { folded, type LocalFiles } from '../../local-files.js';
 import type { Entry, Target } from '../../source.js';
@@ -16,6 +16,8 @@ function keyOf(path: string): string {
 
 /** What the links and images of Markdown files stand for. */
 export class Notes {
+  /** The paths of the files that something links to or shows. */
+  readonly used = new Set<string>();
   private readonly byPath = new Map<string, Entry>();
   private readonly byUrl = new Map<string, Entry>();
   private readonly byName = new Map<string, Entry>();
@@ -53,8 +55,9 @@ export class Notes {
         this.byPath.get(keyOf(posix.join(content, path))) ??
         this.byName.get(keyOf(path)));
     if (entry) return { entry, hash };
+    const missing = { missing: true as const, detail: written.startsWith(BY_NAME) ? path : address };
     // A file that was not imported must not be published as a download.
-    if (/\.(md|mdx|markdown)$/i.test(path) || !/\.\w+$/.test(path)) return { missing: true };
+    if (/\.(md|mdx|markdown)$/i.test(path) || !/\.\w+$/.test(path)) return missing;
 
     const tops = [root, content, posix.dirname(content), posix.join(content, '../..')];
     const served = tops.flatMap((top) => SERVED_FROM.map((folder) => posix.join(top, folder)));
@@ -66,12 +69,24 @@ export class Notes {
     const name = posix.basename(path);
     const searched = this.mediaFolder ?? (written.startsWith(BY_NAME) || path === name ? root : undefined);
     const namesakes = (): string[] => (searched === undefined ? [] : this.local.named(searched, name));
+    const found = folders.flatMap((folder) => this.local.at(posix.join('.', folder, path)) ?? []);
     const stored =
-      folders.map((folder) => this.local.at(posix.join('.', folder, path))).find(Boolean) ??
+      found.find((other) => this.isInside(other)) ??
       namesakes().find((other) => path !== name && folded(other).endsWith(folded(path))) ??
       (namesakes().length === 1 || written.startsWith(BY_NAME) ? namesakes()[0] : undefined);
-    return stored
-      ? { file: { name, path: stored, oldPath: isAbsolute ? written : undefined } }
-      : { missing: true };
+    if (!stored || !this.isInside(stored))
+      return found.length > 0 || stored
+        ? { missing: true, detail: `Outside the folder and media_path: ${missing.detail}` }
+        : missing;
+    this.used.add(stored);
+    return { file: { name, path: stored, oldPath: isAbsolute ? written : undefined } };
+  }
+
+  /** What lies beside the old site is not its to publish, whether ".." or a link leads there. */
+  private isInside(path: string): boolean {
+    const real = (other: string): string => this.local.workspace.locate(other, 'read').real;
+    return [this.layout.root, this.mediaFolder].some(
+      (folder) => folder !== undefined && real(path).startsWith(real(folder) + sep),
+    );
   }
 }

@@ -62,7 +62,7 @@ function withoutComponents(text: string, lose: Lose): string {
       if (name) imported.set(name, path!);
       return '';
     })
-    .replace(/\{\/\*(?:(?!\{\/\*)[^])*?\*\/\}/g, '')
+    .replace(/\{\/\*(?:(?!\{\/\*)[^])*?\*\/\}/g, (whole) => (lose('note_comment', whole), ''))
     .replace(
       /<(\/?)([A-Z][\w.]*)(\s[^<>]*)?\/?>/g,
       (whole, closes: string, name: string, given: string = '') => {
@@ -82,10 +82,13 @@ function plainMarkdown(text: string, lose: Lose): string {
     ''
   );
   return text
-    .replace(/(?<![^\s])%%[^]*?(?:%%|$)|\{%-? *comment *-?%\}[^]*?(?:endcomment *-?%\}|$)/g, (whole) =>
-      leftOut('note_comment', whole),
+    .replace(
+      /(?<![^\s])%%[^]*?(?:%%|$)|%%[^%]{1,5000}%%|\{%-? *comment *-?%\}[^]*?(?:endcomment *-?%\}|$)/g,
+      (whole) => leftOut('note_comment', whole),
     )
-    .replace(/<!--\s*more\s*-->/g, '')
+    .replace(/<!--(?:(?!<!--)[^])*?-->/g, (whole) =>
+      leftOut('note_comment', whole, /^<!--\s*more\s*-->/.test(whole)),
+    )
     .replace(
       /\{\{[<%]\s*(\/?)\s*([\w./-]+)([^{}]{0,2000}?)\/?[>%]\}\}/g,
       (whole, closes: string, name: string, given: string) =>

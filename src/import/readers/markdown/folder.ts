@@ -2,25 +2,35 @@ import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
+import { sha256 } from '../../../common/hash.js';
 import { isRecord } from '../../../common/records.js';
-import { decodeText } from '../../../workspace/text-file.js';
-import type { Located } from '../../../workspace/workspace.js';
+import type { Located, Workspace } from '../../../workspace/workspace.js';
 import type { LocalFiles } from '../../local-files.js';
 import { Losses } from '../../losses.js';
 import { bareEntry, type Entry, type Source } from '../../source.js';
 import { append, dateOf, isRemote, plainText } from '../../text.js';
 import { Notes } from './addresses.js';
 import { partsOf } from './body.js';
-import { FrontMatter, splitFrontMatter } from './front-matter.js';
+import { FrontMatter, readSplit } from './front-matter.js';
 import { type Layout, layoutOf } from './layout.js';
+import { optsIn, Publishing, saysDraft } from './publishing.js';
 
 export const MARKDOWN_FILE = /\.(md|mdx|markdown|mdown)$/i;
+const OTHER_TEXT = /\.(html?|adoc|asciidoc|org|rst|textile|ipynb|[rq]md|mdoc|mkdn?|astro|canvas)$/i;
+const ATTACHMENT = /\.(jpe?g|png|gif|webp|avif|svg|heic|pdf|mp[34]|m4a|mov|webm|zip|docx?|xlsx?|pptx?)$/i;
 const DATED = /^(\d{4}-\d\d?-\d\d?)[-_ ]+(?=.)|^(\d{4}-\d\d-\d\d)$/;
 const INDEX = /^_?index$/i;
 /** These are the target itself. */
 const POSTS = /^(_?posts?|_?drafts|blog)$/i;
 
+interface Note extends Entry {
+  weight: number;
+  optsIn: boolean;
+}
+
 interface Reading {
+  workspace: Workspace;
+  publishing: Publishing;
   layout: Layout;
   notes: Notes;
   losses: Losses;
@@ -61,15 +71,11 @@ function coverOf(matter: FrontMatter): Entry['cover'] {
     : undefined;
 }
 
-function entryOf(
-  path: string,
-  text: string,
-  { layout, notes, losses, now }: Reading,
-): Entry & { weight: number } {
+function entryOf(path: string, { workspace, publishing, layout, notes, losses, now }: Reading): Note {
   const inside = posix.relative(layout.content, path);
   const { name, isIndex } = placeOf(inside);
-  const split = splitFrontMatter(text, path);
-  const matter = new FrontMatter(split.data);
+  const split = readSplit(workspace, path);
+  const matter = new FrontMatter({ ...split.data });
   const [prefix = '', day, onlyDay] = DATED.exec(name) ?? [];
   const stem = name.slice(onlyDay ? 0 : prefix.length);
   const [line = '', heading] = /^\s*# +(.*)/.exec(split.body) ?? [];
@@ -91,23 +97,29 @@ function entryOf(
   const hasPassword = matter.take('password') !== undefined;
   if (hasPassword) losses.add('password', path, title);
   const status = [matter.text('status'), matter.text('visibility')].join(' ');
+  const isDraft = saysDraft(matter);
+  const reason = publishing.reasonToHide(path, isDraft);
+  if (reason) losses.add('unpublished', path, reason);
   const hides = [
-    matter.flag('draft'),
-    matter.flag('headless'),
-    matter.flag('published') === false,
-    matter.flag('publish') === false,
+    isDraft,
+    reason !== undefined,
     /draft|pending|unpublished/i.test(status),
     isAhead || ends! < now.getTime(),
     layout.isDraft(path),
   ];
-  const words = layout.isJekyll ? /\s*,\s*|\s+/ : /,/;
+  const words = layout.generator === 'jekyll' ? /\s*,\s*|\s+/ : /,/;
   const categories = matter.list(words, 'categories').concat(matter.list(/,/, 'category'));
   const tags = [...categories, ...matter.list(words, 'tags', 'tag')].map((one) => one.replace(/^#/, ''));
   const slug = matter.text('slug')?.split('/').findLast(Boolean) ?? (stem || title);
   const aliases = matter.list(/,/, 'aliases', 'alias', 'redirectfrom');
   const own = matter.text('url', 'permalink');
   const entry = {
-    keys: [`${layout.id} ${inside.normalize()}`, `${inside.normalize()} ${title}`],
+    // The second key knows a folder that has moved. A name and a title are not enough: other folders have them too.
+    keys: [
+      posix.join(workspace.root, path).normalize(),
+      `${inside.normalize()} ${title} ${sha256(split.body)}`,
+    ],
+    optsIn: optsIn(split.data),
     where: path,
     kind: 'post' as const,
     folder: isIndex && name === '' ? ('index' as const) : undefined,
@@ -148,25 +160,37 @@ export async function readMarkdown(
   const losses = new Losses();
   const layout = layoutOf(folder, local.workspace);
   const notes = new Notes(layout, local, mediaFolder);
-  const read: (Entry & { weight: number })[] = [];
+  const { workspace } = local;
+  const publishing = new Publishing(layout, workspace);
+  const read: Note[] = [];
+  const attachments: string[] = [];
   for (const [at, { path, real }] of files.entries()) {
     if (at % 100 === 0) await new Promise(setImmediate);
     call.signal.throwIfAborted();
     call.progress(at + 1, files.length, 'Reading');
     if (/(^|\/)\./.test(posix.relative(folder, path))) continue;
-    if (statSync(real).size === 0) losses.add('other_item', path, 'an empty file');
+    if (!MARKDOWN_FILE.test(path)) {
+      if (!layout.isContent(path)) continue;
+      if (OTHER_TEXT.test(path)) losses.add('not_imported', path, 'not Markdown');
+      if (ATTACHMENT.test(path)) attachments.push(path);
+    } else if (publishing.isTemplate(path)) losses.add('other_item', path, 'a template');
+    else if (statSync(real).size === 0) losses.add('other_item', path, 'an empty file');
     else if (files.length > 1 && !layout.isContent(path))
       losses.add('other_item', path, posix.basename(path));
-    else
-      read.push(
-        entryOf(path, decodeText(local.workspace.read(path), path), { layout, notes, losses, now: call.now }),
-      );
+    else read.push(entryOf(path, { workspace, publishing, layout, notes, losses, now: call.now }));
   }
   if (read.length === 0)
     throw new ToolError(
       'VALIDATION',
       `${layout.content || '.'} holds no Markdown. Pass the folder that has the posts.`,
     );
+
+  // Once a vault marks the notes to publish, the others are its owner's alone.
+  if ((layout.generator ?? 'obsidian') === 'obsidian' && read.some((note) => note.optsIn))
+    for (const note of read.filter((one) => !one.optsIn && !one.isDraft)) {
+      note.isDraft = true;
+      losses.add('unpublished', note.where, 'other notes have "publish: true"');
+    }
 
   const placed = read
     .sort((a, b) => a.weight - b.weight || (b.date ?? '').localeCompare(a.date ?? ''))
@@ -201,6 +225,9 @@ export async function readMarkdown(
     entries: below(),
     losses,
     locate: (address, from, isImage) => notes.locate(address, from, isImage),
-    reportUnused() {},
+    reportUnused() {
+      for (const path of attachments)
+        if (!notes.used.has(path)) losses.add('unused_file', path, posix.basename(path));
+    },
   };
 }

@@ -2,6 +2,8 @@ import { parse as parseToml, TomlDate, TomlError } from 'smol-toml';
 import { parse as parseYaml, YAMLParseError } from 'yaml';
 import { messageOf, ToolError } from '../../../common/errors.js';
 import { isRecord } from '../../../common/records.js';
+import { decodeText, isBinary } from '../../../workspace/text-file.js';
+import type { Workspace } from '../../../workspace/workspace.js';
 
 export interface Split {
   data: Record<string, unknown>;
@@ -19,29 +21,72 @@ function parsed(fence: string, text: string): unknown {
   return parseYaml(text, { schema: 'failsafe', logLevel: 'error', merge: true });
 }
 
-/** A file's front matter, in YAML or TOML, and the rest. A flaw is refused, since it could hide "draft: true". */
+/** The line and the cause of a parser's error. */
+function flawOf(error: unknown): [line: number, problem: string] {
+  const line =
+    error instanceof TomlError ? error.line : error instanceof YAMLParseError && error.linePos?.[0].line;
+  return [line || 1, messageOf(error).split(/ at line|\n/)[0]!];
+}
+
+function textAt(workspace: Workspace, path: string): string {
+  const bytes = workspace.read(path);
+  const lines = isBinary(bytes) ? bytes.toString('latin1').split('\n') : [];
+  return decodeText(bytes, `${path}:${lines.findIndex((line) => isBinary(Buffer.from(line, 'latin1'))) + 1}`);
+}
+
+/** A generator's settings, in YAML or JSON. */
+export function readSettings(workspace: Workspace, path: string): Record<string, unknown> {
+  const text = textAt(workspace, path);
+  try {
+    // Jekyll takes the last of a repeated key.
+    const data: unknown = parseYaml(text, { logLevel: 'error', merge: true, uniqueKeys: false });
+    return isRecord(data) ? data : {};
+  } catch (error) {
+    throw new ToolError(
+      'VALIDATION',
+      `${path}:${flawOf(error).join(': ')}. Repair it; nothing was imported.`,
+    );
+  }
+}
+
+export function readSplit(workspace: Workspace, path: string): Split {
+  return splitFrontMatter(textAt(workspace, path), path);
+}
+
+/** A file's front matter, in YAML, TOML or JSON, and the rest. A flaw is refused, since it could hide "draft: true". */
 export function splitFrontMatter(file: string, path: string): Split {
   const text = file.replace(/\r\n?/g, '\n');
-  const [opening, blank = '', fence] = /^(\s*\n)?(---|\+\+\+)[ \t]*\n/.exec(text) ?? [];
+  // Hugo's JSON has no fence. It is YAML too, once it has one.
+  if (/^\s*\{\s*"[\w-]+"\s*:/.test(text)) {
+    const fenced = text.replace(/^\s*\{.*\}[ \t]*(?=\n|$)|^[^]*?\n\}/, '$&\n---');
+    return splitFenced(`---\n${fenced}`, path, -1);
+  }
+  return splitFenced(text, path, 0);
+}
+
+/** `shift` corrects the lines in errors. */
+function splitFenced(text: string, path: string, shift: number): Split {
+  const [opening, blank = '', fence] = /^(\s*\n)?(-{3,}|\+\+\+)[ \t]*\n/.exec(text) ?? [];
   if (!opening || !fence) return { data: {}, body: text };
   const refuse = (line: number, problem: string): never => {
-    const at = line + blank.split('\n').length;
+    const at = Math.max(1, line + shift + blank.split('\n').length);
     throw new ToolError(
       'VALIDATION',
       `${path}:${at}: ${problem}. Repair the front matter; nothing was imported.`,
     );
   };
   const rest = text.slice(opening.length);
-  const end = (fence === '---' ? /^(---|\.\.\.)[ \t]*$/m : /^\+\+\+[ \t]*$/m).exec(rest);
-  const startsWithKey = /^\s*["']?[\w-]+["']?[ \t]*[:=]/.test(rest);
-  if (!end) return startsWithKey ? refuse(0, `no ${fence} ends the front matter`) : { data: {}, body: text };
+  const end = (fence === '+++' ? /^\+\+\+[ \t]*$/m : /^(-{3,}|\.\.\.)[ \t]*$/m).exec(rest);
+  const startsWithKey = /^[\s{]*["']?[\w-]+["']?[ \t]*[:=]/.test(rest);
+  if (!end)
+    return startsWithKey
+      ? refuse(0, `no ${shift ? 'line with }' : fence} ends the front matter`)
+      : { data: {}, body: text };
   let data: unknown;
   try {
     data = parsed(fence, rest.slice(0, end.index)) || {};
   } catch (error) {
-    const line =
-      error instanceof TomlError ? error.line : error instanceof YAMLParseError && error.linePos?.[0].line;
-    refuse(line || 1, messageOf(error).split(/ at line|\n/)[0]!);
+    refuse(...flawOf(error));
   }
   if (isRecord(data)) return { data, body: rest.slice(end.index + end[0].length) };
   // A text can start with a rule.

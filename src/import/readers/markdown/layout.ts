@@ -20,7 +20,7 @@ export interface Layout {
   content: string;
   /** The folder of the whole site or vault. */
   root: string;
-  isJekyll: boolean;
+  generator: Generator | undefined;
   isContent(path: string): boolean;
   /** Whether its name keeps a file from being published. */
   isDraft(path: string): boolean;
@@ -33,12 +33,15 @@ const CONFIGS = {
   hugo: [
     'hugo.toml',
     'hugo.yaml',
+    'hugo.yml',
+    'hugo.json',
     'config.toml',
     'config.yaml',
+    'config/_default/hugo.yaml',
     'config/_default/hugo.toml',
     'config/_default/config.toml',
   ],
-  astro: ['astro.config.mjs', 'astro.config.ts', 'astro.config.js'],
+  astro: ['astro.config.mjs', 'astro.config.mts', 'astro.config.ts', 'astro.config.js'],
   obsidian: ['.obsidian'],
 };
 const CONTENT = { jekyll: [], hugo: ['content'], astro: ['src/content', 'src/pages'], obsidian: [] };
@@ -119,7 +122,7 @@ export function layoutOf(folder: string, workspace: Workspace): Layout {
     id: posix.join(workspace.root, folder),
     content: isWholeSite ? tree : folder,
     root,
-    isJekyll: generator === 'jekyll',
+    generator,
     isContent: (path) =>
       !isWholeSite ||
       !/^(\.\.\/|vendor\/|_(includes|layouts)\/|(readme|licen[sc]e|changelog|contributing)\.\w+$)/i.test(

@@ -18,7 +18,8 @@ it.each<[string, Record<string, string>]>([
   [
     'Hugo',
     {
-      'hugo.toml': '',
+      'hugo.toml': '[[cascade]]\ndraft = true\n[cascade.target]\npath = "/staff/**"',
+      'content/staff/a.md': 'Text',
       'content/json.md': '{\n\t"draft": true,\n\t"params": {\n\t\t"a": 1\n\t}\n}\nText',
       'content/line.md': '{"draft":true}\r\nText',
       'content/shown-json.md': '{ "title": "A" }\nText',

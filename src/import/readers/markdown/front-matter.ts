@@ -34,12 +34,14 @@ function textAt(workspace: Workspace, path: string): string {
   return decodeText(bytes, `${path}:${lines.findIndex((line) => isBinary(Buffer.from(line, 'latin1'))) + 1}`);
 }
 
-/** A generator's settings, in YAML or JSON. */
+/** A generator's settings, in YAML, TOML or JSON. */
 export function readSettings(workspace: Workspace, path: string): Record<string, unknown> {
   const text = textAt(workspace, path);
   try {
     // Jekyll takes the last of a repeated key.
-    const data: unknown = parseYaml(text, { logLevel: 'error', merge: true, uniqueKeys: false });
+    const data: unknown = path.endsWith('.toml')
+      ? parseToml(text)
+      : parseYaml(text, { logLevel: 'error', merge: true, uniqueKeys: false });
     return isRecord(data) ? data : {};
   } catch (error) {
     throw new ToolError(

@@ -28,7 +28,7 @@ export interface Layout {
   oldUrl(named: Named): string | undefined;
 }
 
-const CONFIGS = {
+export const CONFIGS = {
   jekyll: ['_config.yml', '_config.yaml', '_posts'],
   hugo: [
     'hugo.toml',

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { isRecord } from '../../../common/records.js';
 import type { Workspace } from '../../../workspace/workspace.js';
 import { FrontMatter, readSettings, readSplit } from './front-matter.js';
-import type { Layout } from './layout.js';
+import { CONFIGS, type Layout } from './layout.js';
 
 type Values = Record<string, unknown>;
 
@@ -41,6 +41,7 @@ export function optsIn(data: Values): boolean {
 export class Publishing {
   private readonly jekyll: Values;
   private readonly templates: unknown[];
+  private readonly siteCascades: Values[];
   private readonly cascades = new Map<string, Values[]>();
 
   constructor(
@@ -52,6 +53,9 @@ export class Publishing {
       return this.has(path) ? readSettings(workspace, path) : {};
     };
     this.jekyll = { ...settings('_config.yaml'), ...settings('_config.yml') };
+    const hugo = layout.generator === 'hugo' ? CONFIGS.hugo.map(settings) : [];
+    // Hugo's own settings cascade from the top.
+    this.siteCascades = hugo.flatMap(({ cascade }) => cascade).filter(isRecord);
     this.templates = [
       settings('.obsidian/templates.json')['folder'],
       settings('.obsidian/plugins/templater-obsidian/data.json')['templates_folder'],
@@ -109,12 +113,11 @@ export class Publishing {
     const page = posix
       .relative(posix.join(root, generator ? 'content' : ''), path)
       .replace(/(\/_?index)?\.\w+$/, '');
-    const inherited = folders
-      .flatMap((folder) => this.cascadesOf(folder))
+    const inherited = [...folders.flatMap((folder) => this.cascadesOf(folder)), ...this.siteCascades]
       .filter((values) => liesIn(recordOf(values['target'] ?? values['_target'])['path'], page))
       .map((values) => saysDraft(new FrontMatter({ ...values })))
       .find((isDraft) => isDraft !== undefined);
-    return own === undefined && inherited ? 'the cascade of its section' : undefined;
+    return own === undefined && inherited ? 'a cascade above it' : undefined;
   }
 
   private cascadesOf(folder: string): Values[] {

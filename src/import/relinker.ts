@@ -89,6 +89,7 @@ export class Relinker {
         if (isImage && /^(https?:)?\/\//i.test(address)) lose('remote_image', address);
         return undefined;
       }
+      if ('url' in target) return target.url;
       const url = 'entry' in target ? destination.urlOf(target.entry) : undefined;
       if ('entry' in target && url) return url + target.hash;
       try {

@@ -35,6 +35,7 @@ export interface SourceFile {
 /** What an address in the content stands for. A `missing` file is one of the old site's that is not at hand. */
 export type Target =
   | { entry: Entry; hash: string }
+  | { url: string }
   | { file: SourceFile }
   | { missing: true; detail?: string };
 
@@ -65,6 +66,8 @@ export interface Entry {
   isPrivate: boolean;
   /** Public, but in no list. */
   isUnlisted?: boolean;
+  /** Without text or image, like the page on which WordPress lists the posts. */
+  isEmpty?: boolean;
   /** Paths on the old site, some with a query. */
   oldUrls: string[];
   /** Front matter that has no place above. */

@@ -225,6 +225,45 @@ describe('a WordPress export', () => {
     expect(readFileSync(join(t.site.root, 'pages/news/classic/door.jpg.caption'), 'utf8')).toBe('The door');
   });
 
+  it('leads footnotes, anchors and every old address on, and tells each loss once', async () => {
+    const link = (href: string) => `<a href="${href}">link</a> `;
+    const post = item({
+      id: 1,
+      title: 'A &amp; B',
+      meta: {
+        footnotes: '[{"id":"n1","content":"A note"}]',
+        _wp_old_date: '2019-01-02',
+        short_description: 'Lost',
+        '_yoast_wpseo_meta-robots-noindex': '1',
+        blank: '',
+      },
+      more: '<wp:is_sticky>1</wp:is_sticky>',
+      content: [
+        paragraph(
+          ['#n1', '#box', 'https://old.example/#top', 'https://old.example/blog/'].map(link).join(''),
+        ),
+        block('html', '<hr>'),
+        block('nextpage', '<!--nextpage-->'),
+        block('group', `<div class="wp-block-group" id="box" style="color:red">${paragraph('Box')}</div>`),
+        '[video poster="https://cdn.example/a.jpg" mp4="https://cdn.example/a.mp4"]<!-- wp:footnotes /-->',
+      ].join(''),
+    });
+    writeFiles(media, { 'links.xml': wxr([post, item({ id: 2, type: 'page', slug: 'blog' })]) });
+    const importing = () => t.agent.call('site.import', { path: 'links.xml' });
+    const reply = await importing();
+    expect(reply).toMatchObject({ posts: 1, pages: 0 });
+    expect(reply.already_there).toBeUndefined();
+    const told = readFileSync(reply.report, 'utf8');
+    for (const lost of ['short_description', 'noindex', 'sticky: A & B']) expect(told).toContain(lost);
+    expect(told).not.toMatch(/dead_link|renamed|redirect|blank|&amp;/);
+    const { html } = await t.site.visit('/blog/post-1');
+    for (const part of ['"id":"n1"', '"id":"box"', 'href="/#top', 'href="/blog"', 'a.mp4'])
+      expect(html).toContain(part);
+    const redirects = JSON.stringify(await t.agent.call('site.redirects'));
+    for (const old of ['/2019/01/02/post-1', '/2020/05/17/post-1/2']) expect(redirects).toContain(old);
+    expect(readFileSync((await importing()).report, 'utf8')).not.toMatch(/sticky|short_description/);
+  });
+
   it('keeps the order of many pages, and leaves the order files as they were after an undo', async () => {
     const order = (url: string) => JSON.parse(readFileSync(join(t.site.root, 'pages', url, 'index'), 'utf8'));
     writeFiles(media, { 'many.xml': wxr(manyPosts(100)) });

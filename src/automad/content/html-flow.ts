@@ -24,6 +24,11 @@ function childrenNamed({ children }: Element, pattern: RegExp): Element[] {
   return children.filter(isElement).filter(({ name }) => pattern.test(name));
 }
 
+/** True where an id is an author's, so that links from outside this HTML may lead to it. */
+function isAnchor({ name, attribs }: Element): boolean {
+  return /^h\d$/.test(name) || /\bwp-block-/.test(attribs['class'] ?? '');
+}
+
 function codeOf(node: ChildNode): string {
   if (!isElement(node)) return isText(node) ? node.data : '';
   const code = node.children.map(codeOf).join('');
@@ -124,7 +129,7 @@ class HtmlReader {
     this.addBlock(element, marks, sink);
     this.endLine(sink);
     const { id } = attribs;
-    if (id && sink.flows[first] && (this.source.linked.has(id) || /^h\d$/.test(name)))
+    if (id && sink.flows[first] && (this.source.linked.has(id) || isAnchor(element)))
       sink.flows[first].id ??= id;
   }
 

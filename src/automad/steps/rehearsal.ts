@@ -95,7 +95,7 @@ export class SiteRehearsal implements Rehearsal {
         old_file_kept: all('old_file_kept')?.[0],
         links_behind_drafts: note,
         cache: this.cacheNote.text(),
-        trash_notes: firstFew(this.facts.flatMap(({ facts }) => facts.trash_notes ?? [])),
+        trash_notes: firstFew([...new Set(this.facts.flatMap(({ facts }) => facts.trash_notes ?? []))]),
         ...(path && { path }),
       },
     };

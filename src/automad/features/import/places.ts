@@ -1,6 +1,6 @@
 import { ToolError } from '../../../common/errors.js';
 import { sha256 } from '../../../common/hash.js';
-import { bareEntry, type Entry, type Source } from '../../../import/source.js';
+import { bareEntry, type Entry, isPublic, type Source } from '../../../import/source.js';
 import { RECENT } from '../../backend/documents.js';
 import type { PageUrl } from '../../model/document.js';
 import type { PageSummary } from '../../model/page-summary.js';
@@ -15,6 +15,8 @@ export interface Placing {
   fresh: Entry[];
   /** Of those, and of the entries that an earlier run has made. */
   urls: Map<Entry, PageUrl>;
+  /** How many an earlier run has made. */
+  already: number;
 }
 
 function hashes({ keys }: Entry): string[] {
@@ -43,7 +45,8 @@ export async function placeEntries(
   }
   const onSite = new Set(pages.map(({ url }) => url));
   const taken = new Map<PageUrl, Set<string>>();
-  const { fresh, urls }: Placing = { fresh: [], urls: new Map() };
+  const fresh: Entry[] = [];
+  const urls = new Map<Entry, PageUrl>();
 
   async function place(entry: Entry, parent: PageUrl, wanted: string = slugOf(entry.slug)): Promise<PageUrl> {
     if (!taken.has(parent))
@@ -66,6 +69,17 @@ export async function placeEntries(
     // New entries below a page that visitors do not get are out of sight too.
     entry.isPrivate ||= !page.open;
   }
+  const already = urls.size;
+  // The old list of posts is the one that the site has, and no second, blank page in its menu.
+  const oldList = entries.find(
+    (entry) =>
+      entry.isEmpty &&
+      entry.kind === 'page' &&
+      !entry.parent &&
+      isPublic(entry) &&
+      childUrl(home, slugOf(entry.slug)) === target,
+  );
+  if (oldList && !urls.has(oldList) && onSite.has(target)) urls.set(oldList, target);
   // A folder needs a page only for what is new in it.
   const needed = new Set<Entry | undefined>();
   for (const entry of entries.toReversed())
@@ -99,5 +113,5 @@ export async function placeEntries(
   for (const entry of waiting)
     if (!urls.has(entry))
       await place(entry, entry.parent ? urls.get(entry.parent)! : entry.kind === 'page' ? home : target);
-  return { fresh, urls };
+  return { fresh, urls, already };
 }

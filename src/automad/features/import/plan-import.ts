@@ -14,6 +14,7 @@ import { SiteRehearsal } from '../../steps/rehearsal.js';
 import { type AutomadSite, POLICY_FILE } from '../../steps/site.js';
 import { createdUrl, type CreateStep } from '../../steps/tree-steps.js';
 import { nameForNewFile } from '../media/file-names.js';
+import { counted } from '../review/markup.js';
 import { lookFor } from './looks.js';
 import { keepOldAddresses, type RedirectSummary } from './old-addresses.js';
 import { type ImportedPage, importedPage } from './page-steps.js';
@@ -82,8 +83,7 @@ export async function planSiteImport(
   const pageLook = await lookFor(site, pages, { parent: home, usual: 'page' }).catch(() => postLook);
 
   const source = await openSource(workspace, args, planning);
-  const { fresh, urls } = await placeEntries(site, source, pages, { target, home });
-  const already = urls.size - fresh.length;
+  const { fresh, urls, already } = await placeEntries(site, source, pages, { target, home });
   const live = settings.source.type === 'live' ? settings.source : undefined;
   const relinker = new Relinker(
     source,
@@ -136,7 +136,7 @@ export async function planSiteImport(
   };
   const foresight = rehearsal.result();
   return {
-    summary: `Import ${posts} posts and ${preview.pages} pages from ${args.path}`,
+    summary: `Import ${counted(posts, 'post')} and ${counted(preview.pages, 'page')} from ${args.path}`,
     target,
     preview,
     diff: listOfNew(rows.map((row) => `${row.url}${row.public ? '' : ' (not public)'}`)),

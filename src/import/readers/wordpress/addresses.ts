@@ -110,9 +110,9 @@ export class OldSite {
     if (page && 'keys' in page) return { entry: page, hash };
     const file = page ? URL.parse(page['wp:attachment_url'] ?? '') : FILE.test(pathname) && url;
     if (file) return this.file(file, isOwn);
-    return isOwn && (pathKey(pathname) !== pathKey(this.home.pathname) || url.search)
-      ? { missing: true }
-      : undefined;
+    if (!isOwn) return undefined;
+    const isHome = !isImage && !url.search && pathKey(pathname) === pathKey(this.home.pathname);
+    return isHome ? { url: `/${hash}` } : { missing: true };
   }
 
   private file(url: URL, isOwn: boolean): Target | undefined {

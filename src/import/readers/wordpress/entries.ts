@@ -6,11 +6,12 @@ import { Losses } from '../../losses.js';
 import type { Entry, Source } from '../../source.js';
 import { append, dateOf, plainText } from '../../text.js';
 import { OldSite } from './addresses.js';
-import { type Export, type Item, readExportFile } from './export-file.js';
+import { type Export, type Item, readExportFile, SEO_DESCRIPTION } from './export-file.js';
 import { expanded } from './markup.js';
 import { partsOf } from './parts.js';
 
-const SEO_DESCRIPTION = /desc(ription)?$/;
+const PAGE_BREAK = '<!--nextpage-->';
+const DATE_IN_PATH = /\/\d{4}(\/\d\d){0,2}(?=\/.)/;
 
 function metaOf({ meta }: Item, wanted: string): string[] {
   return meta.flatMap(([key, value]) => (key === wanted ? value : []));
@@ -23,17 +24,24 @@ function oldUrlsOf(item: Item): string[] {
   const former = metaOf(item, '_wp_old_slug').map((slug) =>
     link.pathname.replace(/[^/]+(?=\/?$)/, () => slug),
   );
-  return [link.pathname, ...former, `/?${byId}`];
+  // WordPress answers to every slug and date that a post has had.
+  const dates = metaOf(item, '_wp_old_date').map((date) => `/${date.replaceAll('-', '/')}`);
+  const redated = [link.pathname, ...former].flatMap((path) =>
+    dates.map((date) => path.replace(DATE_IN_PATH, ({ length }) => date.slice(0, length))),
+  );
+  const laterPages = (item.content?.includes(PAGE_BREAK) ? item.content.toString().split(PAGE_BREAK) : [])
+    .slice(1)
+    .map((_text, at) => link.pathname.replace(/\/?$/, (slash) => `/${at + 2}${slash}`));
+  return [...new Set([link.pathname, ...former, ...redated, ...laterPages, `/?${byId}`])];
 }
 
 function reportLeftOut(item: Item, title: string, losses: Losses): void {
-  const { where, comments, meta, terms } = item;
+  const { where, comments, otherMeta, terms } = item;
   for (let count = 0; count < comments; count++) losses.add('comments', where, `on ${title}`);
   if (item['wp:post_password']) losses.add('password', where, title);
   if (item['wp:status'] === 'future') losses.add('scheduled', where, title);
-  for (const [key, value] of meta)
-    if (!value && !/^_(?!elementor)|^footnotes$/.test(key) && !SEO_DESCRIPTION.test(key))
-      losses.add('field', where, key);
+  if (item['wp:is_sticky'] === '1') losses.add('field', where, `sticky: ${title}`);
+  for (const key of otherMeta) losses.add('field', where, key);
   for (const [taxonomy, name] of terms)
     if (!/^(category|(post_)?tag)$/.test(taxonomy)) losses.add('field', where, `${taxonomy}: ${name}`);
 }
@@ -53,9 +61,6 @@ function entryOf(item: Item, key: string, site: OldSite, losses: Losses): Entry 
   );
   const [coverId] = metaOf(item, '_thumbnail_id');
   const cover = coverId ? site.picture(coverId) : undefined;
-  if (Number(coverId) > 0 && !cover)
-    losses.add('missing_file', where, `featured image ${coverId} is not in the export`);
-  reportLeftOut(item, title, losses);
   return {
     keys: [key],
     where,
@@ -72,7 +77,12 @@ function entryOf(item: Item, key: string, site: OldSite, losses: Losses): Entry 
     isPrivate: item['wp:status'] === 'private' || Boolean(item['wp:post_password']),
     oldUrls: oldUrlsOf(item),
     extra: {},
+    isEmpty: !cover && !item.content?.length,
     content(relink) {
+      // Only here, since an entry that an earlier run has made loses nothing in this one.
+      reportLeftOut(item, title, losses);
+      if (Number(coverId) > 0 && !cover)
+        losses.add('missing_file', where, `featured image ${coverId} is not in the export`);
       const context = {
         item,
         site,

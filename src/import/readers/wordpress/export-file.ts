@@ -25,19 +25,23 @@ const FIELDS = [
   'wp:menu_order',
   'wp:post_type',
   'wp:post_password',
+  'wp:is_sticky',
   'wp:attachment_url',
 ] as const;
 const WANTED = new Set<string>(FIELDS);
-const WANTED_META =
-  /^(_thumbnail_id|_wp_attachment_image_alt|_wp_old_slug|footnotes)$|(metadesc|seo\w*_desc(ription)?|math_description|genesis_description)$/;
+const WANTED_META = /^(_thumbnail_id|_wp_attachment_image_alt|_wp_old_(slug|date)|footnotes)$/;
+export const SEO_DESCRIPTION = /(metadesc|seo\w*_desc(ription)?|math_description|genesis_description)$/;
+/** A field that starts with "_" is WordPress's or a plugin's own, but these hold what an author has set. */
+const AUTHORS_META = /^(?!_)|^_elementor_data$|^_.*(seo\w*_title|noindex|canonical)$/;
 
 export interface Item extends Partial<Record<(typeof FIELDS)[number], string>> {
   where: string;
   /** Bytes take half the room of a string, and none of the heap. */
   content?: Buffer;
   terms: [taxonomy: string, name: string][];
-  /** Values that are not wanted are empty. */
   meta: [key: string, value: string][];
+  /** The names of the filled fields whose values are not read. */
+  otherMeta: string[];
   comments: number;
 }
 
@@ -78,7 +82,13 @@ function parserFor(name: string, into: Export): SaxesParser {
     open.push(element);
     if (element === 'category') taxonomy = (attributes as Record<string, string>)['domain'] ?? 'category';
     if (element === 'item' && open.length === 3)
-      item = { where: `${posix.basename(name)}:${parser.line}`, terms: [], meta: [], comments: 0 };
+      item = {
+        where: `${posix.basename(name)}:${parser.line}`,
+        terms: [],
+        meta: [],
+        otherMeta: [],
+        comments: 0,
+      };
   });
   parser.on('closetag', ({ name: element }) => {
     open.pop();
@@ -92,8 +102,8 @@ function parserFor(name: string, into: Export): SaxesParser {
       item = undefined;
     } else if (open[3] === 'wp:postmeta') {
       if (element === 'wp:meta_key') metaKey = value();
-      else if (WANTED_META.test(metaKey)) item.meta.push([metaKey, value()]);
-      else if (!metaKey.startsWith('_') || metaKey === '_elementor_data') item.meta.push([metaKey, '']);
+      else if (WANTED_META.test(metaKey) || SEO_DESCRIPTION.test(metaKey)) item.meta.push([metaKey, value()]);
+      else if (AUTHORS_META.test(metaKey) && text.trim()) item.otherMeta.push(metaKey);
     } else if (open.length > 3) return;
     else if (element === 'content:encoded') item.content = Buffer.from(text);
     else if (element === 'category') item.terms.push([taxonomy, value()]);

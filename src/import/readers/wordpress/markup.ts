@@ -58,7 +58,7 @@ function shortcode(name: string, given: string, inner: string, context: Context)
   const url =
     attributes['src'] ??
     attributes['url'] ??
-    Object.values(attributes).find((value) => /^(https?:)?\//.test(value!));
+    Object.entries(attributes).find(([key, value]) => key !== 'poster' && /^(https?:)?\//.test(value!))?.[1];
   switch (name) {
     case 'caption':
     case 'wp_caption': {

@@ -1,7 +1,7 @@
 import { type ChildNode, type Element, isComment, isTag, Text } from 'domhandler';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Part, Picture, Relink } from '../../source.js';
-import { linkTo, tag } from '../../text.js';
+import { linkTo, plainText, tag } from '../../text.js';
 import type { Context } from './markup.js';
 
 const ADDRESSES = ['href', 'src', 'poster', 'data'];
@@ -116,6 +116,8 @@ function tidy(element: Element, { site, lose }: Context): void {
   if (hasClass(element, 'wp-block-verse'))
     replaceWith(element, tag('p', {}, htmlOf(element.children).trim().replaceAll('\n', '<br>')));
   for (const child of element.children.filter(isComment)) DomUtils.removeElement(child);
+  // A block keeps its id, and a paragraph is the one block that is saved without a class.
+  if (name === 'p' && attribs['id']) attribs['class'] = `${attribs['class'] ?? ''} wp-block-paragraph`;
   if (name !== 'img') return;
   const id = /\bwp-image-(\d+)/.exec(attribs['class'] ?? '')?.[1];
   attribs['alt'] ||= (id && site.picture(id)?.alt) || '';
@@ -140,6 +142,6 @@ export async function partsOf(html: string, relink: Relink, context: Context): P
   );
   await Promise.all(changes);
   if (elements().some(({ attribs }) => attribs['style'] || LOOK.test(attribs['class'] ?? '')))
-    context.lose('styling', context.item.title ?? '');
+    context.lose('styling', plainText(context.item.title ?? ''));
   return split([...document.children], 0);
 }

@@ -235,15 +235,21 @@ describe('validate', () => {
     expect((await agent.call('theme.validate', { theme: 'starter' })).findings).toEqual([]);
   });
 
+  // The warnings are right: Standard Lite answers /?tag=x&page=abc with a 500.
   it.skipIf(!newestInstall).each(installsOrMissing)(
-    'has no error or warning for Standard Lite of $version',
+    'has no error for Standard Lite of $version, and warns only of its unchecked page number',
     async (install) => {
       const theme = `lite-${install.version}`;
       cpSync(join(install.root, 'packages/automad/standard-lite'), join(root, theme), { recursive: true });
-      expect((await agent.call('theme.validate', { theme })).summary).toMatchObject({
-        errors: 0,
-        warnings: 0,
-      });
+      const { findings } = await agent.call('theme.validate', { theme });
+      expect(
+        findings
+          .filter(({ severity }: any) => severity !== 'info')
+          .map(({ severity, code, path }: any) => `${severity} ${code} ${path}`),
+      ).toEqual([
+        'warning UNSAFE_VALUE components/layoutTag.php',
+        'warning UNSAFE_VALUE components/mainPagelist.php',
+      ]);
     },
   );
 });

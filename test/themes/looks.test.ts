@@ -83,7 +83,8 @@ describe("a theme's look", () => {
         expect([hero, columns, list].map((box) => box!.width)).toEqual(Array(3).fill(header!.width));
         expect(list!.top - columns!.bottom).toBeGreaterThan(20);
         expect(new Set((await boxes('am-stretched .am-card')).map(({ height }) => height)).size).toBe(1);
-        expect(await style('.am-button + .am-button', 'color')).toBe('rgb(255, 255, 255)');
+        // The colour of a button fades in.
+        await expect.poll(() => style('.am-button + .am-button', 'color')).toBe('rgb(255, 255, 255)');
         expect(await style('body', 'backgroundColor')).toBe('rgb(1, 2, 3)');
         const [first, second] = await boxes('.am-card .am-button');
         expect(first!.top).toBe(second!.top);

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { CLI } from '../test/support/agent.js';
@@ -16,6 +17,8 @@ export interface Server {
   /** The text of a reply. `name` is a tool, or "pages.get" for an action of an Automad tool. Errors throw. */
   call(name: string, args?: object): Promise<string>;
   residentMegabytes(): number;
+  /** The most that it has held so far, which only Linux tells. */
+  peakMegabytes(): number;
   close(): Promise<void>;
 }
 
@@ -64,6 +67,8 @@ export async function startServer(
     pid: transport.pid!,
     call: (name, callArgs) => callText(client, name, callArgs),
     residentMegabytes: () => Number(execFileSync('ps', ['-o', 'rss=', '-p', String(transport.pid)])) / 1024,
+    peakMegabytes: () =>
+      Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${transport.pid}/status`, 'utf8'))?.[1]) / 1024,
     close: () => client.close(),
   };
 }

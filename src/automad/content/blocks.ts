@@ -54,7 +54,7 @@ export function childrenOf(block: unknown): unknown[] | undefined {
 /** The same object when nothing differs, so that untouched blocks can be told by identity. */
 export function withData(block: unknown, changes: Record<string, unknown>): unknown {
   const data = dataOf(block);
-  if (Object.entries(changes).every(([key, value]) => data[key] === value)) return block;
+  if (Object.keys(changes).every((key) => data[key] === changes[key])) return block;
   return { ...(block as Block), data: { ...data, ...changes } };
 }
 
@@ -79,8 +79,12 @@ export function spliceBlocks(
   });
 }
 
-export function flatten<Node extends { children?: Node[] }>(nodes: Node[]): Node[] {
-  return nodes.flatMap((node) => [node, ...flatten(node.children ?? [])]);
+export function flatten<Node extends { children?: Node[] }>(nodes: Node[], into: Node[] = []): Node[] {
+  for (const node of nodes) {
+    into.push(node);
+    if (node.children) flatten(node.children, into);
+  }
+  return into;
 }
 
 function sharedPrefixLength(a: string, b: string = ''): number {
@@ -99,17 +103,16 @@ export function blockTree(field: unknown): BlockEntry[] {
     return { block, handle, children: childrenOf(block)?.map(enter) };
   };
   const tree = blocksOf(field).map(enter);
-  const sorted = [...names].sort();
+  const long = flatten(tree).filter(({ handle }) => handle.length > LONGEST_WHOLE_ID);
+  const sorted = long.length > 0 ? [...names].sort() : [];
   const needed = new Map(
     sorted.map((name, at) => [
       name,
       1 + Math.max(sharedPrefixLength(name, sorted[at - 1]), sharedPrefixLength(name, sorted[at + 1])),
     ]),
   );
-  for (const entry of flatten(tree)) {
-    if (entry.handle.length <= LONGEST_WHOLE_ID) continue;
+  for (const entry of long)
     entry.handle = entry.handle.slice(0, Math.max(SHORTEST_HANDLE, needed.get(entry.handle)!));
-  }
   return tree;
 }
 

@@ -135,19 +135,38 @@ function withPhpLists(value: unknown): unknown {
     : Object.fromEntries(entries.map(([key, item]) => [key, withPhpLists(item)]));
 }
 
-/** What an editor wrote, without Automad's timestamps and with each value in one spelling. */
-export function contentOf(fields: Fields): Fields {
+/** What an editor wrote, without Automad's timestamps and with each flag in one spelling. */
+function writtenIn(fields: Fields): Fields {
   const content: Fields = {};
   for (const [name, value] of Object.entries(asStored(fields))) {
     const isFlag = kindOfField(name) === 'flag';
-    if (name.startsWith(':') || (isFlag && !isOn(value))) continue;
-    content[name] = isFlag ? true : withPhpLists(value);
+    if (!name.startsWith(':') && (!isFlag || isOn(value))) content[name] = isFlag || value;
   }
   return content;
 }
 
+/** What an editor wrote, with each value in one spelling. */
+export function contentOf(fields: Fields): Fields {
+  return Object.fromEntries(
+    Object.entries(writtenIn(fields)).map(([name, value]) => [name, withPhpLists(value)]),
+  );
+}
+
+/** Whether two values are one to PHP, for which a list is a map with the keys 0, 1, 2 and so on. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false;
+  const keysOf = (value: object): string[] =>
+    Object.keys(value).filter((key) => (value as Fields)[key] !== undefined);
+  const keys = keysOf(a);
+  return (
+    keys.length === keysOf(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && sameValue((a as Fields)[key], (b as Fields)[key]))
+  );
+}
+
 export function sameContent(a: Fields | undefined, b: Fields | undefined): boolean {
-  return a === b || (a !== undefined && b !== undefined && hashOf(contentOf(a)) === hashOf(contentOf(b)));
+  return a === b || (a !== undefined && b !== undefined && sameValue(writtenIn(a), writtenIn(b)));
 }
 
 /** For knowing content again after a move or a publish, where Automad has the last word on the slug. */

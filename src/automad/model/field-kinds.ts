@@ -61,6 +61,8 @@ const NAMES: [RegExp, FieldKind][] = [
   [/^(url|image).*(Alt|Caption|Credit|Label|Text|Title)|^(icon|format|filter)[a-z]/, 'text'],
 ];
 
+const MOST_KNOWN = 1000;
+
 const ADDRESS =
   /^(?:https?:|mailto:|tel:|\.{0,2}\/|#)\S*$|^[^\s?]+\.(?:jpe?g|png|gif|webp|svg|avif|ico|pdf|mp4|webm)(?:\?\S*)?$/i;
 
@@ -68,8 +70,15 @@ export function prefixOf(name: string): Prefix | undefined {
   return PREFIXES.find(({ prefix }) => name.startsWith(prefix));
 }
 
+/** Every page asks for the same few names. */
+const knownKinds = new Map<string, FieldKind>();
+
 export function kindOfField(name: string): FieldKind {
-  return NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? prefixOf(name)?.kind ?? 'text';
+  const known = knownKinds.get(name);
+  if (known) return known;
+  const kind = NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? prefixOf(name)?.kind ?? 'text';
+  if (knownKinds.size < MOST_KNOWN) knownKinds.set(name, kind);
+  return kind;
 }
 
 export function holdsBlocks(name: string): boolean {

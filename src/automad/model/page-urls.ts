@@ -54,7 +54,7 @@ export function urlAt(parent: PageUrl, name: string, version: string | undefined
 }
 
 export function isBelow(url: string, ancestor: string): boolean {
-  return url !== ancestor && url.startsWith(ancestor === '/' ? '/' : `${ancestor}/`);
+  return url !== ancestor && url.startsWith(ancestor) && (ancestor === '/' || url[ancestor.length] === '/');
 }
 
 /** From the home page down to the parent. */

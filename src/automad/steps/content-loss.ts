@@ -1,8 +1,8 @@
 import { rulesOf, stringsOf } from '../content/block-types.js';
-import { blocksOf, childrenOf, dataOf, typeOf } from '../content/blocks.js';
+import { blocksOf, childrenOf, dataOf, idOf, typeOf } from '../content/blocks.js';
 import { atomsOf } from '../content/inline-html.js';
 import { targetsIn } from '../content/references/references.js';
-import { componentsIn, type Fields, textOf } from '../model/document.js';
+import { componentsIn, type Fields, sameValue, textOf } from '../model/document.js';
 import { lastSegment } from '../model/page-urls.js';
 
 /** Less than this is an edit, however little of the field is left. */
@@ -63,21 +63,37 @@ function blockTypesOf(value: unknown): string[][] {
   return typesIn(blocksOf(value));
 }
 
+/** Two versions of a field without the blocks that they share, which are most of them in an ordinary edit. */
+function differing(value: unknown, other: unknown): [unknown, unknown] {
+  if (typeof value === 'string' || typeof other === 'string') return [value, other];
+  const next = [...blocksOf(other)];
+  const places = new Map<unknown, number>(next.map((block, at) => [idOf(block) ?? at, at]));
+  const gone = blocksOf(value).filter((block, index) => {
+    const at = places.get(idOf(block) ?? index) ?? index;
+    const isShared = sameValue(block, next[at]);
+    if (isShared) next[at] = undefined;
+    return !isShared;
+  });
+  return [{ blocks: gone }, { blocks: next.filter((block) => block !== undefined) }];
+}
+
 /** Words are counted wherever they end up, so joining, splitting and reordering lose nothing. */
-function lossOf(old: string[][], next: string[][]): string | undefined {
+function lossOf(value: unknown, other: unknown, partsIn: typeof partsOf): string | undefined {
+  const [old, next] = differing(value, other);
   const left = new Map<string, number>();
-  for (const word of next.flat()) left.set(word, (left.get(word) ?? 0) + 1);
+  for (const word of partsIn(next).flat()) left.set(word, (left.get(word) ?? 0) + 1);
   const isKept = (word: string): boolean => left.set(word, (left.get(word) ?? 0) - 1).get(word)! >= 0;
-  const parts = old.map((words) => ({
+  const parts = partsIn(old).map((words) => ({
     words: words.length,
     lost: words.filter((word) => !isKept(word)).length,
   }));
-  const sum = (key: 'words' | 'lost'): number => parts.reduce((total, part) => total + part[key], 0);
   const blocks = parts.filter(({ words, lost }) => lost * 2 > words).length;
-  if (blocks >= FEWEST_BLOCKS && blocks * 2 > parts.length) return `${blocks} of its ${parts.length} blocks`;
-  return sum('lost') >= FEWEST_WORDS && sum('lost') * 2 > sum('words')
-    ? `${sum('lost')} of its ${sum('words')} words`
-    : undefined;
+  const words = parts.reduce((total, { lost }) => total + lost, 0);
+  if (blocks < FEWEST_BLOCKS && words < FEWEST_WORDS) return undefined;
+  const all = partsIn(value);
+  if (blocks >= FEWEST_BLOCKS && blocks * 2 > all.length) return `${blocks} of its ${all.length} blocks`;
+  const allWords = all.flat().length;
+  return words >= FEWEST_WORDS && words * 2 > allWords ? `${words} of its ${allWords} words` : undefined;
 }
 
 /** Each component counts as a field. */
@@ -97,7 +113,7 @@ export function lossesBetween(before: Fields, after: Fields, isTranslation: bool
   const next = valuesOf(after);
   return [...valuesOf(before)].flatMap(([key, { field, value }]) => {
     const other = next.get(key)?.value;
-    const amount = other === value ? undefined : lossOf(parts(value), parts(other));
+    const amount = other === value ? undefined : lossOf(value, other, parts);
     return amount ? { field, amount } : [];
   });
 }

@@ -211,6 +211,7 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
       after: moved.relink(step.ref, step.after),
     }),
 
+    beginMany: () => site.backend.many?.begin([]),
     standsAlone: true,
     subject: (step) => step.ref,
 

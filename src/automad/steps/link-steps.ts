@@ -1,7 +1,7 @@
 import { hashOf } from '../../common/hash.js';
-import { pathOf, relinked, type Relinking } from '../content/references/addresses.js';
+import { pathOf, referenceTest, relinked, type Relinking } from '../content/references/addresses.js';
 import { rewritten } from '../content/references/automad-rewriting.js';
-import { type Reference, referencesIn } from '../content/references/references.js';
+import type { Reference } from '../content/references/references.js';
 import { referencesByName, type Relinked, relinkedBack } from '../content/references/relink-back.js';
 import {
   type DocumentRef,
@@ -72,15 +72,6 @@ interface AddressChange {
   takesMentions?: boolean;
 }
 
-/** A quick test that spares most references the resolving. */
-function mayConcern({ draft, published }: Versions, names: string[]): boolean {
-  return knownVersions({ draft, published }).some((fields) =>
-    referencesIn(fields).some(
-      ({ target }) => /[^ -~]|[%&]/.test(target) || names.some((name) => target.includes(name)),
-    ),
-  );
-}
-
 function pairsOf(before: Versions, after: Versions): Relinked[] {
   return knownVersions(before).map((fields, index) => ({
     before: fields,
@@ -121,13 +112,14 @@ async function linksIn(
 ): Promise<Omit<Links, 'behindDrafts'>> {
   const { relocation, move, takesMentions } = change;
   const addresses = await site.backend.addresses();
-  const names = relocation.flat().map(lastSegment);
-  const pages = new Set((await site.backend.listPages({ recent: true })).map(({ url }) => url));
+  const mayConcern = referenceTest(relocation.flat().map(lastSegment));
+  const hasOlderLinks = (scene.undone as RelocatingStep[]).some(({ olderLinks }) => olderLinks);
+  const pages = new Set((hasOlderLinks ? await site.backend.listPages({ recent: true }) : []).map(({ url }) => url));
   const steps: LinkStep[] = [];
   const olderLinks: RelocatingStep['olderLinks'] = [];
   for (const found of documents) {
     const after = found.origin && move ? locationAfter(found.origin, move) : found.origin;
-    if (after === found.origin && !takesMentions && !mayConcern(found, names)) continue;
+    if (after === found.origin && !takesMentions && !mayConcern(found)) continue;
     const ref = after?.url ?? found.ref;
     const relink = relinkerFor(
       found,
@@ -177,10 +169,11 @@ export async function linksAfterMove(
   { takesMentions, except }: { takesMentions?: boolean; except?: PageUrl },
 ): Promise<Links> {
   const relocation = relocationOf(move);
-  const texts = relocation.flat().flatMap(spellingsOfPage);
+  const isByReference = !(takesMentions && site.backend.can.moveQuietly);
+  const texts = isByReference ? relocation.flat().flatMap(spellingsOfPage) : undefined;
   // A relative link needs no slash on the parent, and need not name the page at all on those that move.
-  const isNear = ({ url }: PageSummary): boolean =>
-    isWithin(url, move.from.url) || [move.from, move.to].some((end) => parentUrl(end.url) === url);
+  const parents = [move.from.url, move.to.url].map(parentUrl);
+  const isNear = ({ url }: PageSummary): boolean => isWithin(url, move.from.url) || parents.includes(url);
   const documents = (await suspects(site, scene, texts, isNear)).filter(({ ref }) => ref !== except);
   const { steps, marks } = await linksIn(site, scene, documents, { relocation, move, takesMentions });
   if (site.backend.can.moveQuietly) return { steps, marks: { ...marks, moved: move }, behindDrafts: [] };

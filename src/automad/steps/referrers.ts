@@ -36,15 +36,15 @@ export async function suspects(
     backend.listPages(RECENT),
   ]);
   const named = new Set(found);
-  const urls =
-    found &&
-    listing.flatMap((page) => (named.has(page.url) || page.state === 'draft' || also(page) ? page.url : []));
+  const rows = found
+    ? listing.filter((page) => named.has(page.url) || page.state === 'draft' || also(page))
+    : listing;
   const [pages, ...siteWide] = await Promise.all([
-    backend.readPages(urls, call),
+    backend.readPages(found && rows.map(({ url }) => url), call),
     openDocument(site, 'shared', RECENT),
     openDocument(site, 'components'),
   ]);
-  const origins = new Map(listing.map((page) => [page.url, page]));
+  const origins = new Map(rows.map((page) => [page.url, page]));
   return [
     ...pages.map((page) => ({ ...opened(site, page.url, page), origin: origins.get(page.url) })),
     ...siteWide.map((document) => ({ ...document, origin: undefined })),

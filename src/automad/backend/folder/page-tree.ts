@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { ToolError } from '../../../common/errors.js';
+import { collectGarbageSooner } from '../../../common/memory.js';
 import { type Document, isOn, isOpen, type PageUrl, stateOf } from '../../model/document.js';
 import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { childUrl, lastSegment, parentUrl, RESERVED_AT_TOP, segmentOf } from '../../model/page-urls.js';
@@ -12,6 +13,7 @@ import { IgnoredFile, JsonFiles, unlessBroken, writeJson } from './json-files.js
 import { Subfolders } from './subfolders.js';
 
 const DEEPEST_PAGE = 100;
+const MANY_PAGES = 5000;
 
 export interface PageNode {
   url: PageUrl;
@@ -93,7 +95,7 @@ export class PageTree {
   private subtree(top: PageNode | undefined): PageNode[] {
     const nodes: PageNode[] = [];
     const visit = (node: PageNode, depth: number): void => {
-      nodes.push(node);
+      if (nodes.push(node) === MANY_PAGES) collectGarbageSooner();
       if (depth < DEEPEST_PAGE) for (const child of this.children(node)) visit(child, depth + 1);
     };
     if (top) visit(top, 0);

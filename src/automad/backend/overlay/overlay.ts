@@ -1,5 +1,6 @@
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
+import { referenceTest } from '../../content/references/addresses.js';
 import {
   type Document,
   documentOf,
@@ -53,6 +54,7 @@ export class Overlay implements Backend {
   private readonly unorderedRead = new Map<PageUrl, Promise<string[]>>();
   private readonly namesRead = new Map<OverlayPage, Set<string>>();
   private refreshed?: Promise<void>;
+  private referrers?: Promise<[PageUrl, Document][]>;
 
   constructor(
     private readonly base: Backend,
@@ -83,7 +85,8 @@ export class Overlay implements Backend {
   }
 
   async listPages(freshness?: Freshness): Promise<PageSummary[]> {
-    return this.isAsTheSite() ? this.base.listPages(this.freshnessFor(freshness)) : this.tree.list();
+    const asksAnew = this.isAsTheSite() && this.age === 'asked' && !freshness?.recent;
+    return asksAnew ? this.base.listPages(freshness) : this.tree.list();
   }
 
   async summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined> {
@@ -204,7 +207,7 @@ export class Overlay implements Backend {
     this.withWritten(await this.base.findPages(text));
 
   referringPages = async (texts: string[]): Promise<PageUrl[] | undefined> =>
-    this.withWritten(await this.base.referringPages(texts));
+    this.withWritten((await this.base.referringPages(texts)) ?? (await this.referringOnSite(texts)));
 
   renderedVersions: Backend['renderedVersions'] = async (ref, fields) => {
     const origin = isPage(ref) ? this.tree.at(ref)?.siteUrl : ref;
@@ -266,6 +269,16 @@ export class Overlay implements Backend {
   restorePage = refuseWrite;
   purge = refuseWrite;
   clearCache = refuseWrite;
+
+  /** Where a move touches nothing by itself, only references matter, and one reading of them serves many moves. */
+  private async referringOnSite(texts: string[]): Promise<PageUrl[] | undefined> {
+    if (!this.base.can.moveQuietly) return undefined;
+    this.referrers ??= this.load(undefined).then(() =>
+      [...this.documentsRead].flatMap(([ref, document]) => (isPage(ref) && document ? [[ref, document]] : [])),
+    );
+    const mayRefer = referenceTest(texts);
+    return (await this.referrers).filter(([, document]) => mayRefer(document)).map(([url]) => url);
+  }
 
   private unorderedOnSite(url: PageUrl): Promise<string[]> {
     if (!this.unorderedRead.has(url)) this.unorderedRead.set(url, this.base.unordered(url));

@@ -3,6 +3,7 @@ import type { PageLocation } from '../../model/moves.js';
 import { type PageSummary, summarise } from '../../model/page-summary.js';
 import { childUrl, lastSegment } from '../../model/page-urls.js';
 import { type DocumentStore, type Freshness, RECENT } from '../documents.js';
+import { SiteListing } from './site-listing.js';
 
 export const TRASH_URL = '/.trash';
 
@@ -61,7 +62,8 @@ export class OverlayTree {
   readonly touched = new Set<OverlayPage>();
   private readonly byOrigin = new Map<string, OverlayPage>([['/', this.home]]);
   private readonly siteChildren = new Map<OverlayPage, Promise<OverlayPage[]>>();
-  private allLoaded?: Promise<void>;
+  private allLoaded?: Promise<SiteListing>;
+  private onSite?: SiteListing;
   private listing?: Promise<PageSummary[]>;
 
   /** With `isStale`, the first look at the site is a fresh one. */
@@ -166,7 +168,8 @@ export class OverlayTree {
 
   /** The page's row on the site. Undefined for a new page, and for one that the site does not have. */
   async rowOf(page: OverlayPage): Promise<PageSummary | undefined> {
-    if (page.siteUrl) page.row ??= this.base.summary(page.siteUrl, this.freshness());
+    const url = page.siteUrl;
+    if (url) page.row ??= Promise.resolve(this.onSite?.row(url) ?? this.base.summary(url, this.freshness()));
     return page.row;
   }
 
@@ -189,14 +192,23 @@ export class OverlayTree {
     return (this.listing ??= this.listed());
   }
 
+  /** A branch in which nothing has happened is taken over whole, so that a list costs little after each of many changes. */
   private async listed(): Promise<PageSummary[]> {
-    await (this.allLoaded ??= this.loadAll());
+    const onSite = await (this.allLoaded ??= this.loadAll());
+    if (this.touched.size === 0) return onSite.rows;
+    const altered = new Set<OverlayPage>();
+    for (const page of this.touched)
+      for (const start of [page, page.formerParent])
+        for (let at = start; at && !altered.has(at); at = at.parent) altered.add(at);
     const rows: PageSummary[] = [];
     const visit = async (page: OverlayPage, above?: PageSummary): Promise<void> => {
       const row = await this.summaryBelow(above, page);
       if (!row) return;
       rows.push(row);
-      for (const child of await this.children(page)) await visit(child, row);
+      const old = !altered.has(page) && page.siteUrl && onSite.row(page.siteUrl);
+      if (old && old.url === row.url && old.path === row.path && old.live === row.live)
+        onSite.addBelow(old.url, rows);
+      else for (const child of await this.children(page)) await visit(child, row);
     };
     await visit(this.home);
     return rows;
@@ -239,7 +251,7 @@ export class OverlayTree {
   private childrenOnSite(parent: OverlayPage): Promise<OverlayPage[]> {
     const load = async (url: PageUrl): Promise<OverlayPage[]> =>
       (await this.rowOf(parent))
-        ? (await this.base.children(url, this.freshness())).map((row) => this.pageOfRow(row))
+        ? (this.onSite?.children(url) ?? (await this.base.children(url, this.freshness()))).map((row) => this.pageOfRow(row))
         : [];
     const children =
       this.siteChildren.get(parent) ?? (parent.siteUrl ? load(parent.siteUrl) : Promise.resolve([]));
@@ -247,14 +259,7 @@ export class OverlayTree {
     return children;
   }
 
-  private async loadAll(): Promise<void> {
-    const children = new Map<OverlayPage, OverlayPage[]>();
-    for (const row of await this.base.listPages(this.freshness())) {
-      const page = this.pageOfRow(row);
-      children.set(page, []);
-      if (page.formerParent) children.get(page.formerParent)?.push(page);
-    }
-    for (const [page, below] of children)
-      if (!this.siteChildren.has(page)) this.siteChildren.set(page, Promise.resolve(below));
+  private async loadAll(): Promise<SiteListing> {
+    return (this.onSite = new SiteListing(await this.base.listPages(this.freshness())));
   }
 }

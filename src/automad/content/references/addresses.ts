@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import picomatch from 'picomatch';
-import type { Fields } from '../../model/document.js';
+import { escapeRegExp } from '../../../common/find-replace.js';
+import { type Fields, readable, type Versions } from '../../model/document.js';
 import { extensionOf } from '../../model/media-files.js';
 import { filesFolder, type PageLocation, relocated, type Relocation } from '../../model/moves.js';
 import { mapReferences, type Reference, referencesIn } from './references.js';
@@ -85,6 +86,28 @@ export function isPattern(text: string): boolean {
 /** The paths on the site that a document points at. */
 export function pathsIn(fields: Fields, origin: Origin, site: SiteAddresses): string[] {
   return referencesIn(fields).flatMap((reference) => pathOf(reference, origin, site) ?? []);
+}
+
+const spelledOut = new WeakMap<Fields, string>();
+
+function targetsOf(fields: Fields | undefined): string {
+  if (!fields) return '';
+  const targets =
+    spelledOut.get(fields) ??
+    referencesIn(fields)
+      .map(({ target }) => unescape(target).normalize())
+      .join('\n');
+  spelledOut.set(fields, targets);
+  return targets;
+}
+
+/** A quick test for documents whose references may lead to or through one of these names. It spares the others the resolving. */
+export function referenceTest(names: string[]): (versions: Versions) => boolean {
+  const pattern = new RegExp(
+    ['*', ...names].map((name) => escapeRegExp(name.replace(/^\//, '').normalize())).join('|'),
+  );
+  return ({ draft, published }) =>
+    pattern.test(targetsOf(draft)) || pattern.test(targetsOf(readable(published)));
 }
 
 /** A reference written anew so that it leads to `wanted`, with as much of its old spelling as can stay. */

@@ -85,7 +85,7 @@ function mapKey(value: unknown, role: Role, traits: Traits, visit: ReferenceVisi
 }
 
 /** One block, without those inside it. */
-function mapOwn(block: unknown, visitOwn: ReferenceVisitor): unknown {
+export function mapBlockReferences(block: unknown, visitOwn: ReferenceVisitor): unknown {
   const type = typeOf(block);
   const data = dataOf(block);
   const visit: ReferenceVisitor = (reference) => visitOwn({ ...reference, holder: idOf(block) });
@@ -110,7 +110,7 @@ function mapOwn(block: unknown, visitOwn: ReferenceVisitor): unknown {
 
 function mapBlocks(blocks: unknown[], visit: ReferenceVisitor): unknown[] {
   return blocks.map((block) => {
-    const own = mapOwn(block, visit);
+    const own = mapBlockReferences(block, visit);
     const children = childrenOf(block);
     return children?.length ? withChildren(own, mapBlocks(children, visit)) : own;
   });
@@ -163,7 +163,7 @@ export function referencesIn(fields: Fields): Reference[] {
 export function referencesInField(name: string, value: unknown): (Reference & { blockId?: string })[] {
   if (kindOfField(name) !== 'blocks') return collected((visit) => mapField(name, value, visit));
   return walkBlocks(value).flatMap(({ block, handle }) =>
-    collected((visit) => mapOwn(block, visit)).map((reference) => ({ ...reference, blockId: handle })),
+    collected((visit) => mapBlockReferences(block, visit)).map((reference) => ({ ...reference, blockId: handle })),
   );
 }
 

@@ -1,9 +1,6 @@
 import type { Call } from '../../../common/call.js';
 import { firstFew, pageOf } from '../../../common/paging.js';
 import type { Freshness } from '../../backend/documents.js';
-import type { PlacedText } from '../../content/document-texts.js';
-import type { ContentContext } from '../../content/escaping.js';
-import { visibleText } from '../../content/visible-text.js';
 import {
   type Document,
   type DocumentRef,
@@ -19,13 +16,13 @@ import type { AutomadSite } from '../../steps/site.js';
 import { type CaptionHit, findInCaptions } from './captions.js';
 import {
   candidatePages,
-  mapPlace,
   type Place,
   type Search,
   type SearchArguments,
   searchOf,
   withLinkingPages,
 } from './search-scope.js';
+import { type SeenText, seenTextsOf, visibleTextsOf } from './seen-texts.js';
 
 export const MOST_NAMED = 20;
 const USUAL_LIMIT = 20;
@@ -49,25 +46,6 @@ export interface Scanned {
   onlyPublished: boolean;
 }
 
-interface SeenText extends PlacedText {
-  visible: string;
-}
-
-/** The folder store hands out the same `fields` for as long as a file is unchanged. */
-const textCache = new WeakMap<Fields, Partial<Record<Place, SeenText[]>>>();
-
-function textsOf(fields: Fields, place: Place, context: ContentContext): SeenText[] {
-  const known = textCache.get(fields) ?? {};
-  textCache.set(fields, known);
-  if (known[place]) return known[place];
-  const texts: SeenText[] = (known[place] = []);
-  mapPlace(fields, place, context, (text) => {
-    if (text.source) texts.push({ ...text, visible: visibleText(text) });
-    return text.source;
-  });
-  return texts;
-}
-
 /** Reads pages, and with `siteWide` the shared data and components too, and matches their texts. */
 export async function scan(
   site: AutomadSite,
@@ -87,30 +65,27 @@ export async function scan(
       place === 'text' && isBareRedirect(page) ? [] : { ref: page.url, document: page },
     ),
   ];
-  const texts = documents.map(({ document }) => textsOf(document.fields, place, { version }));
-  const links = documents.map(({ document }) =>
-    place === 'text' ? textsOf(document.fields, 'links', { version }) : [],
-  );
-  const behindDrafts = documents.map(({ document }) => {
-    const published = document.draft && readable(document.published);
-    return published ? textsOf(published, place, { version }) : [];
-  });
+  const textsOf = (fields: Fields | undefined, where: Place): string[] =>
+    fields ? visibleTextsOf(fields, where, { version }) : [];
+  const texts = documents.map(({ document: { fields, draft, published } }) => ({
+    shown: textsOf(fields, place),
+    links: textsOf(place === 'text' ? fields : undefined, 'links'),
+    behindDraft: textsOf(draft && readable(published), place),
+  }));
+  const hasMatch = (text: string): boolean => query.matches(text).length > 0;
   const match = (): Scanned[] =>
     documents.map(({ ref, document }, at) => {
-      const hits: Hit[] = [];
-      for (const text of texts[at]!) {
-        const matches = query.matches(text.visible);
-        if (matches.length > 0) hits.push({ text, matches });
-      }
+      const { shown, links, behindDraft } = texts[at]!;
+      const hits = (shown.some(hasMatch) ? seenTextsOf(document.fields, place, { version }) : [])
+        .map((text) => ({ text, matches: query.matches(text.visible) }))
+        .filter(({ matches }) => matches.length > 0);
       const count = hits.reduce((sum, hit) => sum + hit.matches.length, 0);
-      const onlyPublished =
-        count === 0 && behindDrafts[at]!.some(({ visible }) => query.matches(visible).length > 0);
-      const inLinks = links[at]!.flatMap(({ visible }) => query.matches(visible)).length;
-      return { ref, document, hits, count, inLinks, onlyPublished };
+      const inLinks = links.flatMap((text) => query.matches(text)).length;
+      return { ref, document, hits, count, inLinks, onlyPublished: count === 0 && behindDraft.some(hasMatch) };
     });
   return query.guarded(
     match,
-    texts.reduce((sum, { length }) => sum + length, 0),
+    texts.reduce((sum, { shown }) => sum + shown.length, 0),
   );
 }
 

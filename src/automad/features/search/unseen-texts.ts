@@ -4,7 +4,7 @@ import { type BlockEntry, dataOf, typeOf, withChildren, withData } from '../../c
 import { mapFields, type PlacedText, type TextVisitor } from '../../content/document-texts.js';
 import { completedEmbed } from '../../content/embeds.js';
 import { atomsOf } from '../../content/inline-html.js';
-import { mapReferences } from '../../content/references/references.js';
+import { mapBlockReferences, mapReferences, type ReferenceVisitor } from '../../content/references/references.js';
 import { markupAtoms } from '../../content/visible-text.js';
 import { type Fields, mapAllStrings } from '../../model/document.js';
 import { holdsProse, kindOfField } from '../../model/field-kinds.js';
@@ -64,16 +64,12 @@ function mapBlockKeys(
 
 /** Visits link targets and file references, the recipient of a mail form and the source of an embed. */
 export function mapDocumentLinks(fields: Fields, visit: TextVisitor): Fields {
-  const inReferences = (field: string, name: string, value: unknown): unknown =>
-    mapReferences({ [name]: value }, ({ kind, written, literal, holder }) =>
+  const visitTarget =
+    (field: string, blockId?: string): ReferenceVisitor =>
+    ({ kind, written, literal }) =>
       kind === 'component' || kind === 'template'
         ? undefined
-        : visitorAt(
-            visit,
-            field,
-            holder === name ? undefined : holder,
-          )(written, literal ? 'code' : 'address'),
-    )[name];
+        : visitorAt(visit, field, blockId)(written, literal ? 'code' : 'address');
   return mapFields(
     fields,
     (field, tree) =>
@@ -82,11 +78,10 @@ export function mapDocumentLinks(fields: Fields, visit: TextVisitor): Fields {
           return mapStrings(value, (text) => visitorAt(visit, field, handle)(text, 'code'));
         // The player of an embed follows from its source.
         if (key === 'embed' && dataOf(block)['source']) return value;
-        const alone = { id: handle, type: typeOf(block), data: { [key]: value } };
-        const { blocks } = inReferences(field, '+', { blocks: [alone] }) as { blocks: unknown[] };
-        return dataOf(blocks[0])[key];
+        const alone = { type: typeOf(block), data: { [key]: value } };
+        return dataOf(mapBlockReferences(alone, visitTarget(field, handle)))[key];
       }),
-    (field, value) => inReferences(field, field, value),
+    (field, value) => mapReferences({ [field]: value }, visitTarget(field))[field],
   );
 }
 

@@ -1,10 +1,10 @@
 import { closeSync, createReadStream, openSync, readSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { decodeHTMLStrict } from 'entities/decode';
 import { SaxesParser } from 'saxes';
 import type { Call } from '../../../common/call.js';
 import { errnoOf, ToolError } from '../../../common/errors.js';
+import { collectGarbageSooner } from '../../../common/memory.js';
 import type { Located } from '../../../workspace/workspace.js';
 
 const LARGE_EXPORT_BYTES = 10 * 1024 * 1024;
@@ -126,8 +126,7 @@ export async function readExportFile(file: Located, into: Export, call: Call): P
       'VALIDATION',
       `${file.path}:1: this is no WordPress export in UTF-8. Make one under Tools, Export.`,
     );
-  // By itself, V8 lets garbage grow to several times what is in use.
-  if (size > LARGE_EXPORT_BYTES) setFlagsFromString('--heap-growing-percent=25');
+  if (size > LARGE_EXPORT_BYTES) collectGarbageSooner();
   const parser = parserFor(file.path, into);
   const decoder = new TextDecoder('utf-8', { fatal: true });
   let done = 0;

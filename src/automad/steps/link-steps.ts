@@ -114,7 +114,9 @@ async function linksIn(
   const addresses = await site.backend.addresses();
   const mayConcern = referenceTest(relocation.flat().map(lastSegment));
   const hasOlderLinks = (scene.undone as RelocatingStep[]).some(({ olderLinks }) => olderLinks);
-  const pages = new Set((hasOlderLinks ? await site.backend.listPages({ recent: true }) : []).map(({ url }) => url));
+  const pages = new Set(
+    (hasOlderLinks ? await site.backend.listPages({ recent: true }) : []).map(({ url }) => url),
+  );
   const steps: LinkStep[] = [];
   const olderLinks: RelocatingStep['olderLinks'] = [];
   for (const found of documents) {

@@ -274,7 +274,9 @@ export class Overlay implements Backend {
   private async referringOnSite(texts: string[]): Promise<PageUrl[] | undefined> {
     if (!this.base.can.moveQuietly) return undefined;
     this.referrers ??= this.load(undefined).then(() =>
-      [...this.documentsRead].flatMap(([ref, document]) => (isPage(ref) && document ? [[ref, document]] : [])),
+      [...this.documentsRead].flatMap(([ref, document]) =>
+        isPage(ref) && document ? [[ref, document]] : [],
+      ),
     );
     const mayRefer = referenceTest(texts);
     return (await this.referrers).filter(([, document]) => mayRefer(document)).map(([url]) => url);

@@ -251,7 +251,9 @@ export class OverlayTree {
   private childrenOnSite(parent: OverlayPage): Promise<OverlayPage[]> {
     const load = async (url: PageUrl): Promise<OverlayPage[]> =>
       (await this.rowOf(parent))
-        ? (this.onSite?.children(url) ?? (await this.base.children(url, this.freshness()))).map((row) => this.pageOfRow(row))
+        ? (this.onSite?.children(url) ?? (await this.base.children(url, this.freshness()))).map((row) =>
+            this.pageOfRow(row),
+          )
         : [];
     const children =
       this.siteChildren.get(parent) ?? (parent.siteUrl ? load(parent.siteUrl) : Promise.resolve([]));

@@ -20,6 +20,7 @@ export type Origin = PageLocation | undefined;
 
 const HAS_HOST = /^(?:https?:)?\/\//i;
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
+const QUERY = /[?#].*/s;
 const INDEX = /^\/index\.php(?=\/|$)/;
 /** The "#" of a numeric entity starts no fragment. */
 const SUFFIX = /\?|(?<!&)#|$/;
@@ -56,7 +57,7 @@ export function pathOf(
   site: SiteAddresses,
 ): string | undefined {
   if (kind === 'component' || kind === 'template' || /^(@\{|<@)/.test(target)) return undefined;
-  const [, path] = splitAddress(target.replace(/[?#].*/s, ''), site) ?? [];
+  const [, path] = splitAddress(target.replace(QUERY, ''), site) ?? [];
   if (path === undefined) return undefined;
   const isRelative = !path.startsWith('/');
   if (isRelative && (!origin || kind === 'context')) return undefined;
@@ -95,7 +96,7 @@ function targetsOf(fields: Fields | undefined): string {
   const targets =
     spelledOut.get(fields) ??
     referencesIn(fields)
-      .map(({ target }) => unescape(target).normalize())
+      .map(({ target }) => unescape(target.replace(QUERY, '')).normalize())
       .join('\n');
   spelledOut.set(fields, targets);
   return targets;

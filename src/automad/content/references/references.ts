@@ -163,7 +163,10 @@ export function referencesIn(fields: Fields): Reference[] {
 export function referencesInField(name: string, value: unknown): (Reference & { blockId?: string })[] {
   if (kindOfField(name) !== 'blocks') return collected((visit) => mapField(name, value, visit));
   return walkBlocks(value).flatMap(({ block, handle }) =>
-    collected((visit) => mapBlockReferences(block, visit)).map((reference) => ({ ...reference, blockId: handle })),
+    collected((visit) => mapBlockReferences(block, visit)).map((reference) => ({
+      ...reference,
+      blockId: handle,
+    })),
   );
 }
 

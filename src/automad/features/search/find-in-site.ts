@@ -81,7 +81,14 @@ export async function scan(
         .filter(({ matches }) => matches.length > 0);
       const count = hits.reduce((sum, hit) => sum + hit.matches.length, 0);
       const inLinks = links.flatMap((text) => query.matches(text)).length;
-      return { ref, document, hits, count, inLinks, onlyPublished: count === 0 && behindDraft.some(hasMatch) };
+      return {
+        ref,
+        document,
+        hits,
+        count,
+        inLinks,
+        onlyPublished: count === 0 && behindDraft.some(hasMatch),
+      };
     });
   return query.guarded(
     match,

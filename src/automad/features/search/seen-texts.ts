@@ -8,7 +8,12 @@ export interface SeenText extends PlacedText {
   visible: string;
 }
 
-function mapTexts<T>(fields: Fields, place: Place, context: ContentContext, map: (text: PlacedText) => T): T[] {
+function mapTexts<T>(
+  fields: Fields,
+  place: Place,
+  context: ContentContext,
+  map: (text: PlacedText) => T,
+): T[] {
   const mapped: T[] = [];
   mapPlace(fields, place, context, (text) => {
     if (text.source) mapped.push(map(text));
@@ -30,5 +35,8 @@ export function visibleTextsOf(fields: Fields, place: Place, context: ContentCon
 /** The same texts, each with where it stands. */
 export function seenTextsOf(fields: Fields, place: Place, context: ContentContext): SeenText[] {
   const visible = visibleTextsOf(fields, place, context);
-  return mapTexts(fields, place, context, (text) => text).map((text, at) => ({ ...text, visible: visible[at]! }));
+  return mapTexts(fields, place, context, (text) => text).map((text, at) => ({
+    ...text,
+    visible: visible[at]!,
+  }));
 }

@@ -4,7 +4,11 @@ import { type BlockEntry, dataOf, typeOf, withChildren, withData } from '../../c
 import { mapFields, type PlacedText, type TextVisitor } from '../../content/document-texts.js';
 import { completedEmbed } from '../../content/embeds.js';
 import { atomsOf } from '../../content/inline-html.js';
-import { mapBlockReferences, mapReferences, type ReferenceVisitor } from '../../content/references/references.js';
+import {
+  mapBlockReferences,
+  mapReferences,
+  type ReferenceVisitor,
+} from '../../content/references/references.js';
 import { markupAtoms } from '../../content/visible-text.js';
 import { type Fields, mapAllStrings } from '../../model/document.js';
 import { holdsProse, kindOfField } from '../../model/field-kinds.js';

@@ -19,6 +19,7 @@ import { benchStages } from './stages.js';
 import { benchSync } from './sync.js';
 import { benchStartUp } from './start-up.js';
 import { benchTokens } from './tokens.js';
+import { benchUpload } from './upload.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -51,6 +52,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   stages: onRealAutomad(benchStages),
   sync: onRealAutomad(benchSync),
   review: onRealAutomad(benchReview),
+  upload: onRealAutomad(benchUpload),
   languages: benchLanguages,
   import: onRealAutomad(benchImport),
   'import-proof': () => proveImport(realInstalls),

@@ -44,6 +44,8 @@ export function serverEnvironment(env: Record<string, string> = {}): Record<stri
   return {
     AUTOMAD_WRITE_MODE: 'unrestricted',
     LOG_LEVEL: 'silent',
+    // A "running" reply would pass for the end.
+    SITEWRIGHT_REPLY_WITHIN_MS: '900000',
     SITEWRIGHT_STATE_DIR: scratchFolder(),
     ...env,
   };

@@ -1,5 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { bytesIn, changedWhileRead, type Content, contentOfFile, piecesOf } from '../common/content.js';
 import { ToolError } from '../common/errors.js';
 import { unlessMissing } from '../common/files.js';
 import { sha256 } from '../common/hash.js';
@@ -12,7 +14,7 @@ const PACKED = { fromCount: 100, belowBytes: 1024 * 1024 };
 /** How a step refers to bytes. Equal content has an equal id. */
 export type BlobId = `blob:${string}`;
 
-export function blobIdOf(content: string | Uint8Array): BlobId {
+export function blobIdOf(content: string | Content): BlobId {
   return `blob:${sha256(content)}`;
 }
 
@@ -31,9 +33,20 @@ export function blobFileName(id: BlobId): string {
   return id.slice('blob:'.length);
 }
 
-/** File contents of one change: in memory while it is planned, in the journal once it runs. */
+/** A large file is read anew for its copy, which must still be what its id says. */
+function* verified(id: BlobId, content: Content): Generator<Buffer | string> {
+  if (Buffer.isBuffer(content)) return yield content;
+  const hash = createHash('sha256');
+  for (const piece of piecesOf(content)) {
+    hash.update(piece);
+    yield piece;
+  }
+  if (hash.digest('hex') !== blobFileName(id)) throw changedWhileRead('A file');
+}
+
+/** File contents of one change: at hand while it is planned, in the journal once it runs. */
 export class Blobs {
-  private readonly added = new Map<BlobId, Buffer>();
+  private readonly added = new Map<BlobId, Content>();
 
   private readonly folders: string[];
   private readonly packs: BlobPacks;
@@ -49,17 +62,22 @@ export class Blobs {
     return this;
   }
 
-  add(content: string | Buffer): BlobId {
+  add(content: string | Content): BlobId {
     const id = blobIdOf(content);
     this.added.set(id, typeof content === 'string' ? Buffer.from(content) : content);
     return id;
   }
 
   get(id: BlobId): Buffer {
+    return bytesIn(this.open(id));
+  }
+
+  /** For a file that may be large. */
+  open(id: BlobId): Content {
     const file = this.added.has(id) ? undefined : this.storedFile(id);
     const content =
       this.added.get(id) ??
-      (file ? unlessMissing(() => readFileSync(file)) : this.packs.get(blobFileName(id)));
+      (file ? unlessMissing(() => contentOfFile(file)) : this.packs.get(blobFileName(id)));
     if (!content) throw new ToolError('NOT_FOUND', 'The journal no longer holds the files of this change.');
     return content;
   }
@@ -79,18 +97,20 @@ export class Blobs {
   persist(): void {
     const small = [...this.added].filter(([, { length }]) => length < PACKED.belowBytes);
     const packed = new Map(small.length < PACKED.fromCount ? [] : small);
-    if (packed.size > 0) this.packs.add([...packed].map(([id, bytes]) => [blobFileName(id), bytes]));
+    if (packed.size > 0) this.packs.add([...packed].map(([id, bytes]) => [blobFileName(id), bytesIn(bytes)]));
     this.copyTo(
       this.folder,
       [...this.added.keys()].filter((id) => !packed.has(id)),
     );
+    // A large file is only referred to, and the change may be about to replace or delete it.
+    for (const [id, content] of this.added) if (!Buffer.isBuffer(content)) this.added.delete(id);
   }
 
   /** Stores those of these files that it has. */
   copyTo(folder: string, ids: BlobId[]): void {
     for (const id of ids) {
       const file = join(folder, blobFileName(id));
-      if (!existsSync(file) && this.has(id)) writeAtomically(file, this.get(id), { mode: 0o600 });
+      if (!existsSync(file) && this.has(id)) writeAtomically(file, verified(id, this.open(id)), { mode: 0o600 });
     }
   }
 

@@ -1,8 +1,11 @@
 import { createHash } from 'node:crypto';
+import { type Content, piecesOf } from './content.js';
 import { isRecord } from './records.js';
 
-export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
+export function sha256(content: string | Content): string {
+  const hash = createHash('sha256');
+  for (const piece of piecesOf(content)) hash.update(piece);
+  return hash.digest('hex');
 }
 
 /** A hash of a JSON value that ignores the order of keys. */

@@ -38,6 +38,8 @@ export interface HttpOptions {
   compressed?: boolean;
   /** Where this is false, the body is not waited for and counts as empty. */
   wantsBody?: (status: number) => boolean;
+  /** Takes the body piece by piece, in place of the reply's `bytes`. */
+  receive?: (piece: Buffer) => void;
   /** Neither takes a kept connection nor leaves one. */
   ownConnection?: boolean;
   /** Implies `ownConnection`, because a kept connection would skip the lookup. */
@@ -83,7 +85,7 @@ function onConnected(outgoing: ClientRequest, url: URL, listener: () => void): v
 }
 
 async function bodyOf(incoming: IncomingMessage, options: HttpOptions): Promise<Buffer> {
-  const { largestBytes = Infinity, compressed, wantsBody } = options;
+  const { largestBytes = Infinity, compressed, wantsBody, receive } = options;
   if (wantsBody?.(incoming.statusCode!) === false) {
     incoming.destroy();
     return Buffer.alloc(0);
@@ -99,7 +101,8 @@ async function bodyOf(incoming: IncomingMessage, options: HttpOptions): Promise<
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
     refuseExcess((size += chunk.length));
-    chunks.push(chunk);
+    if (receive) receive(chunk);
+    else chunks.push(chunk);
   }
   return Buffer.concat(chunks);
 }

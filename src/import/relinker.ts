@@ -1,8 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import pLimit from 'p-limit';
 import type { BlobId } from '../changes/blobs.js';
 import type { Planning } from '../changes/plan.js';
+import { type Content, contentOfFile } from '../common/content.js';
 import { describeError, ToolError } from '../common/errors.js';
 import { sizeText } from '../common/files.js';
 import { preparePhoto } from '../photos/prepare.js';
@@ -127,12 +128,12 @@ export class Relinker {
     return { blob: this.planning.blobs.add(bytes), bytes: bytes.length };
   }
 
-  private read(path: string): Buffer {
+  private read(path: string): Content {
     const { real } = this.workspace.locate(path, 'read');
     // A link must not pass off a private file as a picture.
     this.destination.nameFor(posix.basename(this.workspace.realName(real)!));
     this.refuseOver(Math.max(LARGEST_PHOTO_BYTES, this.destination.largestBytes), statSync(real).size);
-    return readFileSync(real);
+    return contentOfFile(real);
   }
 
   private refuseOver(limit: number, bytes: number): void {

@@ -1,4 +1,5 @@
 import { imageSize } from 'image-size';
+import { bytesIn, type Content } from '../common/content.js';
 import { boxesOf } from './boxes.js';
 import { readExif } from './exif.js';
 import { namesPlace } from './location.js';
@@ -29,8 +30,8 @@ const FORMATS = {
 export type Format = keyof typeof FORMATS;
 export type ImageFormat = Exclude<Format, 'heic' | 'video' | 'svg'>;
 
-export function formatOf(bytes: Buffer): Format | undefined {
-  const start = bytes.toString('latin1', 0, 512);
+export function formatOf(content: Content): Format | undefined {
+  const start = bytesIn(content, 0, 512).toString('latin1');
   return (Object.keys(FORMATS) as Format[]).find((format) => FORMATS[format].test(start));
 }
 
@@ -102,8 +103,8 @@ function tiffContents(bytes: Buffer): Contents {
 function avifContents(bytes: Buffer): Contents {
   const boxes = boxesOf(bytes);
   const hasPlace = namesPlace(bytes);
-  const isExtra = boxes.some(({ type, bytes: box }) =>
-    type === 'meta' ? box.includes('Exif') || box.includes('mime') : !/^(ftyp|mdat|moov|free)$/.test(type),
+  const isExtra = boxes.some(({ type, start, end }) =>
+    type === 'meta' ? ['Exif', 'mime'].some((item) => bytes.subarray(start, end).includes(item)) : !/^(ftyp|mdat|moov|free)$/.test(type),
   );
   const marks: Contents['marks'] = new Set(boxes.some(({ type }) => type === 'moov') ? ['animation'] : []);
   return { orientation: 1, marks: marks.add('profile'), hasMetadata: hasPlace || isExtra, hasPlace };

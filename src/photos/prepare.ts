@@ -1,3 +1,4 @@
+import { bytesIn, type Content } from '../common/content.js';
 import { messageOf, ToolError } from '../common/errors.js';
 import { videoWithoutPlace } from './boxes.js';
 import {
@@ -27,9 +28,9 @@ export interface PhotoOptions {
   keepSize?: boolean;
 }
 
-export interface Prepared extends Partial<Size> {
+export interface Prepared<Bytes extends Content = Buffer> extends Partial<Size> {
   /** The very bytes that were given, when nothing had to be done. */
-  bytes: Buffer;
+  bytes: Bytes;
   /** What was done to the file, or what a kept original gives away. */
   photo?: string;
   animated?: boolean;
@@ -108,12 +109,15 @@ async function svgWithoutPlace(name: string, bytes: Buffer): Promise<Buffer | un
 /**
  * Makes a file fit to publish: an image comes out upright, of web size, in sRGB and without metadata, and a video
  * or an SVG without its location. Any other file passes. Equal input gives equal bytes, and a result passes unchanged.
+ * Only an image is read whole.
  */
+export function preparePhoto(name: string, bytes: Buffer, options?: PhotoOptions): Promise<Prepared>;
+export function preparePhoto(name: string, bytes: Content, options?: PhotoOptions): Promise<Prepared<Content>>;
 export async function preparePhoto(
   name: string,
-  bytes: Buffer,
+  bytes: Content,
   options: PhotoOptions = {},
-): Promise<Prepared> {
+): Promise<Prepared<Content>> {
   const { keepOriginal, keepSize } = options;
   const format = formatOf(bytes);
   requireFittingName(name, format);
@@ -121,18 +125,20 @@ export async function preparePhoto(
     throw unsafe(name, messageOf(error).split('\n', 1)[0]!);
   };
   if (isImageFormat(format) && !OTHER_IMAGE_NAME.test(name)) {
-    const image = inspectWhole(name, bytes, format);
+    const whole = bytesIn(bytes);
+    const image = inspectWhole(name, whole, format);
     const { width, height, marks, hasPlace } = image;
     const photo = hasPlace ? 'kept as it is: anyone can read where it was taken' : undefined;
     if (keepOriginal) return { bytes, width, height, photo, animated: marks.has('animation') };
-    return cleaned(bytes, image, keepSize).catch(refuse);
+    const result = await cleaned(whole, image, keepSize).catch(refuse);
+    return result.bytes === whole ? { ...result, bytes } : result;
   }
   if (keepOriginal) return { bytes };
   if (format === 'heic') throw unsafe(name, 'it is HEIC');
-  if (OTHER_IMAGE_NAME.test(name) && namesPlace(bytes)) throw unsafe(name, 'its format cannot be written');
+  if (OTHER_IMAGE_NAME.test(name) && namesPlace(bytesIn(bytes))) throw unsafe(name, 'its format cannot be written');
   const placeless =
     format === 'video'
       ? videoWithoutPlace(bytes)
-      : /\.svg$/i.test(name) && (await svgWithoutPlace(name, bytes).catch(refuse));
+      : /\.svg$/i.test(name) && (await svgWithoutPlace(name, bytesIn(bytes)).catch(refuse));
   return placeless ? { bytes: placeless, photo: 'location removed' } : { bytes };
 }

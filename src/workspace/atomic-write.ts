@@ -69,7 +69,7 @@ function giveTo(path: string, { uid, gid }: Stats): void {
  */
 export function writeAtomically(
   path: string,
-  content: string | Buffer | Generator<string>,
+  content: string | Buffer | Generator<string | Buffer>,
   options: { mode?: number; fsync?: boolean } = {},
 ): void {
   const old = statSync(path, { throwIfNoEntry: false });

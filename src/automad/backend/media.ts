@@ -1,3 +1,5 @@
+import type { BlobId } from '../../changes/blobs.js';
+import type { Content } from '../../common/content.js';
 import type { PageUrl } from '../model/document.js';
 import type { PageLocation } from '../model/moves.js';
 
@@ -35,12 +37,14 @@ export interface MediaStore {
   /** Quicker than `list`, for a page that is known to exist. */
   names(page?: PageLocation): Promise<string[]>;
   /** Undefined when the bytes cannot be had. */
-  read(file: MediaFile): Promise<Buffer | undefined>;
+  read(file: MediaFile): Promise<Content | undefined>;
+  /** The id of what `read` would give, without keeping the bytes. */
+  contentId(file: MediaFile): Promise<BlobId | undefined>;
   /** Whether a file of this name can be written and captioned without getting another name. */
   keepsName(name: string): boolean;
   /** Whether a file of this name can be given a caption. */
   keepsCaption(name: string): boolean;
-  write(place: MediaPlace, bytes: Buffer, progress: (sent: number) => void): Promise<void>;
+  write(place: MediaPlace, bytes: Content, progress: (sent: number) => void): Promise<void>;
   setCaption(place: MediaPlace, caption: string): Promise<void>;
   /** Deletes a file and its caption. */
   delete(place: MediaPlace): Promise<void>;

@@ -3,7 +3,7 @@ import { filesFolder, type PageLocation } from './moves.js';
 export { sizeText } from '../../common/files.js';
 
 export const SHARED_FOLDER = '/shared/';
-/** Files are held in memory and in the journal whole. */
+/** The journal keeps a whole copy of each file. */
 export const LARGEST_MEDIA_BYTES = 200 * 1024 * 1024;
 
 export function extensionOf(name: string): string {

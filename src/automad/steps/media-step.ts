@@ -1,4 +1,3 @@
-import { blobIdOf } from '../../changes/blobs.js';
 import type { StepRun, StepState } from '../../changes/plan.js';
 import { ToolError, UncertainError } from '../../common/errors.js';
 import type { MediaFile, MediaPlace } from '../backend/media.js';
@@ -41,8 +40,8 @@ export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
     if (!file) return null;
     // Where the download fails, the size has to do: a doubt that never ends would block all later changes.
     const compared = step.before?.content ?? step.after?.content;
-    const bytes = compared && (await site.backend.media.read(file).catch(() => undefined));
-    return { size: file.size, caption: file.caption, content: bytes && blobIdOf(bytes) };
+    const content = compared && (await site.backend.media.contentId(file).catch(() => undefined));
+    return { size: file.size, caption: file.caption, content };
   }
 
   /** Only the reverse of a step can be out of reach; planning refuses the rest. */
@@ -59,7 +58,7 @@ export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
     const { before, after } = step;
     if (!after) return media.delete(step);
     if (writesBytes(step) && after.content) {
-      const bytes = run.blobs.get(after.content);
+      const bytes = run.blobs.open(after.content);
       await media.write(step, bytes, (sent) => run.progress(sent, bytes.length, `Uploading ${step.name}`));
     }
     // A caption can outlive its file, and would otherwise pass to a new one of that name.

@@ -1,5 +1,6 @@
 import type { Blobs } from '../../changes/blobs.js';
 import type { Step } from '../../changes/plan.js';
+import type { Content } from '../../common/content.js';
 import type { Overlay } from '../backend/overlay/overlay.js';
 import { OverlayPage } from '../backend/overlay/tree.js';
 import { type Document, documentOf, isOpen, type PageUrl, stateOf, versionsOf } from '../model/document.js';
@@ -127,7 +128,7 @@ async function fromSiteTrash(site: OverlaidSite, step: RestoreStep): Promise<Ove
 
 function showFile(overlay: Overlay, step: MediaStep, blobs: Blobs): void {
   const { after } = step;
-  const read = async (): Promise<Buffer | undefined> => after?.content && blobs.get(after.content);
+  const read = async (): Promise<Content | undefined> => after?.content && blobs.open(after.content);
   if (!after) overlay.media.put(step, { bytes: null, caption: undefined });
   else
     overlay.media.put(step, {

@@ -108,14 +108,13 @@ export class HttpClient {
     }
   }
 
-  /** A file as a visitor gets it. Undefined when the site does not serve it, or it is too large. */
-  async download(url: URL, largestBytes: number): Promise<Buffer | undefined> {
+  /** A file as a visitor gets it. False when the site does not serve it, or it is too large. */
+  async download(url: URL, largestBytes: number, receive: (piece: Buffer) => void): Promise<boolean> {
     try {
       const options = { headers: this.credentials(url, true), largestBytes, idleMs: this.source.timeoutMs };
-      const { status, bytes } = await download(url, options);
-      return status === 200 ? bytes : undefined;
+      return (await download(url, { ...options, receive })).status === 200;
     } catch (error) {
-      if (isTooLarge(error)) return undefined;
+      if (isTooLarge(error)) return false;
       throw error;
     }
   }

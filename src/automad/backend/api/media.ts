@@ -1,5 +1,7 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
+import type { BlobId } from '../../../changes/blobs.js';
+import { bytesIn, type Content, Spool } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import {
@@ -83,13 +85,14 @@ export class ApiMedia implements MediaStore {
     return (await this.listAll([page])).flat().map(({ name }) => name);
   }
 
-  async read({ path, size }: MediaFile): Promise<Buffer | undefined> {
-    const root = siteRootOf((await this.backend.session.signedIn()).base);
-    // The query gets past a cache in front of the site.
-    const url = new URL(`${root}${path.split('/').map(encodeURIComponent).join('/')}?${randomUUID()}`);
-    const bytes = await this.backend.session.download(url, LARGEST_MEDIA_BYTES);
-    // Another size is an error page, or an image that a proxy has compressed.
-    return bytes && sizeText(bytes.length) === size ? bytes : undefined;
+  async read(file: MediaFile): Promise<Content | undefined> {
+    const spool = new Spool();
+    return (await this.download(file, (piece) => spool.add(piece))) ? spool.content() : undefined;
+  }
+
+  async contentId(file: MediaFile): Promise<BlobId | undefined> {
+    const hash = createHash('sha256');
+    return (await this.download(file, (piece) => hash.update(piece))) ? `blob:${hash.digest('hex')}` : undefined;
   }
 
   keepsName(name: string): boolean {
@@ -100,7 +103,7 @@ export class ApiMedia implements MediaStore {
     return PHOTO_TYPES.includes(extensionOf(name));
   }
 
-  async write({ url, name }: MediaPlace, bytes: Buffer, progress: (sent: number) => void): Promise<void> {
+  async write({ url, name }: MediaPlace, bytes: Content, progress: (sent: number) => void): Promise<void> {
     // Automad appends whatever arrives, so each attempt starts over under a new id.
     const id = randomUUID();
     const count = Math.max(1, Math.ceil(bytes.length / CHUNK_BYTES));
@@ -118,7 +121,7 @@ export class ApiMedia implements MediaStore {
         dztotalchunkcount: count,
       };
       for (const [key, value] of Object.entries(fields)) form.set(key, String(value));
-      form.set('file', new Blob([bytes.subarray(start, end)]), name);
+      form.set('file', new Blob([bytesIn(bytes, start, end)]), name);
       await this.backend.session.write('file-collection/upload', form);
       progress((start = end));
     }
@@ -134,6 +137,19 @@ export class ApiMedia implements MediaStore {
       action: 'delete',
       selected: { [name]: true },
     });
+  }
+
+  private async download({ path, size }: MediaFile, receive: (piece: Buffer) => void): Promise<boolean> {
+    const root = siteRootOf((await this.backend.session.signedIn()).base);
+    // The query gets past a cache in front of the site.
+    const url = new URL(`${root}${path.split('/').map(encodeURIComponent).join('/')}?${randomUUID()}`);
+    let length = 0;
+    const isServed = await this.backend.session.download(url, LARGEST_MEDIA_BYTES, (piece) => {
+      length += piece.length;
+      receive(piece);
+    });
+    // Another size is an error page, or an image that a proxy has compressed.
+    return isServed && sizeText(length) === size;
   }
 
   private async rows(url?: PageUrl): Promise<Fields[]> {

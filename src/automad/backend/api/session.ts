@@ -86,9 +86,9 @@ export class ApiSession {
     return this.http.visit(url, method, call.signal);
   }
 
-  /** A file's exact bytes. Undefined when the site does not serve it, or it is too large. */
-  download(url: URL, largestBytes: number): Promise<Buffer | undefined> {
-    return this.http.download(url, largestBytes);
+  /** Hands over a file's exact bytes. False when the site does not serve it, or it is too large. */
+  download(url: URL, largestBytes: number, receive: (piece: Buffer) => void): Promise<boolean> {
+    return this.http.download(url, largestBytes, receive);
   }
 
   private passBy(path: string): Promise<HttpReply> {

@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { type BlobId, blobIdOf } from '../../../changes/blobs.js';
+import { type Content, contentOfFile, piecesOf } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import { writeAtomically } from '../../../workspace/atomic-write.js';
@@ -72,9 +74,14 @@ export class FolderMedia implements MediaStore {
     );
   }
 
-  async read({ path }: MediaFile): Promise<Buffer | undefined> {
+  async read({ path }: MediaFile): Promise<Content | undefined> {
     const file = join(this.backend.root, path);
-    return isPlainFile(file) && statSync(file).size <= LARGEST_MEDIA_BYTES ? readFileSync(file) : undefined;
+    return isPlainFile(file) && statSync(file).size <= LARGEST_MEDIA_BYTES ? contentOfFile(file) : undefined;
+  }
+
+  async contentId(file: MediaFile): Promise<BlobId | undefined> {
+    const content = await this.read(file);
+    return content && blobIdOf(content);
   }
 
   keepsName(): boolean {
@@ -85,7 +92,7 @@ export class FolderMedia implements MediaStore {
     return true;
   }
 
-  async write(place: MediaPlace, bytes: Buffer): Promise<void> {
+  async write(place: MediaPlace, bytes: Content): Promise<void> {
     this.put(place, bytes);
   }
 
@@ -137,10 +144,10 @@ export class FolderMedia implements MediaStore {
       );
   }
 
-  private put(place: MediaPlace, content: Buffer | string): void {
+  private put(place: MediaPlace, content: Content | string): void {
     if (isPlainFile(this.fileAt(place)) === false)
       throw new ToolError('CONFLICT', `${place.name} is a link or a folder. Choose another name.`);
-    writeAtomically(this.fileAt(place), content);
+    writeAtomically(this.fileAt(place), piecesOf(content));
     dropCache(this.backend.root);
   }
 

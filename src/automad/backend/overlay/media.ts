@@ -1,3 +1,5 @@
+import { type BlobId, blobIdOf } from '../../../changes/blobs.js';
+import type { Content } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
 import type { PageUrl } from '../../model/document.js';
 import { mediaFolder } from '../../model/media-files.js';
@@ -11,7 +13,7 @@ export function refuseWrite(): never {
 
 /** The bytes of a file that exists only in the overlay. They are fetched when they are needed. */
 export interface OverlaidBytes extends Pick<MediaFile, 'size' | 'width' | 'height'> {
-  read(): Promise<Buffer | undefined>;
+  read(): Promise<Content | undefined>;
 }
 
 /** What is left undefined is as on the site. */
@@ -109,9 +111,14 @@ export class OverlayMedia implements MediaStore {
     return (await this.list(page?.url)).map(({ name }) => name);
   }
 
-  async read(file: MediaFile): Promise<Buffer | undefined> {
+  async read(file: MediaFile): Promise<Content | undefined> {
     const read = this.readers.get(file);
     return read ? read() : this.base.read(file);
+  }
+
+  async contentId(file: MediaFile): Promise<BlobId | undefined> {
+    const content = await this.read(file);
+    return content && blobIdOf(content);
   }
 
   allowedTypes: MediaStore['allowedTypes'] = () => this.base.allowedTypes();

@@ -11,11 +11,11 @@ import {
   statSync,
   symlinkSync,
   utimesSync,
-  writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve, sep } from 'node:path';
 import type { Call } from '../../../common/call.js';
+import { type Content, writeContent } from '../../../common/content.js';
 import { unlessMissing } from '../../../common/files.js';
 import { sha256 } from '../../../common/hash.js';
 import { FolderRenderer } from '../folder/rendering.js';
@@ -37,8 +37,8 @@ function temporaryFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), 'sitewright-stage-')));
 }
 
-export function written(content: string | Buffer): MirrorEntry {
-  return { signature: sha256(content), write: (file) => writeFileSync(file, content) };
+export function written(content: string | Content): MirrorEntry {
+  return { signature: sha256(content), write: (file) => writeContent(file, content) };
 }
 
 function copied(source: string): MirrorEntry {
@@ -157,11 +157,11 @@ export class Mirrors {
   }
 
   /** A file of a live site. Mirrors that are lent at the same time share one download. */
-  download(key: string, read: () => Promise<Buffer | undefined>): Promise<MirrorEntry> {
+  download(key: string, read: () => Promise<Content | undefined>): Promise<MirrorEntry> {
     const { folder, entries } = (this.downloads ??= { folder: temporaryFolder(), entries: new Map() });
     const fetch = async (): Promise<MirrorEntry> => {
       const file = join(folder, sha256(key));
-      writeFileSync(file, (await read()) ?? '');
+      writeContent(file, (await read()) ?? '');
       return copied(file);
     };
     if (!entries.has(key)) entries.set(key, fetch());

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { decoded } from '../../../audit/paths.js';
 import type { Call } from '../../../common/call.js';
+import type { Content } from '../../../common/content.js';
 import { unlessMissing } from '../../../common/files.js';
 import { extensionOf, mediaFolder, PHOTO_TYPES } from '../../model/media-files.js';
 import type { PageSummary } from '../../model/page-summary.js';
@@ -138,7 +139,7 @@ export class MirroredFiles {
       if (isLocal && !changes?.has(file.name)) continue;
       const [path, type] = [folder + file.name, extensionOf(file.name)];
       if (file.caption) this.entries.set(`${path}.caption`, written(file.caption));
-      const read = (): Promise<Buffer | undefined> => media.read(file);
+      const read = (): Promise<Content | undefined> => media.read(file);
       const download = (): Promise<MirrorEntry> => this.mirrors.download(mediaFolder(row) + file.name, read);
       const isPhoto = PHOTO_TYPES.includes(type);
       if (this.mirrors.isSite || changes?.get(file.name)?.bytes || (owner && !row))

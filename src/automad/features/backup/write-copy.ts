@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { BlobId } from '../../../changes/blobs.js';
 import type { Call } from '../../../common/call.js';
+import { type Content, contentOfFile, piecesOf } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
 import type { MediaStore } from '../../backend/media.js';
 import { asStored, readable, type Versions } from '../../model/document.js';
@@ -24,8 +25,8 @@ function inside(root: string, path: string): string {
 }
 
 /** The last backup goes once this one stands, so this one must outlast a power cut. */
-export function writeNew(file: string, content: string | Buffer): Promise<void> {
-  return writeFile(file, content, { flag: 'wx', flush: true });
+export function writeNew(file: string, content: string | Content): Promise<void> {
+  return writeFile(file, piecesOf(content), { flag: 'wx', flush: true });
 }
 
 /** After a failure the folder is removed, so nothing may still be writing to it. */
@@ -104,11 +105,11 @@ export async function writeFiles(
     if (found?.bytes) {
       await writeNew(path, found.bytes);
       written.fetched++;
-    } else if (found) await writeNew(path, await readFile(atHand.get(found.hash)!));
+    } else if (found) await writeNew(path, contentOfFile(atHand.get(found.hash)!));
     else {
       const older = join(former, mediaFolder(page), file.name);
       const isKept = existsSync(older);
-      if (isKept) await writeNew(path, await readFile(older));
+      if (isKept) await writeNew(path, contentOfFile(older));
       written.warnings.push(
         `${whyNoCopy({ ...file, name: file.path })}${isKept ? ' The last copy stays.' : ''}`,
       );

@@ -1,6 +1,7 @@
 import type { Findings } from '../../../audit/findings.js';
 import { type Fault, todo } from '../../../audit/rules.js';
 import type { Call } from '../../../common/call.js';
+import { bytesIn } from '../../../common/content.js';
 import { formatOf, type Inspected, inspectImage, isImageFormat } from '../../../photos/inspect.js';
 import { namesPlace } from '../../../photos/location.js';
 import type { MediaFile, MediaStore } from '../../backend/media.js';
@@ -60,7 +61,7 @@ export async function checkPhotos(
 
   const unread: string[] = [];
   const read = ({ file }: { file: MediaFile }): Promise<Buffer | undefined> =>
-    media.read(file).catch(() => undefined);
+    media.read(file).then((content) => content && bytesIn(content)).catch(() => undefined);
   for await (const [{ folder, file }, bytes] of fetchAhead(photos, read, call, 'Reading images')) {
     const format = bytes && formatOf(bytes);
     const image = bytes && isImageFormat(format) ? inspectImage(bytes, format) : undefined;

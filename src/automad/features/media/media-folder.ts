@@ -1,3 +1,4 @@
+import type { Content } from '../../../common/content.js';
 import { ALT_PLACEHOLDER } from '../../../common/placeholders.js';
 import type { Blobs } from '../../../changes/blobs.js';
 import { ToolError } from '../../../common/errors.js';
@@ -89,7 +90,7 @@ export interface PhotoFacts extends Pick<Prepared, 'width' | 'height' | 'photo'>
   size: string;
 }
 
-export function photoFacts({ bytes, width, height, photo }: Prepared): PhotoFacts {
+export function photoFacts({ bytes, width, height, photo }: Prepared<Content>): PhotoFacts {
   return { size: sizeText(bytes.length), width, height, photo };
 }
 

@@ -25,7 +25,7 @@ export async function planOptimize(
   const before = await keptState(site, file, planning.blobs);
   if (!before.content)
     throw new ToolError('UNSUPPORTED', `${whyNoCopy(file)} Upload it anew with overwrite.`);
-  const original = planning.blobs.get(before.content);
+  const original = planning.blobs.open(before.content);
   const { preparePhoto } = await import('../../../photos/prepare.js');
   const prepared = await preparePhoto(file.name, original, { keepSize: args.keep_size });
   const facts = photoFacts(prepared);

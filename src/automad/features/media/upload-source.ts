@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { posix } from 'node:path';
+import { type Content, contentOfFile } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
 import { pathInside, uploadFolder } from '../../../workspace/upload-folder.js';
 import { LARGEST_MEDIA_BYTES, sizeText } from '../../model/media-files.js';
@@ -15,7 +16,7 @@ export interface UploadSource {
 
 /** A file on its way to the site. */
 export interface NewFile {
-  bytes: Buffer;
+  bytes: Content;
   /** As it was given, not yet made safe. */
   name: string;
   mimeType?: string;
@@ -34,7 +35,7 @@ export function readFromMediaFolder(
   site: AutomadSite,
   given: string,
   requireType: (name: string) => void,
-): Buffer {
+): Content {
   const workspace = uploadFolder(site.settings.mediaPath, POLICY_FILE);
   const path = pathInside(workspace, given);
   const { real } = workspace.locate(path, 'read');
@@ -42,7 +43,7 @@ export function readFromMediaFolder(
   if (!statSync(real, { throwIfNoEntry: false })?.isFile()) return workspace.read(path);
   requireType(posix.basename(workspace.realName(real) ?? ''));
   refuseOversize(statSync(real).size);
-  return readFileSync(real);
+  return contentOfFile(real);
 }
 
 function decodeBase64(given: string): { bytes: Buffer; mimeType?: string } {

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import sharp from 'sharp';
+import { bytesIn } from '../../../common/content.js';
 import type { MediaFile, MediaPlace } from '../../backend/media.js';
 import { pathOf } from '../../content/references/addresses.js';
 import type { PageUrl } from '../../model/document.js';
@@ -85,11 +85,11 @@ export class Thumbnailer {
       const hashes: [string, ShownFile][] = [];
       for (const file of own) {
         const found = file[side];
-        const bytes =
+        const id =
           found &&
           sizes.has(found.size) &&
-          (await this.sites[side].overlay.media.read(found).catch(() => undefined));
-        if (bytes) hashes.push([createHash('sha256').update(bytes).digest('hex'), file]);
+          (await this.sites[side].overlay.media.contentId(found).catch(() => undefined));
+        if (id) hashes.push([id, file]);
       }
       return hashes;
     };
@@ -109,7 +109,7 @@ export class Thumbnailer {
     const make = async (): Promise<string | undefined> => {
       const file = (await media.list(url)).find((one) => one.name === name);
       const bytes = file && (await media.read(file));
-      const small = await (bytes && sharp(bytes).rotate().resize(THUMBNAIL).webp({ quality: 60 }).toBuffer());
+      const small = await (bytes && sharp(bytesIn(bytes)).rotate().resize(THUMBNAIL).webp({ quality: 60 }).toBuffer());
       return small && `data:image/webp;base64,${small.toString('base64')}`;
     };
     const key = [side, url, name].join();

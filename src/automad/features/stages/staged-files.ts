@@ -1,4 +1,4 @@
-import { type BlobId, blobIdOf, type Blobs } from '../../../changes/blobs.js';
+import type { BlobId, Blobs } from '../../../changes/blobs.js';
 import { isBinary } from '../../../workspace/text-file.js';
 import type { SettingValue } from '../../backend/config.js';
 import type { FileOwner } from '../../backend/overlay/media.js';
@@ -57,11 +57,11 @@ export class StagedFiles {
     const subject = `${owner?.origin} ${name}`;
     if (!after || writesBytes(step)) {
       if (!file.bytes) {
-        const bytes =
+        const content =
           onSite && this.comparesBytes && (before ?? after)?.content
-            ? await this.site.backend.media.read(onSite)
+            ? await this.site.backend.media.contentId(onSite)
             : undefined;
-        const theirs = onSite && { size: onSite.size, content: bytes ? blobIdOf(bytes) : before?.content };
+        const theirs = onSite && { size: onSite.size, content: content ?? before?.content };
         file.bytes = new Tracked(subject, bytesOf(before), theirs ?? null, mergeBytes);
       }
       file.bytes.take(bytesOf(before), bytesOf(after));

@@ -1,4 +1,5 @@
 import { type BlobId, blobIdOf } from '../../../changes/blobs.js';
+import type { Content } from '../../../common/content.js';
 import { sha256 } from '../../../common/hash.js';
 import type { MediaStore, StampedFile } from '../../backend/media.js';
 
@@ -21,7 +22,7 @@ export class FileHashes {
   async of(
     file: StampedFile,
     isEnough: (hash: BlobId) => boolean = () => true,
-  ): Promise<{ hash: BlobId; bytes?: Buffer } | undefined> {
+  ): Promise<{ hash: BlobId; bytes?: Content } | undefined> {
     const key = file.stamp && sha256(`${file.path} ${file.stamp}`).slice(0, 24);
     const known = key && this.known[key];
     if (known && isEnough(known)) return { hash: (this.used[key] = known) };

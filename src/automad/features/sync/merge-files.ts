@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { BlobId } from '../../../changes/blobs.js';
 import type { Call } from '../../../common/call.js';
+import type { Content } from '../../../common/content.js';
 import type { MediaStore, StampedFile } from '../../backend/media.js';
 import type { FileChange } from '../../backend/overlay/media.js';
 import { extensionOf } from '../../model/media-files.js';
@@ -19,7 +20,7 @@ type Folder = Page | undefined;
 interface SeenFile extends StampedFile {
   /** Absent where the bytes cannot be had, or do not matter. */
   hash?: BlobId;
-  bytes?: Buffer;
+  bytes?: Content;
 }
 
 type FileSides = Partial<Record<Winner, SeenFile>> & { base?: FileCopy };
@@ -190,7 +191,7 @@ export class FileMerge {
       [caption, kept.caption] = [captions.theirs, captions.base];
       if (!takesBytes) return { kept };
     }
-    const read = async (): Promise<Buffer | undefined> =>
+    const read = async (): Promise<Content | undefined> =>
       (source.bytes ??= await this.sites.source.media.read(source));
     return { kept, change: { caption, bytes: takesBytes ? { size: source.size, read } : undefined } };
   }

@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { clipDiff, unifiedDiff } from '../../../changes/diff.js';
 import { FileChanges } from '../../../changes/file-steps.js';
 import type { AtomicPlan, Planning } from '../../../changes/plan.js';
+import { bytesIn } from '../../../common/content.js';
 import { describeError, ToolError } from '../../../common/errors.js';
 import { type Edit, findAndReplace } from '../../../common/find-replace.js';
 import { REPLY_CHARACTERS } from '../../../common/paging.js';
@@ -119,7 +120,7 @@ async function planCopy(
   planning: Planning,
 ): Promise<FilePlan<Written>> {
   const { path, relPath } = file;
-  const original = readFromMediaFolder(site, source, (name) => requireSameAssetType(name, relPath));
+  const original = bytesIn(readFromMediaFolder(site, source, (name) => requireSameAssetType(name, relPath)));
   if (!isBinaryType(relPath)) return planText(site, 'Write', file, decodeText(original, source), planning);
   const { preparePhoto } = await import('../../../photos/prepare.js');
   const { bytes, photo } = await preparePhoto(relPath, original, { keepSize: true });

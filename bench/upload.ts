@@ -20,7 +20,11 @@ const JOBS: [name: string, ...calls: [string, object][]][] = [
   ['Backup', ['site.backup', { path: 'backup' }]],
   ['Delete', ['media.delete', { url: '/', filename: 'movie.mp4' }]],
   ['Undo of that', ['site.undo', {}]],
-  ['Staged, and released', ['media.upload', { ...upload, stage: 'film' }], ['stage.release', { stage: 'film' }]],
+  [
+    'Staged, and released',
+    ['media.upload', { ...upload, stage: 'film' }],
+    ['stage.release', { stage: 'film' }],
+  ],
 ];
 
 /** A video that names the place where it was taken, so that the upload has to change it. */
@@ -28,14 +32,20 @@ function folderWithVideo(): string {
   const header = Buffer.from('\0\0\0\0mdat', 'latin1');
   header.writeUInt32BE(header.length + MEGABYTES * 2 ** 20);
   const folder = scratchFolder({ [upload.source.path]: Buffer.concat([VIDEO, header]) });
-  for (let done = 0; done < MEGABYTES; done++) appendFileSync(join(folder, upload.source.path), randomBytes(2 ** 20));
+  for (let done = 0; done < MEGABYTES; done++)
+    appendFileSync(join(folder, upload.source.path), randomBytes(2 ** 20));
   return folder;
 }
 
 async function costsOn(install: Install, store: 'folder' | 'live'): Promise<number[][]> {
   const [root, media, state] = [copyInstall(install, fixtureSite()), folderWithVideo(), scratchFolder()];
   const automad = store === 'live' ? await serveAutomad(root) : undefined;
-  const env = { ...automad?.env, AUTOMAD_MEDIA_PATH: media, SITEWRIGHT_STATE_DIR: state, AUTOMAD_WRITE_MODE: 'confirm-destructive' };
+  const env = {
+    ...automad?.env,
+    AUTOMAD_MEDIA_PATH: media,
+    SITEWRIGHT_STATE_DIR: state,
+    AUTOMAD_WRITE_MODE: 'confirm-destructive',
+  };
   const costs = [];
   try {
     for (const [, ...calls] of JOBS) {

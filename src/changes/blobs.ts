@@ -110,7 +110,8 @@ export class Blobs {
   copyTo(folder: string, ids: BlobId[]): void {
     for (const id of ids) {
       const file = join(folder, blobFileName(id));
-      if (!existsSync(file) && this.has(id)) writeAtomically(file, verified(id, this.open(id)), { mode: 0o600 });
+      if (!existsSync(file) && this.has(id))
+        writeAtomically(file, verified(id, this.open(id)), { mode: 0o600 });
     }
   }
 

@@ -80,7 +80,11 @@ export function contentOfFile(path: string): Content {
     copy(...span) {
       const file = unlessMissing(() => openSync(path, 'r'));
       try {
-        if (file === undefined || !readFully(file, ...span) || versionOf(fstatSync(file)) !== versionOf(stats))
+        if (
+          file === undefined ||
+          !readFully(file, ...span) ||
+          versionOf(fstatSync(file)) !== versionOf(stats)
+        )
           throw changedWhileRead(basename(path));
       } finally {
         if (file !== undefined) closeSync(file);

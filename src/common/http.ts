@@ -9,6 +9,7 @@ import type { LookupFunction } from 'node:net';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { constants, createBrotliDecompress, createUnzip } from 'node:zlib';
 import { errnoOf, messageOf, ToolError } from './errors.js';
+import { encodeBody, type HttpBody } from './http-body.js';
 import { VERSION } from './package.js';
 
 export const MOST_REDIRECTS = 5;
@@ -18,8 +19,6 @@ const DECOMPRESSORS = new Map<string, () => Transform>([
   ['gzip', () => createUnzip({ finishFlush: constants.Z_SYNC_FLUSH })],
   ['br', () => createBrotliDecompress({ finishFlush: constants.BROTLI_OPERATION_FLUSH })],
 ]);
-
-export type HttpBody = URLSearchParams | FormData | Blob;
 
 export interface HttpOptions {
   /** By default POST with a body, and GET without. */
@@ -72,11 +71,6 @@ export class HttpError extends Error {
   }
 }
 
-async function encode(body: HttpBody): Promise<{ type: string | null; bytes: Buffer }> {
-  const encoded = new Response(body);
-  return { type: encoded.headers.get('content-type'), bytes: Buffer.from(await encoded.arrayBuffer()) };
-}
-
 function onConnected(outgoing: ClientRequest, url: URL, listener: () => void): void {
   outgoing.once('socket', (socket) => {
     if (outgoing.reusedSocket) listener();
@@ -126,7 +120,7 @@ function responseOf(url: URL, { statusCode, headers }: IncomingMessage, bytes: B
  */
 export async function request(url: URL, options: HttpOptions = {}): Promise<HttpResponse> {
   const { signal, deadline, connectMs, idleMs, lookup } = options;
-  const body = options.body && (await encode(options.body));
+  const body = options.body && encodeBody(options.body);
   signal?.throwIfAborted();
   const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {
     method: options.method ?? (body ? 'POST' : 'GET'),
@@ -134,7 +128,7 @@ export async function request(url: URL, options: HttpOptions = {}): Promise<Http
       accept: '*/*',
       'accept-encoding': options.compressed ? [...DECOMPRESSORS.keys()].join(', ') : 'identity',
       'user-agent': `Sitewright/${VERSION}`,
-      ...(body?.type && { 'content-type': body.type }),
+      ...body?.headers,
       ...options.headers,
     },
     agent: lookup || options.ownConnection ? false : undefined,
@@ -155,7 +149,8 @@ export async function request(url: URL, options: HttpOptions = {}): Promise<Http
       outgoing.on('error', reject).on('response', (incoming) => {
         bodyOf(incoming, options).then((bytes) => resolve(responseOf(url, incoming, bytes)), reject);
       });
-      outgoing.end(body?.bytes);
+      for (const piece of body?.pieces ?? []) outgoing.write(piece);
+      outgoing.end();
     });
   } catch (error) {
     outgoing.destroy();

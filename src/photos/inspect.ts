@@ -104,7 +104,9 @@ function avifContents(bytes: Buffer): Contents {
   const boxes = boxesOf(bytes);
   const hasPlace = namesPlace(bytes);
   const isExtra = boxes.some(({ type, start, end }) =>
-    type === 'meta' ? ['Exif', 'mime'].some((item) => bytes.subarray(start, end).includes(item)) : !/^(ftyp|mdat|moov|free)$/.test(type),
+    type === 'meta'
+      ? ['Exif', 'mime'].some((item) => bytes.subarray(start, end).includes(item))
+      : !/^(ftyp|mdat|moov|free)$/.test(type),
   );
   const marks: Contents['marks'] = new Set(boxes.some(({ type }) => type === 'moov') ? ['animation'] : []);
   return { orientation: 1, marks: marks.add('profile'), hasMetadata: hasPlace || isExtra, hasPlace };

@@ -112,7 +112,11 @@ async function svgWithoutPlace(name: string, bytes: Buffer): Promise<Buffer | un
  * Only an image is read whole.
  */
 export function preparePhoto(name: string, bytes: Buffer, options?: PhotoOptions): Promise<Prepared>;
-export function preparePhoto(name: string, bytes: Content, options?: PhotoOptions): Promise<Prepared<Content>>;
+export function preparePhoto(
+  name: string,
+  bytes: Content,
+  options?: PhotoOptions,
+): Promise<Prepared<Content>>;
 export async function preparePhoto(
   name: string,
   bytes: Content,
@@ -135,7 +139,8 @@ export async function preparePhoto(
   }
   if (keepOriginal) return { bytes };
   if (format === 'heic') throw unsafe(name, 'it is HEIC');
-  if (OTHER_IMAGE_NAME.test(name) && namesPlace(bytesIn(bytes))) throw unsafe(name, 'its format cannot be written');
+  if (OTHER_IMAGE_NAME.test(name) && namesPlace(bytesIn(bytes)))
+    throw unsafe(name, 'its format cannot be written');
   const placeless =
     format === 'video'
       ? videoWithoutPlace(bytes)

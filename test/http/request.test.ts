@@ -6,6 +6,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { HttpClient } from '../../src/automad/backend/api/http-client.js';
 import { UNATTENDED } from '../../src/common/call.js';
 import { UncertainError, UnreachableError } from '../../src/common/errors.js';
+import { Upload } from '../../src/common/http-body.js';
 import { download, request } from '../../src/common/http.js';
 import { listen } from '../support/loopback.js';
 
@@ -47,8 +48,7 @@ describe('a request', () => {
       const form = await new Response(await buffer(incoming), { headers }).formData();
       response.end(Buffer.from(await (form.get('file') as File).arrayBuffer()));
     });
-    const body = new FormData();
-    body.set('file', new Blob([bytes]), 'a.bin');
+    const body = new Upload({}, 'a.bin', bytes).bodyWith({});
     expect((await request(site.at(), { body })).bytes).toEqual(bytes);
     expect(Number(site.requests[0]!.headers['content-length'])).toBeGreaterThan(bytes.length);
   });

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolError, UnreachableError, UncertainError } from '../../../common/errors.js';
+import type { HttpBody } from '../../../common/http-body.js';
 import {
   download,
   followRedirects,
-  type HttpBody,
   HttpError,
   type HttpOptions,
   type HttpResponse,

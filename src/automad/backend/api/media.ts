@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import type { BlobId } from '../../../changes/blobs.js';
-import { bytesIn, type Content, Spool } from '../../../common/content.js';
+import { type Content, Spool } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
+import { Upload } from '../../../common/http-body.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
 import {
   extensionOf,
@@ -92,7 +93,9 @@ export class ApiMedia implements MediaStore {
 
   async contentId(file: MediaFile): Promise<BlobId | undefined> {
     const hash = createHash('sha256');
-    return (await this.download(file, (piece) => hash.update(piece))) ? `blob:${hash.digest('hex')}` : undefined;
+    return (await this.download(file, (piece) => hash.update(piece)))
+      ? `blob:${hash.digest('hex')}`
+      : undefined;
   }
 
   keepsName(name: string): boolean {
@@ -107,11 +110,11 @@ export class ApiMedia implements MediaStore {
     // Automad appends whatever arrives, so each attempt starts over under a new id.
     const id = randomUUID();
     const count = Math.max(1, Math.ceil(bytes.length / CHUNK_BYTES));
+    const chunk = Buffer.allocUnsafe(Math.min(bytes.length, CHUNK_BYTES));
     for (let index = 0, start = 0; index < count; index++) {
       // PHP silently drops a chunk that is too large. With the short one first, it then drops the last one too, and
       // Automad never puts a file with holes in place.
       const end = bytes.length - (count - 1 - index) * CHUNK_BYTES;
-      const form = new FormData();
       const fields = {
         url: url ?? '',
         dzuuid: id,
@@ -120,8 +123,8 @@ export class ApiMedia implements MediaStore {
         dzchunksize: CHUNK_BYTES,
         dztotalchunkcount: count,
       };
-      for (const [key, value] of Object.entries(fields)) form.set(key, String(value));
-      form.set('file', new Blob([bytesIn(bytes, start, end)]), name);
+      bytes.copy(chunk, 0, start, end);
+      const form = new Upload(fields, name, chunk.subarray(0, end - start));
       await this.backend.session.write('file-collection/upload', form);
       progress((start = end));
     }

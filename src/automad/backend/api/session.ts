@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
+import { Upload } from '../../../common/http-body.js';
 import type { HttpReply, HttpResponse } from '../../../common/http.js';
 import type { LiveSource } from '../../model/settings.js';
 import { checkEnvelope, type Envelope, isSignedOut, notAutomad, parseEnvelope } from './envelope.js';
@@ -19,13 +20,9 @@ export const HEAD_START_MS = 2;
 /** A `passer-by` is a visitor whose request may travel beside the saving of a draft. Other writes wait for it. */
 export type Viewer = 'editor' | 'visitor' | 'passer-by';
 
-function encode(body: Body | FormData, { csrf, jsonBodies }: SignedIn): HttpRequest['body'] {
-  if (body instanceof FormData) {
-    body.set('__csrf__', csrf);
-    return body;
-  }
-  if (jsonBodies)
-    return new Blob([JSON.stringify({ ...body, __csrf__: csrf })], { type: 'application/json' });
+function encode(body: Body | Upload, { csrf, jsonBodies }: SignedIn): HttpRequest['body'] {
+  if (body instanceof Upload) return body.bodyWith({ __csrf__: csrf });
+  if (jsonBodies) return { type: 'application/json', pieces: [JSON.stringify({ ...body, __csrf__: csrf })] };
   return new URLSearchParams({ __csrf__: csrf, __json__: JSON.stringify(body) });
 }
 
@@ -59,7 +56,7 @@ export class ApiSession {
   }
 
   /** Throws `UncertainError` when the write may have happened without a reply to say so. */
-  async write(route: string, body: Body | FormData = {}): Promise<Envelope> {
+  async write(route: string, body: Body | Upload = {}): Promise<Envelope> {
     if (!DRAFT_ROUTES.includes(route)) await this.passerBy;
     return this.gate.pass(true, () => this.post(route, body, true));
   }
@@ -99,7 +96,7 @@ export class ApiSession {
     return reply;
   }
 
-  private async post(route: string, body: Body | FormData, writes: boolean): Promise<Envelope> {
+  private async post(route: string, body: Body | Upload, writes: boolean): Promise<Envelope> {
     for (const lastTry of [false, true]) {
       const login = this.signedIn();
       const session = await login;

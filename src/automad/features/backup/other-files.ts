@@ -1,7 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Call } from '../../../common/call.js';
+import { contentOfFile } from '../../../common/content.js';
 import { unlessMissing } from '../../../common/files.js';
 import { LARGEST_MEDIA_BYTES } from '../../model/media-files.js';
 import { type FilesWritten, writeNew } from './write-copy.js';
@@ -28,7 +29,7 @@ export async function copyOtherFiles(
         warnings.push(`${path} is left out, since it is too large or no plain file.`);
       else {
         await mkdir(dirname(join(to, path)), { recursive: true });
-        await writeNew(join(to, path), await readFile(join(from, path)));
+        await writeNew(join(to, path), contentOfFile(join(from, path)));
         copied++;
       }
     }

@@ -61,7 +61,10 @@ export async function checkPhotos(
 
   const unread: string[] = [];
   const read = ({ file }: { file: MediaFile }): Promise<Buffer | undefined> =>
-    media.read(file).then((content) => content && bytesIn(content)).catch(() => undefined);
+    media
+      .read(file)
+      .then((content) => content && bytesIn(content))
+      .catch(() => undefined);
   for await (const [{ folder, file }, bytes] of fetchAhead(photos, read, call, 'Reading images')) {
     const format = bytes && formatOf(bytes);
     const image = bytes && isImageFormat(format) ? inspectImage(bytes, format) : undefined;

@@ -109,7 +109,8 @@ export class Thumbnailer {
     const make = async (): Promise<string | undefined> => {
       const file = (await media.list(url)).find((one) => one.name === name);
       const bytes = file && (await media.read(file));
-      const small = await (bytes && sharp(bytesIn(bytes)).rotate().resize(THUMBNAIL).webp({ quality: 60 }).toBuffer());
+      const small = await (bytes &&
+        sharp(bytesIn(bytes)).rotate().resize(THUMBNAIL).webp({ quality: 60 }).toBuffer());
       return small && `data:image/webp;base64,${small.toString('base64')}`;
     };
     const key = [side, url, name].join();

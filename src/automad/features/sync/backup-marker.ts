@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type BlobId, blobIdOf } from '../../../changes/blobs.js';
+import { contentOfFile } from '../../../common/content.js';
 import { ToolError } from '../../../common/errors.js';
 import { unlessMissing } from '../../../common/files.js';
 import type { KnownHashes } from './file-hashes.js';
@@ -35,7 +36,9 @@ export async function contentIn(root: string): Promise<{ digest: string; files: 
       if (entry.name.startsWith('.')) continue;
       if (entry.isDirectory()) await visit(path);
       else {
-        const hash = entry.isFile() && blobIdOf(await readFile(join(root, path)));
+        // Other calls get their turn between two files.
+        await setImmediate();
+        const hash = entry.isFile() && blobIdOf(contentOfFile(join(root, path)));
         digest.update(`${path} ${hash}\n`);
         if (hash) files.set(hash, join(root, path));
       }

@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { cacheFolders } from '../../src/automad/backend/folder/cache.js';
@@ -25,7 +25,7 @@ function findInstalls(): Install[] {
     .map((name) => join(installsFolder, name))
     .filter((root) => existsSync(join(root, 'automad/init.php')))
     .map((root) => ({
-      root,
+      root: realpathSync(root),
       version: /VERSION = '(.+?)'/.exec(readFileSync(join(root, 'automad/src/server/App.php'), 'utf8'))![1]!,
     }))
     .sort((a, b) => a.version.localeCompare(b.version, 'en', { numeric: true }));

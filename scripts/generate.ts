@@ -1,9 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { SETTING_ROWS } from '../src/cli/setting-table.js';
 import { unlessMissing } from '../src/common/files.js';
 import { packagePath } from '../src/common/package.js';
 import { marketplace, pluginManifest, registryEntry } from './manifests.js';
-import { escape, table } from './markdown.js';
+import { tableReference } from './table-reference.js';
 import { toolReference } from './tool-reference.js';
 
 function stored(file: string): string | undefined {
@@ -14,18 +13,9 @@ function json(value: object): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-const settings = table(
-  ['Variable', 'Values, default in bold', 'Meaning'],
-  SETTING_ROWS.map(([name, { default: byDefault, choices = byDefault ? [byDefault] : [], description }]) => [
-    `\`${name}\``,
-    choices.map((value) => (value === byDefault ? `**\`${value}\`**` : `\`${value}\``)).join(', '),
-    escape(description),
-  ]),
-);
-
 const files = {
   'docs/tools.md': toolReference,
-  'docs/setup.md': stored('docs/setup.md')!.replace(/^\| Variable \|.*(\n\|.*)*/m, () => settings),
+  'docs/reference.md': tableReference,
   'server.json': json(registryEntry),
   '.claude-plugin/plugin.json': json(pluginManifest),
   '.claude-plugin/marketplace.json': json(marketplace),

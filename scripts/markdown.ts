@@ -7,3 +7,7 @@ export function table(head: string[], rows: string[][]): string {
   if (rows.length === 0) return '';
   return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
+
+export function code(text: string): string {
+  return `\`${text}\``;
+}

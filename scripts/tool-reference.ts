@@ -5,13 +5,13 @@ import { type JsonSchema, jsonSchemaOf, portable } from '../src/actions/json-sch
 import { offeredTools } from '../src/actions/read-tool.js';
 import { automadToolkit } from '../src/automad/tools/toolkit.js';
 import { krateToolkit } from '../src/krate/toolkit.js';
-import { escape, table } from './markdown.js';
+import { code, escape, table } from './markdown.js';
 
 const INTRODUCTION = `# Tool reference
 
 <!-- Generated from the declarations by \`npm run docs:tools\`. Do not edit. -->
 
-A server offers the tools of one kind of site: [Automad](#automad) or [Krate](#krate). A result is compact JSON in one text item. An error sets \`isError\` and is \`{code, message}\`. **Bold** arguments are required.
+A server offers the tools of one kind of site: [Automad](#automad) or [Krate](#krate). A result is compact JSON in one text item. An error sets \`isError\` and is \`{code, message}\`. **Bold** arguments are required. Those in *italics* are accepted, but left out of the tool list to keep it short.
 
 Automad's reads are listed under \`automad_read\`, because clients approve by tool. Each also answers under its area's tool: \`pages.get\` is \`automad_pages\` with the action \`get\`. There, \`search\` with a \`replace\` that is not empty does what \`replace\` does.
 
@@ -32,19 +32,23 @@ function nameOf(name: string, required: boolean | undefined): string {
   return required ? `**\`${name}\`**` : `\`${name}\``;
 }
 
-function argumentTable({ properties = {}, required }: JsonSchema): string {
-  const rows = Object.entries(properties).map(([name, schema]) => [
-    nameOf(name, required?.includes(name)),
-    typeOf(schema),
-    escape(schema.description),
+function argumentRows({ properties = {}, required }: JsonSchema, parent = ''): string[][] {
+  return Object.entries(properties).flatMap(([name, schema]) => [
+    [nameOf(parent + name, required?.includes(name)), typeOf(schema), escape(schema.description)],
+    ...argumentRows(schema.items ?? schema, `${parent}${name}${schema.items ? '[]' : ''}.`),
   ]);
-  return table(['Argument', 'Type', 'Meaning'], rows);
+}
+
+function argumentTable(schema: JsonSchema): string {
+  return table(['Argument', 'Type', 'Meaning'], argumentRows(schema));
 }
 
 function actionRow<Site>(action: Action<Site>): string[] {
-  const { properties = {}, required } = portable(jsonSchemaOf(action.input));
-  const names = Object.keys(properties).map((name) => nameOf(name, required?.includes(name)));
-  return [`\`${action.name}\``, action.effect, names.join(', '), escape(action.description)];
+  const { properties = {}, required } = jsonSchemaOf(action.input);
+  const names = Object.entries(properties).map(([name, { unlisted }]) =>
+    unlisted ? `*${code(name)}*` : nameOf(name, required?.includes(name)),
+  );
+  return [code(action.name), action.effect, names.join(', '), escape(action.description)];
 }
 
 function toolSection<Site>(tool: Tool<Site>, toolkit: Toolkit<Site>): string[] {

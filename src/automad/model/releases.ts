@@ -2,7 +2,9 @@
 const SINCE = {
   /** The SMTP login is encoded before it becomes part of an address. */
   encodedMailLogin: 29,
+  /** The setting that turns AI assistance on. */
   aiAssistance: 34,
+  /** The setting that holds instructions for it. */
   aiInstructions: 40,
   /** Config files are saved so that PHP leaves "$" and backslashes alone. It came after beta.27, and by this one. */
   literalConfig: 44,

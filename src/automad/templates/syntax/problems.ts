@@ -1,6 +1,6 @@
 export type Severity = 'error' | 'warning' | 'info';
 
-/** Every finding code, with its usual severity. docs/template-checks.md explains them. */
+/** Every finding code, with its usual severity. docs/reference.md lists them. */
 export const SEVERITIES = {
   INVALID_VARIABLE: 'error',
   INVALID_STATEMENT: 'error',

@@ -127,7 +127,9 @@ describe.each(compilers)('with %s', (_name, env) => {
 describe.skipIf(isMissing(REAL))('the real Krate 0.3.0', () => {
   test.runIf(THOROUGH)('builds the example, but for the pages of its collection', async () => {
     const project = await openExample(REAL);
-    expect((await project.fail('build')).details.diagnostics).toMatchObject([
+    const { message, details } = await project.fail('build');
+    expect(message).toContain('Krate 0.3 has no collections');
+    expect(details.diagnostics).toMatchObject([
       { file: 'src/pages/notes/[slug].tsx', message: expect.stringContaining("Cannot find package 'krate'") },
     ]);
     await project.apply('delete_file', { path: '/notes/[slug]' });

@@ -55,6 +55,38 @@ describe('a route', () => {
     ]);
   });
 
+  test('is reached from each of its former addresses, however often it and its section move', async () => {
+    const project = await openProject({
+      'package.json': '{"devDependencies": {"@krate/core": "0.3.0"}}',
+      'krate.config.ts': `export default { output: 'static' };\n`,
+      'src/pages/notes/index.tsx': page('Notes'),
+      'src/pages/notes/moon.tsx': page('Moon'),
+      'src/pages/notes/mars.tsx': page('Mars'),
+    });
+    /** As Krate's server does it: the first rule that fits, until none does. */
+    const endOf = (address: string, rules: { source: string; destination: string }[]): string => {
+      const rule = rules.find(({ source }) =>
+        source.endsWith('*') ? address.startsWith(source.slice(0, -1)) : address === source,
+      );
+      return rule
+        ? endOf(rule.destination.replace(':splat', address.slice(rule.source.length - 1)), rules)
+        : address;
+    };
+    const former = ['/notes/moon'];
+    for (const [from, to, now] of [
+      ['/notes', '/guides', '/guides/moon'],
+      ['/guides/moon', '/guides/luna', '/guides/luna'],
+      ['/guides', '/learn', '/learn/luna'],
+      ['/learn', '/notes', '/notes/luna'],
+    ] as const) {
+      const { warnings } = await project.apply('rename', { from, to, redirect: true });
+      expect(warnings.join()).toContain('Only "krate serve" follows');
+      former.push(now);
+      const { redirects } = JSON.parse(await project.resource('krate://config'));
+      expect(former.map((address) => endOf(address, redirects))).toEqual(former.map(() => now));
+    }
+  });
+
   test('is followed by every kind of link, and by nothing that only looks like one', async () => {
     const script = (to: string) =>
       `\uFEFF// See /about and "/about".\r\nconst menu = [{ url: '${to}/' }, { url: '/about-us' }, 'https://example.com${to}', 'https://other.org/about'];\r\n` +

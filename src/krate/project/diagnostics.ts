@@ -32,6 +32,7 @@ const PLACES = [
 ];
 const BARE_PLACE = /(?<=^|\s)(?<line>\d+):(?<column>\d+): /;
 const BARE_FILE = /^(?:[\w-]+: )?(?<file>[^:]+\.(?:[jt]sx?|mdx?|css|go)): /;
+const NO_COLLECTIONS = /Cannot find (package|module) 'krate(\/content)?'/;
 const SUMMARY = /^Build error: build failed: \d+ error/;
 
 /** True for the line with which the quality gate fails a build over its findings. */
@@ -98,6 +99,8 @@ function continued(last: Diagnostic, line: string): void {
       last.hint = /MODULE_NOT_FOUND|Cannot find|^npm /.test(line)
         ? 'Run "npm install" in the project.'
         : 'Repair what the config throws.';
+    else if (NO_COLLECTIONS.test(line))
+      last.hint = 'Krate 0.3 has no collections. Update @krate/core, or make the entries Markdown pages.';
   } else if (place && !last.line && (last.file ?? place['file']) === place['file']) {
     // esbuild counts columns from 0.
     const column = Number(place['column']) + Number(Boolean(esbuildPlace));

@@ -86,7 +86,9 @@ export async function addRedirects(changes: ProjectChanges, addresses: AddressCh
     );
     if (after.config.values['output'] === 'static')
       warnings.push(
-        'A static host follows these redirects only once "krate deploy" has written them in its format.',
+        after.config.legacy
+          ? 'Only "krate serve" follows these redirects. Enter them at a static host yourself: "krate deploy" does that from Krate 0.5.'
+          : 'A static host follows these redirects only once "krate deploy" has written them in its format.',
       );
     if (after.config.legacy && rules.some(({ source }) => source.includes('/:')))
       warnings.push('Krate 0.3 matches no ":name" in a redirect.');
@@ -104,18 +106,46 @@ export async function addRedirects(changes: ProjectChanges, addresses: AddressCh
   return rules;
 }
 
-/** A page that goes back to an address which is redirected to it would never be reached again. */
-export async function dropLoops(changes: ProjectChanges): Promise<void> {
-  const { config } = await changes.after();
-  const stem = (address: unknown): string => String(address).replace(/\/(\*|:splat)?$/, '');
-  const loops = [config.values['redirects']]
+function rulesOf({ config }: Sources): (Redirect & Record<string, unknown>)[] {
+  return [config.values['redirects']]
     .flat()
     .filter(isRecord)
-    .filter(
-      ({ source, destination }) =>
-        typeof source === 'string' && source !== '/' && stem(source) === stem(destination),
+    .flatMap(({ source, destination, ...rest }) =>
+      typeof source === 'string' && typeof destination === 'string' ? { source, destination, ...rest } : [],
     );
-  for (const source of config === changes.before.config ? [] : loops.map((rule) => String(rule['source']))) {
+}
+
+/**
+ * A rule for a whole section hands its visitors on to the rules inside that section. When the section moves, the rule
+ * leads to the new place, so those inside are needed there too.
+ */
+export async function keepChains(changes: ProjectChanges, addresses: AddressChanges): Promise<void> {
+  const sections = rulesOf(changes.before).flatMap(({ destination }) =>
+    destination.includes('/:') && addresses.follow(destination) ? destination.replace(/:.*/, '') : [],
+  );
+  const after = await changes.after();
+  const rules = rulesOf(after);
+  const served = [...after.addresses().byAddress.keys()];
+  const carried = rules.flatMap((rule) => {
+    const source =
+      sections.some((start) => rule.source.startsWith(start)) && addresses.follow(rule.source, true);
+    const isFree =
+      source && !rules.some((other) => other.source === source) && !served.some((one) => fits(one, source));
+    return isFree ? { ...rule, source } : [];
+  });
+  if (carried.length === 0) return;
+  const failure = `its redirects are no list that could be added to. Add one from ${carried[0]!.source} with edit_file first.`;
+  await editConfig(changes, (editor) => editor.append('redirects', carried), failure);
+}
+
+/** A page that goes back to an address which is redirected to it would never be reached again. */
+export async function dropLoops(changes: ProjectChanges): Promise<void> {
+  const after = await changes.after();
+  const stem = (address: string): string => address.replace(/\/(\*|:splat)?$/, '');
+  const loops = rulesOf(after).filter(
+    ({ source, destination }) => source !== '/' && stem(source) === stem(destination),
+  );
+  for (const { source } of after.config === changes.before.config ? [] : loops) {
     const failure = `its redirect from ${source} would lead to itself. Remove that with edit_file first.`;
     await editConfig(changes, (editor) => editor.remove('redirects', 'source', source), failure, true);
   }

@@ -13,7 +13,7 @@ import { followImports } from '../refactor/follow-imports.js';
 import { followLinks } from '../refactor/follow-links.js';
 import { followMatchers } from '../refactor/follow-matchers.js';
 import { folderMoves, type Move, routeMoves } from '../refactor/moves.js';
-import { addRedirects, dropLoops } from '../refactor/redirects.js';
+import { addRedirects, dropLoops, keepChains } from '../refactor/redirects.js';
 import { canImport } from '../source/imports.js';
 import { writeAction } from './declare.js';
 import { COMPONENT_NAME, renameComponent } from './rename-component.js';
@@ -164,6 +164,7 @@ export const renameTool = writeAction({
     const addresses = new AddressChanges(before.addresses(), after.addresses(), changes.moves());
     const updatedLinks = firstFew(followLinks(changes, after, addresses));
     await dropLoops(changes);
+    await keepChains(changes, addresses);
     await followMatchers(changes, addresses);
     const rules = redirect ? await addRedirects(changes, addresses) : [];
     return filePlan(changes, `Rename ${from} to ${to}`, {

@@ -75,7 +75,11 @@ function buildFailure(run: CompilerRun): ToolError {
   const [first] = run.diagnostics.filter(({ severity }) => severity === 'error');
   const place = [first?.file, first?.line, first?.column].filter(Boolean).join(':');
   const cause = first ? `${place && `${place}: `}${first.message.slice(0, 500)}` : 'see the output.';
-  return new ToolError('VALIDATION', `build failed: ${cause}`, report(run));
+  return new ToolError(
+    'VALIDATION',
+    `build failed: ${cause}${first?.hint ? `\n${first.hint}` : ''}`,
+    report(run),
+  );
 }
 
 export const buildTool = taskAction({

@@ -76,6 +76,16 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])('what visitors
     expect(await notesOf(working)).not.toMatch(/no page|cannot open/);
   });
 
+  it("finds an image by its page's URL, and a component by its name", async () => {
+    await t.agent.call('shared.set_component', { name: 'Opening hours', content: 'Open daily.' });
+    const markdown = `![A](${url}/photo.png)\n\n::component {"id":"opening hours"}`;
+    await t.agent.confirm('pages.update', { url: '/contact', fields: { '+main': markdown } });
+    const [image, embed] = t.site.stored('/contact').published['+main'].blocks;
+    expect(image.data.url).toBe(`/pages${url}/photo.png`);
+    expect(embed.data.id).toBe(t.site.stored('components').published.components[0].id);
+    if (t.site.automad) expect((await t.site.visit('/contact')).html).toContain('Open daily.');
+  });
+
   it('refuses a snippet that does not parse', async () => {
     const snippet = (code: string) => write(`::snippet ${JSON.stringify({ snippet: code })}`);
     await expect(snippet('<@ foreach in pagelist @>x')).rejects.toThrow('does not parse');

@@ -18,6 +18,14 @@ async function importing(files: Record<string, string | Buffer>, path = '.') {
   return { agent, reply, stored, text, kinds: reply.losses?.map(({ kind }: any) => kind) };
 }
 
+it('adds the posts of a later run to a blog that has moved since', async () => {
+  const post = (title: string) => `---\ntitle: ${title}\ndate: 2026-01-01\n---\nText`;
+  const { agent, stored } = await importing({ 'a/one.md': post('One'), 'b/two.md': post('Two') }, 'a');
+  await agent.confirm('site.add_language', { language: 'de' });
+  expect(await agent.call('site.import', { path: 'b' })).toMatchObject({ target_url: '/en/blog' });
+  expect(stored('en/blog/two').published.title).toBe('Two');
+});
+
 it('reads a Hugo site', async () => {
   const { reply, stored, text, kinds } = await importing({
     'hugo.toml': '[permalinks]\nposts = "/:year/:filename/"\n',

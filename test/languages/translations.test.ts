@@ -45,6 +45,17 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
       await translateAll(context.agent);
     }
 
+    it('gets tags of its own, which a later translation keeps', async () => {
+      const { site } = context;
+      await translated();
+      await confirm('site.rename_tag', { tag: 'news', new_name: 'Neues', url: '/de' });
+      await confirm('pages.edit', { url: '/en/blog/second', append: 'More words.' });
+      await translateAll(context.agent);
+      expect(JSON.stringify(blocksOf('/de/blog/second'))).toContain('MORE WORDS');
+      expect(site.stored('/de/blog/second').published.tags).toBe('Neues');
+      expect(site.stored('/en/blog/second').published.tags).toBe('news');
+    });
+
     it('is added as drafts, translated by passages, and undone', async () => {
       const { site, agent } = context;
       const original = site.stored('/about').published['+main'];

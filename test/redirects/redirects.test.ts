@@ -18,7 +18,7 @@ describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
       expect(problem).toBeUndefined();
       expect(site.stored(from).published).toMatchObject({ hidden: true, url: to });
       if (site.automad) expect(await site.automad.locationOf(from)).toBe(to);
-      expect((await site.visit(to)).status).toBe(200);
+      expect((await site.visit(to.split('#')[0])).status).toBe(200);
     }
     return Object.fromEntries(rows.map(({ from, to }: any) => [from, to]));
   }
@@ -61,6 +61,51 @@ describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
       expect(await redirects()).toEqual({ '/blog/first': '/blog/one' });
     },
   );
+
+  it('leads the addresses of a deleted page, and the links to it, to its successor', async () => {
+    const { agent, site } = context;
+    await rename('/blog', 'news');
+    await confirm('pages.move', { url: '/news/custom', target_url: '/', redirect: true });
+    const before = await redirects();
+    const args = { url: '/news', redirect_to: '/about#news' };
+    const { reason } = await agent.call('pages.delete', args);
+    expect(reason).toContain('Visitors of /news are sent to /about#news.');
+    expect(reason).not.toContain('stop working');
+
+    expect(await confirm('pages.delete', args)).toMatchObject({ trashed: 4, trash_path: '/.trash/news' });
+    const all = ['/blog', '/news'].flatMap((top) => [top, `${top}/first`, `${top}/second`]);
+    expect(await redirects()).toEqual({
+      ...Object.fromEntries(all.map((from) => [from, '/about#news'])),
+      '/blog/custom': '/custom',
+      '/news/custom': '/custom',
+    });
+    expect((await site.visit('/')).html).toContain('href="/about#news"');
+
+    await confirm('site.undo');
+    expect(await redirects()).toEqual(before);
+    expect((await site.visit('/news/first')).html).toContain('Text of First');
+    expect((await site.visit('/')).html).toContain('href="/news/first"');
+  });
+
+  it.each([
+    ['/blog/first', 'could not reach /blog/first'],
+    ['/team', 'could not reach /team'],
+    ['/abuot', 'Did you mean /about'],
+    ['www.example.com', 'takes a page URL'],
+  ])('deletes no page in favour of %s', async (redirect_to, why) => {
+    expect((await context.agent.fail('pages.delete', { url: '/blog', redirect_to })).message).toContain(why);
+  });
+
+  it('takes a redirect to the dashboard for a working one', async () => {
+    const { agent } = context;
+    await confirm('pages.create', {
+      target_url: '/',
+      title: 'Sign in',
+      hidden: true,
+      fields: { url: '/dashboard' },
+    });
+    expect((await agent.call('site.redirects')).redirects).toEqual([{ from: '/sign-in', to: '/dashboard' }]);
+  });
 
   it('gives its address to a new page, and keeps those below it', async () => {
     await rename('/blog', 'news');

@@ -272,7 +272,7 @@ describe('a sync between two folders', () => {
       const reply = await t.b.call('site.sync', { from: 'a' });
       expect(reply).toMatchObject({
         allowed: 'pending',
-        warnings: [expect.stringMatching(/no template "shop".*\/shop/)],
+        warnings: [expect.stringMatching(/no template "shop".*error 500.*\/shop/)],
       });
       writeFileSync(join(t.a.root, 'pages/about/data'), '{');
       expect((await t.b.syncFails()).message).toMatch(/^Reading a: pages\/about\/data/);

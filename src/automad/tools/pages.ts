@@ -3,11 +3,12 @@ import { type ActionGroup, textOrEmpty } from '../../actions/declare.js';
 import { planDiscard, planPublish } from '../features/documents/draft-plans.js';
 import { planBatchUpdate } from '../features/pages/batch-update.js';
 import { planCreate, planDuplicate } from '../features/pages/create-page.js';
+import { planDeleteWithRedirect } from '../features/pages/delete-with-redirect.js';
 import { LIST_STATES, listPages } from '../features/pages/list-pages.js';
 import { planMove } from '../features/pages/move-page.js';
 import { planPurge } from '../features/pages/purge-trash.js';
 import { getPage } from '../features/pages/read-pages.js';
-import { listTrash, planDelete, planRestore } from '../features/pages/trash.js';
+import { listTrash, planRestore } from '../features/pages/trash.js';
 import { planUpdate } from '../features/pages/update-page.js';
 import { claimPage } from '../steps/open-document.js';
 import type { AutomadSite } from '../steps/site.js';
@@ -42,7 +43,7 @@ const echoed = {
   too_long: z.string().optional().meta({ unlisted: true }),
   next: z.number().optional().meta({ unlisted: true }),
 };
-const redirect = z.boolean().optional().describe('true keeps old URLs working, as redirects');
+const redirect = z.boolean().optional().describe('true redirects the old URLs of pages, not of files');
 const update = { url, ...values, redirect, expected_revision, ...echoed };
 
 export const pagesTool: ActionGroup<AutomadSite> = {
@@ -150,8 +151,12 @@ export const pagesTool: ActionGroup<AutomadSite> = {
       name: 'delete',
       effect: 'destructive',
       description: 'Moves a page and its children to the trash.',
-      input: { url, expected_revision },
-      plan: planDelete,
+      input: {
+        url,
+        redirect_to: z.string().optional().describe('Where its URLs and links lead instead'),
+        expected_revision,
+      },
+      plan: planDeleteWithRedirect,
     }),
     readAction({
       name: 'trash_list',

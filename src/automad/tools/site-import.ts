@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { presentUrl } from '../features/redirects/redirect-pages.js';
+import { pageUrl } from '../steps/open-document.js';
 import { writeAction } from './declare.js';
 
 export const importAction = writeAction({
@@ -13,5 +15,10 @@ export const importAction = writeAction({
     redirect: z.boolean().optional().describe('false drops the old URLs'),
     template: z.string().optional().describe('For the posts').meta({ unlisted: true }),
   },
-  plan: async (...given) => (await import('../features/import/plan-import.js')).planSiteImport(...given),
+  async plan(args, site, planning) {
+    const { planSiteImport } = await import('../features/import/plan-import.js');
+    // A later run adds its posts to the blog where that is now.
+    const target_url = await presentUrl(site, pageUrl(args.target_url ?? '/blog'));
+    return planSiteImport({ ...args, target_url }, site, planning);
+  },
 });

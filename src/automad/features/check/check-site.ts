@@ -98,7 +98,7 @@ export async function checkSite(args: CheckArguments, site: AutomadSite, call: C
   for (const { fault, place } of only && first ? themes.templateOf(first).errors : themes.errors)
     findings.add(fault, place);
   for (const { fault, place } of emptyListsOf(themes, listed)) findings.add(fault, place);
-  for (const { from, to, problem } of redirectRows([...summaries.values()]))
+  for (const { from, to, problem } of redirectRows([...summaries.values()], facts))
     if (problem && (!url || url === from))
       findings.add(
         { rule: 'site/broken-redirect', message: `It redirects to ${to}. ${problem}` },

@@ -7,8 +7,8 @@ import { pathOf } from '../../content/references/addresses.js';
 import type { Reference } from '../../content/references/references.js';
 import { componentsIn, type Fields, textOf } from '../../model/document.js';
 import { extensionOf } from '../../model/media-files.js';
-import { readDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { componentsFor } from './component-names.js';
 import type { Destination } from './new-files.js';
 
 const MOST_NAMED = 5;
@@ -66,8 +66,7 @@ async function pageNotes(
 async function componentNotes(site: AutomadSite, references: Reference[], fields: Fields): Promise<string[]> {
   const wanted = new Set(references.flatMap(({ kind, target }) => (kind === 'component' ? target : [])));
   if (wanted.size === 0) return [];
-  const holder = 'components' in fields ? fields : (await readDocument(site, 'components', RECENT))?.fields;
-  for (const { id } of componentsIn(holder ?? {})) wanted.delete(textOf(id));
+  for (const { id } of await componentsFor(site, fields)) wanted.delete(textOf(id));
   return wanted.size > 0
     ? [
         `No component has the id ${listed(wanted)}, so its block shows nothing. shared.components lists the ids.`,

@@ -8,6 +8,7 @@ import { mapReferences, referencesIn } from '../../content/references/references
 import { type Fields, textOf } from '../../model/document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { withWorkingAnchors } from './anchors.js';
+import { withComponentIds } from './component-names.js';
 import { deadEndNotes, refuseBrokenSnippets } from './dead-ends.js';
 import { type Destination, findNewFiles } from './new-files.js';
 
@@ -57,9 +58,10 @@ function refuseNewTodo(stored: Fields, fields: Fields): void {
 export async function withWorkingReferences(
   site: AutomadSite,
   stored: Fields,
-  fields: Fields,
+  given: Fields,
   destination: Destination,
 ): Promise<{ fields: Fields; notes: string[] }> {
+  const fields = await withComponentIds(site, stored, given);
   if (!destination.lenient) refuseNewTodo(stored, fields);
   await refuseBrokenSnippets(stored, fields);
   const notes: string[] = [];

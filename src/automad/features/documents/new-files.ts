@@ -63,6 +63,12 @@ export async function findNewFiles(
     return listings.set(folder, index < 0 ? undefined : await backend.media.names(pages[index])).get(folder);
   }
 
+  /** /about/team.jpg means a file of the page /about, which Automad serves from that page's folder. */
+  async function folderOfPageAt(path: string | undefined): Promise<string[]> {
+    const page = (await backend.listPages(RECENT)).find(({ url }) => path && url === posix.dirname(path));
+    return page ? [mediaFolder(page)] : [];
+  }
+
   const missing = new Set<string>();
   for (const reference of local) {
     const { kind, target } = reference;
@@ -75,7 +81,7 @@ export async function findNewFiles(
     const names = folder ? await namesIn(folder) : undefined;
     // Files can lie in folders below shared/, which nothing lists.
     if (names?.includes(name) || (!names && folder?.startsWith(SHARED_FOLDER))) continue;
-    const elsewhere = !written.startsWith('/') || names ? [own, SHARED_FOLDER] : [];
+    const elsewhere = !written.startsWith('/') || names ? [own, SHARED_FOLDER] : await folderOfPageAt(path);
     for (const place of new Set([...(folder ? [folder] : []), ...elsewhere])) {
       const stored = isListed && storedName(name, (await namesIn(place)) ?? []);
       if (!stored) continue;

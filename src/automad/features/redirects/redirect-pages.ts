@@ -1,6 +1,6 @@
 import { ToolError } from '../../../common/errors.js';
 import { pageOf } from '../../../common/paging.js';
-import { type Freshness, RECENT } from '../../backend/documents.js';
+import { type Freshness, RECENT, type SiteFacts } from '../../backend/documents.js';
 import type { PageUrl } from '../../model/document.js';
 import { extensionOf } from '../../model/media-files.js';
 import { isWithin } from '../../model/moves.js';
@@ -38,19 +38,28 @@ export async function refuseRedirectAsParent(site: AutomadSite, parent: PageUrl)
     );
 }
 
+/** The page that an address leads to, which is another where the page has moved and left a redirect. */
+export async function presentUrl(site: AutomadSite, url: PageUrl): Promise<PageUrl> {
+  const [page] = await redirectsAt(site, url);
+  return (page && pageOfTarget(page.redirect!)) ?? url;
+}
+
 export interface RedirectRow extends Redirect {
   problem?: string;
 }
 
 /** All redirects, each with what edits by hand have broken about it. */
-export function redirectRows(all: PageSummary[]): RedirectRow[] {
+export function redirectRows(all: PageSummary[], { dashboard, feed }: SiteFacts): RedirectRow[] {
+  // Automad answers these itself. A live site gives its dashboard as a full URL.
+  const routes = [(dashboard || '/dashboard').replace(/^.*\//, '/'), feed];
+  const isRoute = (url: PageUrl): boolean => routes.some((route) => route && isWithin(url, route));
   const pages = new Map(all.map((page) => [page.url, page]));
   return redirectsAmong(all).map(({ url: from, redirect }) => {
     const to = redirect!;
     const end = endOfChain(to, (url) => pages.get(url)?.redirect);
     const url = end && pageOfTarget(end);
     if (!end) return { from, to, problem: 'It leads into a loop.' };
-    if (url && (pages.has(url) ? !pages.get(url)!.live : !extensionOf(url)))
+    if (url && (pages.has(url) ? !pages.get(url)!.live : !extensionOf(url) && !isRoute(url)))
       return { from, to, problem: `Visitors cannot reach ${url}.` };
     return { from, to, problem: end === to ? undefined : `It takes a detour. Set its url to ${end}.` };
   });
@@ -66,6 +75,7 @@ export async function listRedirects(
   { offset, limit }: { offset?: number; limit?: number },
   site: AutomadSite,
 ): Promise<RedirectList> {
-  const { total, items, next } = pageOf(redirectRows(await site.backend.listPages()), offset, limit);
+  const rows = redirectRows(await site.backend.listPages(), await site.backend.facts(RECENT));
+  const { total, items, next } = pageOf(rows, offset, limit);
   return { total, redirects: items, next };
 }

@@ -10,27 +10,12 @@ import { referencesInField } from '../../content/references/references.js';
 import { componentsIn, type Fields, type PageState, stateOf, textOf } from '../../model/document.js';
 import { claimDocument, openDocument } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
+import { findComponent, folded } from '../documents/component-names.js';
 import { editDocument, type EditPlan, editPlan, editPlanWith } from '../documents/edit-document.js';
 
 interface ComponentArguments {
   name: string;
   publish?: boolean;
-}
-
-function folded(name: unknown): string {
-  return textOf(name).trim().normalize().toLowerCase();
-}
-
-/** By id, or by name in any letter case. */
-function findComponent(components: Fields[], given: string): Fields | undefined {
-  const byId = components.find(({ id }) => id === given);
-  const byName = components.filter(({ name }) => folded(name) === folded(given));
-  if (byId || byName.length < 2) return byId ?? byName[0];
-  const ids = byName.map(({ id }) => textOf(id)).join(', ');
-  throw new ToolError(
-    'VALIDATION',
-    `Several components are named "${given}". Pass one of their ids as name: ${ids}.`,
-  );
 }
 
 function requireComponent(components: Fields[], given: string): Fields {

@@ -6,6 +6,8 @@ import { problemWith } from '../pages/templates.js';
 import type { Outcome } from '../stages/outcome.js';
 import type { StagedSite } from '../stages/staged-site.js';
 
+const WITHOUT_TEMPLATE = 'Without it, visitors get an error 500 until pages.update sets another template.';
+
 /** Sentences on the templates and components that the pages of a stage need, and that the site lacks. */
 export async function missingParts({ overlay, base, pages }: StagedSite): Promise<string[]> {
   if (pages.edited.size === 0) return [];
@@ -17,8 +19,12 @@ export async function missingParts({ overlay, base, pages }: StagedSite): Promis
   const needs = new Map<string, Set<string>>();
   for (const page of await overlay.readPages(switches ? undefined : edited)) {
     for (const fields of knownVersions(page)) {
+      const look = problemWith(
+        { template: textOf(fields['template']), theme: textOf(fields['theme']) },
+        facts,
+      );
       const problems = [
-        problemWith({ template: textOf(fields['template']), theme: textOf(fields['theme']) }, facts),
+        look && `${look} ${WITHOUT_TEMPLATE}`,
         ...targetsIn(fields, 'component').map((id) => !ids.has(id) && `This site has no component ${id}.`),
       ];
       for (const problem of problems)

@@ -14,8 +14,9 @@ import {
   tagsOf,
   textOf,
 } from '../../model/document.js';
+import { isWithin } from '../../model/moves.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
-import { opened, openDocument } from '../../steps/open-document.js';
+import { noSuchPage, type OpenDocument, opened, openDocument, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { editDocument } from '../documents/edit-document.js';
 
@@ -27,6 +28,8 @@ const ON_ANOTHER_HOST = /^([a-z][\w+.-]*:|\/\/)/i;
 export interface RenameTagArguments {
   tag: string;
   new_name: string;
+  /** Only this page and those below it, such as one language. */
+  url?: string;
   publish?: boolean;
 }
 
@@ -79,7 +82,7 @@ function withFilters(fields: Fields, isOld: (stored: string) => boolean, name: s
 }
 
 export async function planRenameTag(
-  { tag, new_name, publish }: RenameTagArguments,
+  { tag, new_name, url = '/', publish }: RenameTagArguments,
   site: AutomadSite,
   planning: Planning,
 ): Promise<AtomicPlan<DocumentStep, TagRename & { ok: true; published?: boolean }, TagRename>> {
@@ -90,15 +93,17 @@ export async function planRenameTag(
       'VALIDATION',
       'new_name cannot be blank or "0", or hold a comma, which separates tags in Automad.',
     );
-  const all = new Set((await site.backend.listPages()).flatMap(({ tags }) => tags.map(spelling)));
+  const top = pageUrl(url);
+  const isWhole = top === '/';
+  const pages = (await site.backend.listPages()).filter((page) => isWhole || isWithin(page.url, top));
+  if (pages.length === 0) throw await noSuchPage(site, top);
+  const all = new Set(pages.flatMap(({ tags }) => tags.map(spelling)));
   const old = spellingsOf(tag, all);
   const isOld = (stored: string): boolean => old.includes(spelling(stored));
   const hasOld = (fields: Fields | undefined): boolean => tagsOf(fields?.['tags']).some(isOld);
-  const documents = [
-    ...(await site.backend.readPages(undefined, planning)).map((page) => opened(site, page.url, page)),
-    await openDocument(site, 'shared'),
-    await openDocument(site, 'components'),
-  ];
+  const read = await site.backend.readPages(isWhole ? undefined : pages.map((page) => page.url), planning);
+  const documents: OpenDocument[] = read.map((page) => opened(site, page.url, page));
+  if (isWhole) documents.push(await openDocument(site, 'shared'), await openDocument(site, 'components'));
 
   const steps: DocumentStep[] = [];
   const filtering: DocumentRef[] = [];
@@ -139,7 +144,7 @@ export async function planRenameTag(
   };
   return {
     summary: `Rename the tag ${JSON.stringify(tag.slice(0, 60))} to ${JSON.stringify(new_name.slice(0, 60))}`,
-    target: 'site',
+    target: isWhole ? 'site' : top,
     preview: outcome,
     steps,
     reply: () => ({ ok: true, published: steps.length > 0 ? drafts.length === 0 : undefined, ...outcome }),

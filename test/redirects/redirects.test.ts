@@ -96,6 +96,15 @@ describe.each([folderTarget, ...thorough])('redirects on $name', (target) => {
     expect((await context.agent.fail('pages.delete', { url: '/blog', redirect_to })).message).toContain(why);
   });
 
+  it('restores by its URL the page that was there last, and no redirect or older page', async () => {
+    await confirm('pages.delete', { url: '/about', redirect_to: '/blog' });
+    await confirm('pages.create', { target_url: '/', title: 'About', fields: { '+main': 'Second try' } });
+    await confirm('pages.delete', { url: '/about', redirect_to: '/blog' });
+    await confirm('pages.trash_restore', { url: '/about' });
+    expect((await context.site.visit('/about')).html).toContain('Second try');
+    expect(await redirects()).toEqual({});
+  });
+
   it('takes a redirect to the dashboard for a working one', async () => {
     const { agent } = context;
     await confirm('pages.create', {

@@ -6,8 +6,9 @@ import type { TrashedPage } from '../../backend/documents.js';
 import { plainTextOf } from '../../content/plain-text.js';
 import { isOpen, type PageUrl, revisionOf } from '../../model/document.js';
 import { lastSegment, parentUrl, urlAt } from '../../model/page-urls.js';
+import { onlyForwards } from '../../model/redirects.js';
 import { freeName } from '../../model/slug.js';
-import { formerParent, originsOf } from '../../steps/deletions.js';
+import { deletions, formerParent, originsOf } from '../../steps/deletions.js';
 import { noSuchPage, openPage, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { descendants, type RestoreStep, type TrashStep } from '../../steps/trash-change.js';
@@ -87,15 +88,22 @@ export interface RestoreReply {
   note?: string;
 }
 
+/** Of the entries that were at one URL, the page that went last. A redirect counts only where there is no page. */
+function lastDeletedAt(site: AutomadSite, trash: TrashedPage[], url: string): TrashedPage | undefined {
+  const origin = originsOf(site);
+  const entries = new Map(trash.flatMap((page) => (origin(page)?.url === url ? [[page.path, page]] : [])));
+  const order = [...deletions(site)].filter((one) => one.url === url && entries.has(one.trashPath ?? ''));
+  const last = order.find(({ contents }) => !contents?.pages.every(onlyForwards)) ?? order[0];
+  return entries.get(last?.trashPath ?? '');
+}
+
 export async function planRestore(
   args: { url: string; target_url?: string },
   site: AutomadSite,
 ): Promise<AtomicPlan<RestoreStep, RestoreReply>> {
   const trash = await site.backend.listTrash();
   const origin = originsOf(site);
-  const page =
-    trash.find(({ path }) => path === args.url) ??
-    trash.find((candidate) => origin(candidate)?.url === args.url);
+  const page = trash.find(({ path }) => path === args.url) ?? lastDeletedAt(site, trash, args.url);
   if (!page) {
     const hint =
       didYouMean(

@@ -26,6 +26,7 @@ const { values, positionals } = parseArgs({
   options: {
     pages: { type: 'string', default: '20,200,2000' },
     latency: { type: 'string', default: '0,40' },
+    jobs: { type: 'string' },
     runs: { type: 'string', default: '3' },
   },
 });
@@ -41,7 +42,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   peer: onRealAutomad(async (install) => {
     for (const pages of numbers(values.pages)) {
       for (const latency of numbers(values.latency))
-        await benchSideBySide(install, pages, latency, Number(values.runs));
+        await benchSideBySide(install, pages, latency, Number(values.runs), values.jobs?.split(','));
     }
   }),
   tokens: onRealAutomad(benchTokens),

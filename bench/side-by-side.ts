@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { dropCache } from '../src/automad/backend/folder/cache.js';
 import { startProxy } from '../test/support/proxy.js';
 import { copyInstall, type Install, serveAutomad } from '../test/support/real-automad.js';
 import { generateAutomadSite, generatedUrl, RARE_WORD } from './automad-site.js';
@@ -17,14 +18,33 @@ interface Job {
   call(mark: string): [string, object];
   /** The page whose data file must hold the mark afterwards. */
   writesTo?(mark: string): string;
+  /** Changes the site's files ahead of each run. */
+  prepare?(root: string, mark: string): void;
   reads?: boolean;
+}
+
+/** So that no server has met the word before. */
+function putOnThreePages(root: string, word: string): void {
+  for (const number of [4, 5, 6]) {
+    const file = join(root, 'pages', generatedUrl(number), 'data');
+    const data = JSON.parse(readFileSync(file, 'utf8'));
+    data.published['+main'].blocks[0].data.text = `Marker ${number}: ${word}.`;
+    writeFileSync(file, JSON.stringify(data));
+  }
+  dropCache(root);
 }
 
 const PAGE = generatedUrl(7);
 const JOBS: Job[] = [
   { name: 'get', reads: true, call: () => ['pages.get', { url: PAGE }] },
   { name: 'list', reads: true, call: () => ['pages.list', {}] },
-  { name: 'search', reads: true, call: () => ['site.search', { query: RARE_WORD }] },
+  {
+    name: 'search',
+    reads: true,
+    prepare: putOnThreePages,
+    call: (mark) => ['site.search', { query: mark || RARE_WORD }],
+  },
+  { name: 'search again', reads: true, call: () => ['site.search', { query: RARE_WORD }] },
   {
     name: 'update',
     call: (mark) => ['pages.update', { url: PAGE, fields: { summary: mark } }],
@@ -63,6 +83,8 @@ export async function benchSideBySide(
   pages: number,
   latencyMs: number,
   runs: number,
+  /** Only the jobs whose names start with one of these. */
+  jobs: string[] = [''],
 ): Promise<void> {
   const root = copyInstall(install, generateAutomadSite(pages));
   const automad = await serveAutomad(root);
@@ -76,11 +98,12 @@ export async function benchSideBySide(
   let marks = 0;
 
   async function measure(server: Server, job: Job, settle: boolean): Promise<Sample> {
+    const mark = `mark-${(marks += 1)}`;
+    job.prepare?.(root, mark);
     if (settle) await sleep(SETTLE_MS);
     // As an agent would have: it has found its way around and read a page, which also warms Automad's cache.
     if (settle) for (const name of ['site.info', 'pages.list']) await server.call(name);
     await server.call(...(job.reads ? job.call('') : (['pages.get', { url: PAGE }] as [string, object])));
-    const mark = `mark-${(marks += 1)}`;
     const [requests, rebuilds] = [proxy.routes.length, automad.rebuilds()];
     const { ms, result } = await timed(() => server.call(...job.call(mark)));
     const written =
@@ -97,11 +120,12 @@ export async function benchSideBySide(
   }
 
   const rows = [];
-  for (const job of JOBS) {
+  for (const job of JOBS.filter(({ name }) => jobs.some((start) => name.startsWith(start)))) {
     const samples: Sample[][] = servers.map(() => []);
     for (let run = 0; run < runs * (job.reads ? 3 : 1); run++) {
       for (const [index, server] of servers.entries()) {
-        if (server) samples[index]?.push(await measure(server, job, !job.reads || run === 0));
+        if (server)
+          samples[index]?.push(await measure(server, job, !job.reads || !!job.prepare || run === 0));
       }
     }
     const of = (key: keyof Sample): number[] =>

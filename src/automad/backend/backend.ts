@@ -55,6 +55,11 @@ export interface Backend extends DocumentStore {
   /** Grows with each request or file write that took effect; one method may make several. */
   readonly writesDone: number;
 
+  /**
+   * Present where reading is costly: this back end for one read or one plan, which asks for each document and for the
+   * list of pages once. What it knows is no older than that work. Steps never run on it, and after a write it asks anew.
+   */
+  forOneCall?(): Backend;
   /** The saves of a page that Automad has kept, newest first. */
   revisions(url: PageUrl): Promise<Revision[]>;
   addresses(): Promise<SiteAddresses>;

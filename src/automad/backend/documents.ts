@@ -88,6 +88,8 @@ export interface BehindDrafts {
 export interface Freshness {
   /** Accept what the site has said in the last minute. */
   recent?: boolean;
+  /** Accept what it has been asked since this moment of `performance.now()`. */
+  since?: number;
 }
 
 export const RECENT: Freshness = { recent: true };

@@ -8,7 +8,7 @@ import {
 } from '../model/document.js';
 import { isWithin, locationAfter, type PageMove } from '../model/moves.js';
 import { type PageSummary, summarise } from '../model/page-summary.js';
-import { childUrl, parentUrl } from '../model/page-urls.js';
+import { childUrl, isBelow, lastSegment, parentUrl } from '../model/page-urls.js';
 import type { PageDocument, Place } from './documents.js';
 
 // What a change does to the list of all pages, so that nobody has to ask the site again.
@@ -68,6 +68,28 @@ export function withPageMoved(pages: PageSummary[], move: PageMove): PageSummary
       parent,
       moved.filter((page, index) => page !== pages[index]),
     ),
+  );
+}
+
+/** Undefined unless `names` are the folders of all the children, and of no others. */
+export function withChildrenOrdered(
+  pages: PageSummary[],
+  parent: PageUrl,
+  names: string[],
+): PageSummary[] | undefined {
+  const subtrees = new Map<string, PageSummary[]>();
+  const others: PageSummary[] = [];
+  let subtree: PageSummary[] = [];
+  for (const page of pages) {
+    if (!isBelow(page.url, parent)) others.push(page);
+    else if (parentUrl(page.url) !== parent) subtree.push(page);
+    else subtrees.set(lastSegment(page.path), (subtree = [page]));
+  }
+  if (subtrees.size !== names.length || !names.every((name) => subtrees.has(name))) return undefined;
+  return asLastChildren(
+    others,
+    parent,
+    names.flatMap((name) => subtrees.get(name)!),
   );
 }
 

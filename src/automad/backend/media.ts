@@ -46,6 +46,6 @@ export interface MediaStore {
   keepsCaption(name: string): boolean;
   write(place: MediaPlace, bytes: Content, progress: (sent: number) => void): Promise<void>;
   setCaption(place: MediaPlace, caption: string): Promise<void>;
-  /** Deletes a file and its caption. */
-  delete(place: MediaPlace): Promise<void>;
+  /** Deletes a file and its caption. Returns what the site lists afterwards, if it tells by itself. */
+  delete(place: MediaPlace): Promise<MediaFile[] | void>;
 }

@@ -1,6 +1,7 @@
 import type { Consequence } from '../../changes/rehearsal.js';
 import type { Call } from '../../common/call.js';
 import { ToolError } from '../../common/errors.js';
+import { RECENT } from '../backend/documents.js';
 import {
   componentsIn,
   currentFields,
@@ -24,7 +25,7 @@ import type { AutomadSite } from './site.js';
 
 /** Where the published version is hidden, the listing knows whether it is public. */
 export async function wasOpen(site: AutomadSite, url: PageUrl, before: Versions): Promise<boolean> {
-  return isOpen(before) ?? (await site.backend.summary(url, { recent: true }))?.open === true;
+  return isOpen(before) ?? (await site.backend.summary(url, RECENT))?.open === true;
 }
 
 async function privacyConsequences(

@@ -1,4 +1,5 @@
 import { hashOf } from '../../common/hash.js';
+import { RECENT } from '../backend/documents.js';
 import { pathOf, referenceTest, relinked, type Relinking } from '../content/references/addresses.js';
 import { rewritten } from '../content/references/automad-rewriting.js';
 import type { Reference } from '../content/references/references.js';
@@ -114,9 +115,7 @@ async function linksIn(
   const addresses = await site.backend.addresses();
   const mayConcern = referenceTest(relocation.flat().map(lastSegment));
   const hasOlderLinks = (scene.undone as RelocatingStep[]).some(({ olderLinks }) => olderLinks);
-  const pages = new Set(
-    (hasOlderLinks ? await site.backend.listPages({ recent: true }) : []).map(({ url }) => url),
-  );
+  const pages = new Set((hasOlderLinks ? await site.backend.listPages(RECENT) : []).map(({ url }) => url));
   const steps: LinkStep[] = [];
   const olderLinks: RelocatingStep['olderLinks'] = [];
   for (const found of documents) {
@@ -228,10 +227,7 @@ export async function linksAfterFile(
 
 /** A move that has been made on the overlay, for the steps that were planned without it. */
 export async function movedOn(site: AutomadSite, move: PageMove): Promise<Moved> {
-  const [pages, addresses] = await Promise.all([
-    site.backend.listPages({ recent: true }),
-    site.backend.addresses(),
-  ]);
+  const [pages, addresses] = await Promise.all([site.backend.listPages(RECENT), site.backend.addresses()]);
   return {
     move,
     relink(ref, versions) {

@@ -1,4 +1,5 @@
 import type { Consequence } from '../../changes/rehearsal.js';
+import { RECENT } from '../backend/documents.js';
 import type { PageUrl } from '../model/document.js';
 import { mediaFolder } from '../model/media-files.js';
 import { namedPages } from './exposure.js';
@@ -88,7 +89,7 @@ export async function rehearseMedia(
     await scene.show(step);
     return { step, consequences: [lossOf(site, step)] };
   }
-  const path = mediaFolder(url && (await site.backend.summary(url, { recent: true }))) + name;
+  const path = mediaFolder(url && (await site.backend.summary(url, RECENT))) + name;
   const rehearsed = relocates
     ? await withReferences(site, step, path, relocates, scene)
     : step.makesWay

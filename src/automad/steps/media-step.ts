@@ -8,6 +8,9 @@ import type { SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
 import { readBack } from './verification.js';
 
+/** The files of the step's folder, where they have been listed since its last write. */
+type Listed = MediaFile[] | void;
+
 function sameBytes(actual: FileState | null, expected: FileState | null): boolean {
   if (!actual || !expected) return actual === expected;
   const comparable = actual.content && expected.content;
@@ -31,12 +34,12 @@ function inverse({ url, name, undoName, before, after, relocates, makesWay }: Me
 }
 
 export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
-  async function listed({ url, name }: MediaPlace): Promise<MediaFile | null> {
-    return (await site.backend.media.list(url)).find((file) => file.name === name) ?? null;
+  async function listed({ url, name }: MediaPlace, files?: Listed): Promise<MediaFile | null> {
+    return (files ?? (await site.backend.media.list(url))).find((file) => file.name === name) ?? null;
   }
 
-  async function actualState(step: MediaStep): Promise<FileState | null> {
-    const file = await listed(step);
+  async function actualState(step: MediaStep, files?: Listed): Promise<FileState | null> {
+    const file = await listed(step, files);
     if (!file) return null;
     // Where the download fails, the size has to do: a doubt that never ends would block all later changes.
     const compared = step.before?.content ?? step.after?.content;
@@ -53,7 +56,7 @@ export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
     return new ToolError('UNSUPPORTED', `A live site cannot store the name ${step.name} again.`);
   }
 
-  async function write(step: MediaStep, run: StepRun<MediaStep>): Promise<void> {
+  async function write(step: MediaStep, run: StepRun<MediaStep>): Promise<Listed> {
     const media = site.backend.media;
     const { before, after } = step;
     if (!after) return media.delete(step);
@@ -62,8 +65,9 @@ export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
       await media.write(step, bytes, (sent) => run.progress(sent, bytes.length, `Uploading ${step.name}`));
     }
     // A caption can outlive its file, and would otherwise pass to a new one of that name.
-    const caption = before ? before.caption : (await readBack(listed(step)))?.caption;
-    if (caption !== undefined && caption !== after.caption) await media.setCaption(step, after.caption);
+    const files = before ? undefined : await readBack(media.list(step.url));
+    const caption = (before ?? (await listed(step, files)))?.caption;
+    return caption === undefined || caption === after.caption ? files : media.setCaption(step, after.caption);
   }
 
   /** Leaves no damaged or half-made file behind. */
@@ -82,12 +86,8 @@ export function mediaStepKind(site: AutomadSite): SiteStepKind<MediaStep> {
       const current = await listed(step);
       if (!run.resuming && !matches(current, step.before))
         throw new ToolError('CONFLICT', `${placeText(step)} changed since it was read. Repeat the call.`);
-      try {
-        await write(step, run);
-      } catch (error) {
-        return takeBack(step, run, error);
-      }
-      const actual = await readBack(actualState(step));
+      const files = await write(step, run).catch((error: unknown) => takeBack(step, run, error));
+      const actual = await readBack(actualState(step, files));
       if (matches(actual, step.after)) return step;
       const repair = writesBytes(step)
         ? " Check that PHP's upload_max_filesize is at least 1M, then try again."

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolError } from '../../common/errors.js';
 import { didYouMean } from '../../common/near-matches.js';
-import type { Freshness } from '../backend/documents.js';
+import { type Freshness, RECENT } from '../backend/documents.js';
 import {
   type Document,
   type DocumentRef,
@@ -45,7 +45,7 @@ export function pageUrl(given: string): PageUrl {
 }
 
 export async function noSuchPage(site: AutomadSite, url: string): Promise<ToolError> {
-  const urls = (await site.backend.listPages({ recent: true }))
+  const urls = (await site.backend.listPages(RECENT))
     .map((page) => page.url)
     .filter((other) => other !== url);
   return new ToolError(

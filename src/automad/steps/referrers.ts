@@ -31,19 +31,17 @@ export async function suspects(
   also: (page: PageSummary) => boolean = () => false,
 ): Promise<PlacedDocument[]> {
   const { backend } = site;
-  const [found, listing] = await Promise.all([
+  const [found, listing, ...siteWide] = await Promise.all([
     texts && backend.referringPages([...new Set(texts)]),
     backend.listPages(RECENT),
+    openDocument(site, 'shared', RECENT),
+    openDocument(site, 'components'),
   ]);
   const named = new Set(found);
   const rows = found
     ? listing.filter((page) => named.has(page.url) || page.state === 'draft' || also(page))
     : listing;
-  const [pages, ...siteWide] = await Promise.all([
-    backend.readPages(found && rows.map(({ url }) => url), call),
-    openDocument(site, 'shared', RECENT),
-    openDocument(site, 'components'),
-  ]);
+  const pages = await backend.readPages(found && rows.map(({ url }) => url), call);
   const origins = new Map(rows.map((page) => [page.url, page]));
   return [
     ...pages.map((page) => ({ ...opened(site, page.url, page), origin: origins.get(page.url) })),

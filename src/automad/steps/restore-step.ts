@@ -35,7 +35,7 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
 
   async function moveUnder(url: PageUrl, step: RestoreStep, run: StepRun<RestoreStep>): Promise<PageUrl> {
     const { parent } = step.position;
-    const folder = lastSegment((await site.backend.summary(url, { recent: true }))?.path ?? url);
+    const folder = lastSegment((await site.backend.summary(url, RECENT))?.path ?? url);
     return movePage(site, url, { parent, name: await freeFolder(site.backend, parent, folder) }, step, run);
   }
 
@@ -77,22 +77,21 @@ export function restoreStepKind(site: AutomadSite): SiteStepKind<RestoreStep> {
       if (parentUrl(url) !== step.position.parent) url = await moveUnder(url, step, run);
       if (url !== step.url) url = await rename(url, step, run);
       const position = url === step.url ? step.position : { ...step.position, name: lastSegment(url) };
+      // An undo of this step knows the page by what it holds now.
+      const [page, wanted] = await readBack(Promise.all([backend.read(url), orderFor(backend, position)]));
       // Automad leaves a restored page out of the order file, so it would drift as soon as a sibling came or was renamed.
       const order =
-        (await orderFor(backend, position)) ??
+        wanted ??
         (backend.can.restoreInPlace ? undefined : await childNames(backend, position.parent, RECENT));
       if (order) await backend.orderChildren(position.parent, order);
-      // An undo of this step knows the page by what it holds now.
-      const [page, below] = await readBack(Promise.all([backend.read(url), descendants(backend, url)]));
+      const below = await readBack(descendants(backend, url));
       const modified = textOf(page?.fields[':lastModified']) || undefined;
       return { ...step, url, position, below, modified, revision: page && revisionOf(page) };
     },
     async inspect(step) {
       const occupant = await site.backend.summary(step.url);
       if (await isInTrash(site, step)) {
-        return !occupant && (await site.backend.summary(step.position.parent, { recent: true }))
-          ? 'before'
-          : 'changed';
+        return !occupant && (await site.backend.summary(step.position.parent, RECENT)) ? 'before' : 'changed';
       }
       if (step.liftedDraft && occupant?.state === 'published') return 'partial';
       const page = occupant?.title === step.title ? await site.backend.read(step.url) : undefined;

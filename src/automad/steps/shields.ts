@@ -64,7 +64,10 @@ export async function shielded<S extends ShieldingStep, T>(
   relocate: () => Promise<T>,
 ): Promise<T> {
   const paths = oldPaths(relocationOf(move));
-  const refs = (await site.backend.rewrittenByMove(move)).filter(
+  const rewritten = await site.backend.rewrittenByMove(move);
+  // The version that is about to be published may embed a component that no page does yet.
+  const embedded: DocumentRef[] = own && !site.backend.can.moveQuietly ? ['components'] : [];
+  const refs = [...new Set([...rewritten, ...embedded])].filter(
     (ref) => ref !== own?.ref && !step.carried?.includes(ref),
   );
   const read = await Promise.all(refs.map(async (ref) => ({ ref, document: await readDocument(site, ref) })));

@@ -1,5 +1,5 @@
 import type { Backend } from '../backend/backend.js';
-import type { Freshness, Place } from '../backend/documents.js';
+import { type Freshness, type Place, RECENT } from '../backend/documents.js';
 import type { PageUrl } from '../model/document.js';
 import { lastSegment, parentUrl } from '../model/page-urls.js';
 import { storableName } from './move-consequences.js';
@@ -23,10 +23,9 @@ export async function childNames(
 
 /** Where a page is now, as a place to return to. */
 export async function positionOf(backend: Backend, url: PageUrl): Promise<Position> {
-  const own = lastSegment((await backend.summary(url, { recent: true }))?.path ?? url);
+  const own = lastSegment((await backend.summary(url, RECENT))?.path ?? url);
   const siblings =
-    backend.many?.foldersFrom(parentUrl(url), own) ??
-    (await childNames(backend, parentUrl(url), { recent: true }));
+    backend.many?.foldersFrom(parentUrl(url), own) ?? (await childNames(backend, parentUrl(url), RECENT));
   const index = siblings.indexOf(own);
   const [name = own, next = null, ...later] = siblings.slice(index, index + SIBLINGS_NOTED);
   return { parent: parentUrl(url), name: storableName(backend, name), next, later };

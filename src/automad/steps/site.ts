@@ -28,6 +28,24 @@ export interface AutomadSite extends OpenSite, Purpose {
   other(settings: AutomadSettings): AutomadSite;
 }
 
+const sitesMet = new WeakMap<Purpose, AutomadSite>();
+
+/** The site as one call meets it. A plan and its rehearsal, which have one `purpose`, share what they read. */
+export function siteFor(site: AutomadSite, purpose: Purpose): AutomadSite {
+  const known = sitesMet.get(purpose);
+  if (known && Object.getPrototypeOf(known) === site) return known;
+  let backend: Backend | undefined;
+  const met = siteWith(site, {
+    caller: purpose.caller,
+    writing: purpose.writing,
+    get backend() {
+      return (backend ??= site.backend.forOneCall?.() ?? site.backend);
+    },
+  });
+  sitesMet.set(purpose, met);
+  return met;
+}
+
 /** The same site with some parts replaced. A getter in `parts` stays one, so nothing connects before it must. */
 export function siteWith<Parts extends Partial<AutomadSite>>(
   site: AutomadSite,

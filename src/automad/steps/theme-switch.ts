@@ -1,5 +1,5 @@
 import type { Backend } from '../backend/backend.js';
-import type { PageDocument } from '../backend/documents.js';
+import { type PageDocument, RECENT } from '../backend/documents.js';
 import { type Fields, hidesPublished, type PageUrl, readable, textOf } from '../model/document.js';
 import type { PageSummary } from '../model/page-summary.js';
 import { noSuchTheme } from '../templates/theme-finder.js';
@@ -22,7 +22,7 @@ export function lookOf(url: PageUrl, fields: Fields): PageLook {
 /** The published versions that a live site hides behind drafts, as far as a visitor can tell. */
 async function hiddenLooks(backend: Backend, pages: PageDocument[]): Promise<PageLook[]> {
   if (pages.length === 0) return [];
-  const { theme, drafts } = await backend.facts({ recent: true });
+  const { theme, drafts } = await backend.facts(RECENT);
   const seen = await backend.publishedLooks();
   return pages.map(({ url, fields }) => {
     // Where visitors get nothing, the draft is the best guess.
@@ -49,7 +49,7 @@ export async function siteLooks(
   backend: Backend,
   mustRead: (page: PageSummary) => boolean = () => false,
 ): Promise<PageLook[]> {
-  const inherited = !backend.can.listPins && (await backend.facts({ recent: true })).theme;
+  const inherited = !backend.can.listPins && (await backend.facts(RECENT)).theme;
   const listed: PageLook[] = [];
   const toRead: PageUrl[] = [];
   for (const page of await backend.listPages()) {

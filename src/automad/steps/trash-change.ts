@@ -1,7 +1,7 @@
 import type { Difference } from '../../changes/diff.js';
 import { hashOf } from '../../common/hash.js';
 import type { Backend } from '../backend/backend.js';
-import type { PageDocument, TrashedPage } from '../backend/documents.js';
+import { type PageDocument, RECENT, type TrashedPage } from '../backend/documents.js';
 import { type Fields, mapVersions, type PageUrl, revisionOf, type Versions } from '../model/document.js';
 import type { PageLocation } from '../model/moves.js';
 import type { PageSummary } from '../model/page-summary.js';
@@ -63,7 +63,7 @@ export interface RestoreStep extends TrashedSubtree, RelocatingStep {
 /** The URLs of all pages below one, in tree order. */
 export async function descendants(backend: Backend, url: PageUrl): Promise<PageUrl[]> {
   const urls: PageUrl[] = [];
-  for (const child of await backend.children(url, { recent: true }))
+  for (const child of await backend.children(url, RECENT))
     urls.push(child.url, ...(await descendants(backend, child.url)));
   return urls;
 }

@@ -87,9 +87,13 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
     async apply(step, { remember }) {
       const { backend } = site;
       const position = await positionOf(backend, step.url);
+      const [page, trashPath] = await Promise.all([
+        backend.read(step.url),
+        trashPathFor(backend, position.name),
+      ]);
       // An earlier step of the change may have given it a new time stamp.
-      const modified = textOf((await backend.read(step.url))?.fields[':lastModified']) || undefined;
-      const located = { ...step, trashPath: await trashPathFor(backend, position.name), position, modified };
+      const modified = textOf(page?.fields[':lastModified']) || undefined;
+      const located = { ...step, trashPath, position, modified };
       remember(located);
       await backend.trashPage(step.url);
       return located;

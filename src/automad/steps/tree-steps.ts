@@ -1,4 +1,4 @@
-import type { CreateOptions, Place } from '../backend/documents.js';
+import { type CreateOptions, type Place, RECENT } from '../backend/documents.js';
 import { fieldsDiff } from '../content/fields-diff.js';
 import {
   currentFields,
@@ -102,7 +102,7 @@ export function createStepKind(site: AutomadSite): SiteStepKind<CreateStep> {
       if (step.ahead) return [];
       const label = step.versions.draft ? `${createdUrl(step)} (draft)` : createdUrl(step);
       const files = step.filesOf
-        ? await site.backend.media.names(await site.backend.summary(step.filesOf, { recent: true }))
+        ? await site.backend.media.names(await site.backend.summary(step.filesOf, RECENT))
         : [];
       return [
         ...fieldsDiff(label, undefined, currentFields(step.versions), {
@@ -123,12 +123,15 @@ export function moveStepKind(site: AutomadSite): SiteStepKind<MoveStep> {
       return movesTo === step.movesTo ? step : { ...step, movesTo };
     },
     async inspect(step) {
-      const source = await site.backend.summary(step.url);
-      const target = await site.backend.summary(step.movesTo, { recent: true });
+      const now = { since: performance.now() };
+      const [source, target] = [
+        await site.backend.summary(step.url, now),
+        await site.backend.summary(step.movesTo, now),
+      ];
       if (source) {
         const created = step.created && (await site.backend.read(step.url))?.fields[':created'];
         const isOther = Boolean(created) && created !== step.created;
-        return !isOther && !target && (await site.backend.summary(step.to.parent, { recent: true }))
+        return !isOther && !target && (await site.backend.summary(step.to.parent, RECENT))
           ? 'before'
           : 'changed';
       }
@@ -171,8 +174,7 @@ export function orderStepKind(site: AutomadSite): SiteStepKind<OrderStep> {
     },
     async inspect({ parent, before, after }) {
       const actual =
-        (await site.backend.summary(parent)) &&
-        lines(await childNames(site.backend, parent, { recent: true }));
+        (await site.backend.summary(parent)) && lines(await childNames(site.backend, parent, RECENT));
       return actual === lines(after) ? 'after' : actual === lines(before) ? 'before' : 'changed';
     },
     invert: (step): OrderStep => ({ ...step, before: step.after, after: step.before }),

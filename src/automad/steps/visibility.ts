@@ -1,3 +1,4 @@
+import { RECENT } from '../backend/documents.js';
 import {
   currentFields,
   type DocumentRef,
@@ -21,9 +22,9 @@ export interface Visibility {
 
 async function hidingAncestor(site: AutomadSite, url: PageUrl): Promise<string | undefined> {
   if (url === '/') return undefined;
-  if ((await site.backend.summary(parentUrl(url), { recent: true }))?.live) return undefined;
+  if ((await site.backend.summary(parentUrl(url), RECENT))?.live) return undefined;
   for (const ancestor of ancestorsOf(url)) {
-    const page = await site.backend.summary(ancestor, { recent: true });
+    const page = await site.backend.summary(ancestor, RECENT);
     if (page && !page.live)
       return `The change applies, but visitors cannot reach the page, because ${ancestor} is ${page.private ? 'private' : 'not published'}.`;
   }
@@ -39,16 +40,14 @@ export async function visibilityOf(
 ): Promise<Visibility> {
   if (versions.draft) {
     const stillPublic =
-      isPage(ref) &&
-      isOn(versions.draft['private']) &&
-      (await site.backend.summary(ref, { recent: true }))?.live;
+      isPage(ref) && isOn(versions.draft['private']) && (await site.backend.summary(ref, RECENT))?.live;
     return {
       published: false,
       why: stillPublic ? `${draftReason} Until then the page is still public.` : draftReason,
     };
   }
   if (!isPage(ref)) return { published: true };
-  if (ref === '/' && (await site.backend.facts({ recent: true })).i18n)
+  if (ref === '/' && (await site.backend.facts(RECENT)).i18n)
     return {
       published: false,
       why: "With language routing, / leads to a language's home page. Edit that one.",

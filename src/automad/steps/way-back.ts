@@ -1,4 +1,5 @@
 import type { Backend } from '../backend/backend.js';
+import { RECENT } from '../backend/documents.js';
 import { hidesPublished, type PageUrl, readable, sameContent, type Versions } from '../model/document.js';
 import { lastSegment, PAGE_FILES } from '../model/page-urls.js';
 import { freeName } from '../model/slug.js';
@@ -35,7 +36,7 @@ export async function freeFolder(
   name: string,
   leaving?: PageUrl,
 ): Promise<string> {
-  const children = (await backend.children(parent, { recent: true })).filter(({ url }) => url !== leaving);
+  const children = (await backend.children(parent, RECENT)).filter(({ url }) => url !== leaving);
   return freeName(name, [...PAGE_FILES, ...children.map(({ path }) => lastSegment(path))]);
 }
 

@@ -18,7 +18,7 @@ import { upgradedStep } from '../steps/journal-upgrade.js';
 import { OwnDrafts } from '../steps/own-drafts.js';
 import { storedRecords } from '../steps/records.js';
 import { SiteRehearsal } from '../steps/rehearsal.js';
-import { type AutomadSite, POLICY_FILE, siteWith } from '../steps/site.js';
+import { type AutomadSite, POLICY_FILE, siteFor } from '../steps/site.js';
 import { automadStepKinds } from '../steps/step-kinds.js';
 import { automadToolkit } from './toolkit.js';
 
@@ -111,7 +111,7 @@ export function openSite(settings: AutomadSettings): AutomadSite {
     },
   };
   const writes = new WritePath(settings.stateFolder, automadStepKinds(site), settings.writeMode, {
-    rehearse: (planning, undone) => new SiteRehearsal(site, planning, { undone }),
+    rehearse: (planning, undone) => new SiteRehearsal(siteFor(site, planning), planning, { undone }),
     upgrade: upgradedStep,
     lock: lockFor(settings),
   });
@@ -120,10 +120,5 @@ export function openSite(settings: AutomadSettings): AutomadSite {
 
 export function openAutomad(settings: AutomadSettings): Service {
   const site = siteOf(settings);
-  return new SiteService(
-    automadToolkit,
-    site,
-    ({ caller, writing }) => siteWith(site, { caller, writing }),
-    stagingOf(site),
-  );
+  return new SiteService(automadToolkit, site, (purpose) => siteFor(site, purpose), stagingOf(site));
 }

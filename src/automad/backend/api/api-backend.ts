@@ -8,10 +8,8 @@ import {
   type Document,
   type DocumentRef,
   type Fields,
-  isOn,
   isPage,
   type PageUrl,
-  textOf,
   type Versions,
   withSlug,
 } from '../../model/document.js';
@@ -25,28 +23,29 @@ import {
   parentUrl,
   reservedAtTop,
 } from '../../model/page-urls.js';
-import { slugOf, titleForName } from '../../model/slug.js';
 import type { Backend } from '../backend.js';
 import type { ConfigStore } from '../config.js';
-import type {
-  BehindDrafts,
-  CreateOptions,
-  Freshness,
-  PageDocument,
-  Place,
-  SiteFacts,
-  TrashedPage,
-  WriteOptions,
+import {
+  type BehindDrafts,
+  type CreateOptions,
+  type Freshness,
+  type PageDocument,
+  type Place,
+  RECENT,
+  type SiteFacts,
+  type WriteOptions,
 } from '../documents.js';
-import { childrenIn, withPageAdded, withPagesWritten } from '../listing.js';
+import { childrenIn, withChildrenOrdered, withPageAdded, withPagesWritten } from '../listing.js';
 import type { MediaStore } from '../media.js';
 import type { Renderer } from '../rendering.js';
 import { requireInTrash } from '../trash.js';
 import { ApiConfig } from './config.js';
-import { ApiDocuments, redirectedPage, requireSign, themeTemplateOf } from './documents.js';
+import { ApiDocuments, redirectedPage, requireSign } from './documents.js';
 import { dataOf } from './envelope.js';
 import { ApiHistory } from './history.js';
+import { LikelyHits } from './likely-hits.js';
 import { ApiMedia } from './media.js';
+import { newPageBody } from './new-page.js';
 import { fetchPageListing, listFields, queryPages } from './page-listing.js';
 import { Recent, RecentByKey } from './recent.js';
 import { referringPages } from './referring-pages.js';
@@ -56,6 +55,7 @@ import { searchDocuments, searchPages } from './search.js';
 import type { ApiSession } from './session.js';
 import { factsIn } from './site-facts.js';
 import { SpareCopies } from './spare-copies.js';
+import { listTrash, purgeListed } from './trash-routes.js';
 import { VerifiedWrites } from './verified-writes.js';
 
 const READ_AT_ONCE = 24;
@@ -76,15 +76,20 @@ export class ApiBackend implements Backend {
   /** The reply of `app/update-state`. It holds the users' e-mail addresses. */
   readonly state = new Recent(async () => dataOf(await this.session.read('app/update-state')));
   private readonly listing = new Recent(() => fetchPageListing(this.session));
-  private readonly reads = new RecentByKey(async (ref: DocumentRef) =>
-    this.documents.completed(ref, await this.documents.look(ref)),
-  );
+  private readonly likelyHits = new LikelyHits();
+  private readonly reads = new RecentByKey(async (ref: DocumentRef) => {
+    const document = await this.documents.look(ref);
+    if (isPage(ref)) this.likelyHits.note(ref, document?.fields);
+    return this.documents.completed(ref, document);
+  });
   readonly behindDrafts: BehindDrafts;
   readonly hiddenRevisions: ApiHistory;
   private readonly documents: ApiDocuments;
   private readonly writes: VerifiedWrites;
   /** The document of a single edit. Work on several lists the pages anew. */
-  private claimed?: DocumentRef;
+  private readonly claimed: { ref?: DocumentRef } = {};
+  /** When the call began, and our count of writes then. Only on what `forOneCall` returns, which shares all else. */
+  private readonly call?: { since: number; writes: number };
 
   constructor(
     readonly session: ApiSession,
@@ -101,6 +106,10 @@ export class ApiBackend implements Backend {
     return this.session.writesDone;
   }
 
+  forOneCall(): Backend {
+    return Object.create(this, { call: { value: { since: performance.now(), writes: this.writesDone } } });
+  }
+
   async version(): Promise<string> {
     return (await this.session.signedIn()).version;
   }
@@ -114,7 +123,7 @@ export class ApiBackend implements Backend {
   }
 
   async themeOptions(theme: string): Promise<Fields> {
-    const { themes } = await this.state.get({ recent: true });
+    const { themes } = await this.state.get(RECENT);
     return (themes as Record<string, { options?: Fields }> | undefined)?.[theme]?.options ?? {};
   }
 
@@ -123,16 +132,16 @@ export class ApiBackend implements Backend {
   }
 
   listPages(freshness?: Freshness): Promise<PageSummary[]> {
-    return this.listing.get(freshness);
+    return this.listing.get(this.inCall(freshness));
   }
 
   async summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined> {
-    const page = (await this.listing.get(freshness)).find((candidate) => candidate.url === url);
+    const page = (await this.listPages(freshness)).find((candidate) => candidate.url === url);
     return page ?? (freshness?.recent ? this.summary(url) : undefined);
   }
 
   async children(url: PageUrl, freshness?: Freshness): Promise<PageSummary[]> {
-    return childrenIn(await this.listing.get(freshness), url);
+    return childrenIn(await this.listPages(freshness), url);
   }
 
   unordered: Backend['unordered'] = async () => [];
@@ -147,11 +156,11 @@ export class ApiBackend implements Backend {
   }
 
   read(ref: DocumentRef, freshness?: Freshness): Promise<Document | undefined> {
-    return this.reads.get(ref, this.writesDone, freshness);
+    return this.reads.get(ref, this.writesDone, this.inCall(freshness));
   }
 
   async claim(ref: DocumentRef): Promise<Document | undefined> {
-    this.claimed = ref;
+    this.claimed.ref = ref;
     return this.documents.completed(ref, await this.writes.claim(ref));
   }
 
@@ -174,7 +183,10 @@ export class ApiBackend implements Backend {
   revisions: Backend['revisions'] = (url) => this.hiddenRevisions.list(url);
 
   findPages(text: string): Promise<PageUrl[] | undefined> {
-    return searchPages(this.session, text);
+    const found = searchPages(this.session, [text]);
+    // The call reads its hits next, and then has these at hand.
+    for (const url of this.call ? this.likelyHits.of(text) : []) this.read(url).catch(() => {});
+    return found;
   }
 
   referringPages(texts: string[]): Promise<PageUrl[] | undefined> {
@@ -193,7 +205,7 @@ export class ApiBackend implements Backend {
   /** Automad picks the documents with its own search, which sees components only through the pages that embed them. */
   async rewrittenByMove(move: PageMove): Promise<DocumentRef[]> {
     const found = await searchDocuments(this.session, mentionPattern(oldPaths(relocationOf(move))));
-    if (found) return [...found, 'components'];
+    if (found) return found.length > 0 ? [...found, 'components'] : [];
     return [...(await this.listPages()).map(({ url }) => url), 'shared', 'components'];
   }
 
@@ -203,8 +215,8 @@ export class ApiBackend implements Backend {
     to: Versions,
     { name }: WriteOptions = {},
   ): Promise<DocumentRef> {
-    if (ref === this.claimed && isPage(ref) && ref !== '/') this.recheckReach(parentUrl(ref));
-    this.claimed = undefined;
+    if (ref === this.claimed.ref && isPage(ref) && ref !== '/') this.recheckReach(parentUrl(ref));
+    this.claimed.ref = undefined;
     const at = await this.writes.write(ref, from, to, name).catch((error: unknown) => {
       this.listing.forget();
       this.state.forget();
@@ -228,19 +240,8 @@ export class ApiBackend implements Backend {
   ): Promise<PageUrl> {
     const copying = filesOf && (await this.hasFiles(filesOf));
     if (!checkedLater) this.recheckReach(place.parent);
-    const fields = currentFields(versions);
-    // Automad names the folder after the title, so a title that would give another name is set afterwards.
-    const title = textOf(fields['title']);
-    const given = /^[\w ]+$/.test(title) && slugOf(title) === place.name ? title : titleForName(place.name);
     const route = copying ? 'page/duplicate' : 'page/add';
-    const body = copying
-      ? { url: filesOf }
-      : {
-          targetPage: place.parent,
-          title: given,
-          theme_template: themeTemplateOf(fields),
-          private: isOn(fields['private']),
-        };
+    const body = copying ? { url: filesOf } : newPageBody(place, currentFields(versions));
     const url = requireSign(redirectedPage(await this.changeTree(route, body, !copying)), route);
 
     const name = lastSegment(url);
@@ -260,19 +261,20 @@ export class ApiBackend implements Backend {
 
   async orderChildren(url: PageUrl, names: string[]): Promise<void> {
     // Automad trusts this path: a wrong one makes it create a folder.
-    const { path } = await this.requirePage(url, { recent: true });
-    const envelope = await this.changeTree('page/update-index', {
-      url,
-      parentPath: path,
-      layout: JSON.stringify(names),
-    });
-    requireSign(hashOf(dataOf(envelope)['index'] ?? null) === hashOf(names), 'page/update-index');
+    const { path } = await this.requirePage(url, RECENT);
+    const route = 'page/update-index';
+    const envelope = await this.changeTree(
+      route,
+      { url, parentPath: path, layout: JSON.stringify(names) },
+      true,
+    );
+    const isStored = hashOf(dataOf(envelope)['index'] ?? null) === hashOf(names);
+    if (!isStored) this.listing.forget();
+    requireSign(isStored, route);
+    this.listing.amend((pages) => withChildrenOrdered(pages, url, names) ?? fetchPageListing(this.session));
   }
 
-  async listTrash(): Promise<TrashedPage[]> {
-    const { data } = await this.session.read('page-trash/list');
-    return Array.isArray(data) ? data : [];
-  }
+  listTrash: Backend['listTrash'] = () => listTrash(this.session);
 
   async trashPage(url: PageUrl): Promise<void> {
     requireSign((await this.changeTree('page/delete', { url }, true)).success, 'page/delete');
@@ -289,8 +291,7 @@ export class ApiBackend implements Backend {
 
   async purge(trashPath: string): Promise<void> {
     await requireInTrash(this, trashPath);
-    const route = 'page-trash/permanently-delete';
-    requireSign((await this.session.write(route, { path: trashPath })).redirect, route);
+    await purgeListed(this.session, trashPath);
   }
 
   async refresh(): Promise<void> {
@@ -314,6 +315,10 @@ export class ApiBackend implements Backend {
       this.listing.forget();
       throw error;
     });
+  }
+
+  private inCall(freshness?: Freshness): Freshness | undefined {
+    return this.call?.writes === this.writesDone ? { ...freshness, since: this.call.since } : freshness;
   }
 
   /** Replies say whether visitors reach a page, which a colleague may have changed since the pages were listed. */

@@ -15,15 +15,20 @@ import {
 } from '../../model/media-files.js';
 import type { PageLocation } from '../../model/moves.js';
 import { siteRootOf } from '../../model/page-urls.js';
+import { RECENT } from '../documents.js';
 import type { MediaFile, MediaPlace, MediaStore, StampedFile } from '../media.js';
 import type { ApiBackend } from './api-backend.js';
-import { dataOf } from './envelope.js';
+import { dataOf, type Envelope } from './envelope.js';
 
 /** With its form fields, a chunk stays under nginx's default limit of 1 MiB, and so under PHP's. */
 const CHUNK_BYTES = 1_000_000;
 const LISTED_AT_ONCE = 8;
 /** What Automad's own cleaning of a name leaves alone. */
 const KEPT_NAME = /^(?=.{1,100}$)[a-z0-9.]+(-[a-z0-9.]+)*\.[a-z0-9]+$/;
+
+function rowsIn(reply: Envelope): Fields[] {
+  return Object.values((dataOf(reply)['files'] ?? []) as Fields[]);
+}
 
 function mediaFileOf(row: Fields): MediaFile {
   const name = textOf(row['basename']);
@@ -58,12 +63,17 @@ export class ApiMedia implements MediaStore {
   constructor(private readonly backend: ApiBackend) {}
 
   async allowedTypes(): Promise<string[]> {
-    return Object.values((await this.backend.state.get({ recent: true }))['allowedFileTypes'] as string[]);
+    return Object.values((await this.backend.state.get(RECENT))['allowedFileTypes'] as string[]);
   }
 
   async list(url?: PageUrl): Promise<MediaFile[]> {
+    return this.filesOf(url, await this.rows(url));
+  }
+
+  /** Throws if the rows are the shared files because the page does not exist. */
+  private async filesOf(url: PageUrl | undefined, rows: Fields[]): Promise<MediaFile[]> {
     const { session } = this.backend;
-    const listed = (await this.rows(url)).map(mediaFileOf);
+    const listed = rows.map(mediaFileOf);
     const mayBeShared = listed.every(({ path }) => path.startsWith(SHARED_FOLDER));
     if (
       url &&
@@ -134,12 +144,14 @@ export class ApiMedia implements MediaStore {
     await this.backend.session.write('file/edit-info', { url, 'old-name': name, 'new-name': name, caption });
   }
 
-  async delete({ url, name }: MediaPlace): Promise<void> {
-    await this.backend.session.write('file-collection/list', {
+  async delete({ url, name }: MediaPlace): Promise<MediaFile[] | undefined> {
+    const reply = await this.backend.session.write('file-collection/list', {
       url,
       action: 'delete',
       selected: { [name]: true },
     });
+    // Automad lists the folder after it has deleted. If that does not tell, the caller asks.
+    return 'files' in dataOf(reply) ? this.filesOf(url, rowsIn(reply)).catch(() => undefined) : undefined;
   }
 
   private async download({ path, size }: MediaFile, receive: (piece: Buffer) => void): Promise<boolean> {
@@ -156,7 +168,6 @@ export class ApiMedia implements MediaStore {
   }
 
   private async rows(url?: PageUrl): Promise<Fields[]> {
-    const { files } = dataOf(await this.backend.session.read('file-collection/list', { url }));
-    return Object.values((files ?? []) as Fields[]);
+    return rowsIn(await this.backend.session.read('file-collection/list', { url }));
   }
 }

@@ -47,13 +47,10 @@ export async function themeOfMostPages(session: ApiSession): Promise<string | un
 
 const isDraft = (row: Fields): boolean => row[':publicationState'] === 'draft';
 
-async function rowsForEditor(session: ApiSession, columns: string[]): Promise<Map<PageUrl, Fields>> {
+export async function rowsForEditor(session: ApiSession, columns: string[]): Promise<Map<PageUrl, Fields>> {
   const login = await session.signedIn();
   // The list would silently leave pages out if the login had ended, which only a protected route can tell.
-  const [rows] = await Promise.all([
-    queryPages(session, 'editor', columns),
-    session.read('shared/get-publication-state'),
-  ]);
+  const [rows] = await Promise.all([queryPages(session, 'editor', columns), session.checkLogin()]);
   return login === (await session.signedIn()) ? rows : queryPages(session, 'editor', columns);
 }
 
@@ -64,12 +61,12 @@ export async function listFields(
   urls: PageUrl[],
 ): Promise<Map<PageUrl, Fields>> {
   if (names.some((name) => /^(\+|text|slug$)/.test(name))) return fieldsByUrl(await backend.readPages(urls));
-  const rows = await rowsForEditor(backend.session, names);
-  const state = dataOf(await backend.session.read('shared/get-publication-state'));
-  const shared: Fields = {
-    ...(await backend.read('shared'))?.fields,
-    ':lastPublished': state['lastPublished'],
-  };
+  const [rows, state, document] = await Promise.all([
+    rowsForEditor(backend.session, names),
+    backend.session.read('shared/get-publication-state'),
+    backend.read('shared'),
+  ]);
+  const shared: Fields = { ...document?.fields, ':lastPublished': dataOf(state)['lastPublished'] };
   const mayBeShared = (name: string, value: unknown): boolean =>
     !!value && (typeof shared[name] === 'string' ? shared[name] === value : shared[name] !== undefined);
   const doubtful = urls.filter((url) => names.some((name) => mayBeShared(name, rows.get(url)?.[name])));

@@ -5,14 +5,15 @@ const MOST_KEYS = 2000;
 
 /** The last answer to a costly request, for callers who accept one that is up to a minute old. */
 export class Recent<T> {
-  private last?: { time: number; value: Promise<T> };
+  private last?: { time: number; asked: number; value: Promise<T> };
 
   constructor(private readonly fetch: () => Promise<T>) {}
 
-  get({ recent }: Freshness = {}): Promise<T> {
-    if (recent && this.last && Date.now() - this.last.time < RECENT_MS) return this.last.value;
+  get({ recent, since = Infinity }: Freshness = {}): Promise<T> {
+    const { last } = this;
+    if (last && (recent || last.asked >= since) && Date.now() - last.time < RECENT_MS) return last.value;
     const value = this.fetch();
-    this.last = { time: Date.now(), value };
+    this.last = { time: Date.now(), asked: performance.now(), value };
     value.catch(() => this.forget());
     return value;
   }

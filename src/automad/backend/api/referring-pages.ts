@@ -2,8 +2,10 @@ import { ToolError } from '../../../common/errors.js';
 import { escapeRegExp } from '../../../common/find-replace.js';
 import { log } from '../../../common/log.js';
 import { type Fields, type PageUrl, textOf } from '../../model/document.js';
+import { RECENT } from '../documents.js';
 import type { ApiBackend } from './api-backend.js';
-import { queryPages, sharedValue } from './page-listing.js';
+import { rowsForEditor, sharedValue } from './page-listing.js';
+import { searchPages } from './search.js';
 
 /** Up to here, reading every page is about as quick as narrowing them down. */
 const FEW_PAGES = 30;
@@ -16,9 +18,9 @@ const UNSEARCHED_FIELDS = [
 ];
 
 async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageUrl[]> {
-  const [state, shared] = await Promise.all([backend.state.get({ recent: true }), backend.read('shared')]);
+  const state = await backend.state.get(RECENT);
   const fields = [...Object.values(state['contentFields'] ?? {}).map(textOf), ...UNSEARCHED_FIELDS];
-  const rows = await queryPages(backend.session, 'editor', fields);
+  const [rows, shared] = await Promise.all([rowsForEditor(backend.session, fields), backend.read('shared')]);
   const inherited = fields.map((field) =>
     shared?.fields[field] ? sharedValue([...rows.values()], field) : undefined,
   );
@@ -34,18 +36,17 @@ async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageU
 
 /** Automad's search skips link targets such as a button's, which only the rendered fields show. */
 export async function referringPages(backend: ApiBackend, texts: string[]): Promise<PageUrl[] | undefined> {
-  const pages = await backend.listPages({ recent: true });
+  const pages = await backend.listPages(RECENT);
   if (pages.length <= FEW_PAGES) return undefined;
   const redirects = pages.flatMap(({ url, redirect }) =>
     texts.some((text) => redirect?.includes(text)) ? url : [],
   );
   try {
-    const [rendered, ...searches] = await Promise.all([
+    const [rendered, found] = await Promise.all([
       renderedWith(backend, texts),
-      ...texts.map((text) => backend.findPages(text)),
+      searchPages(backend.session, texts),
     ]);
-    if (searches.includes(undefined)) return undefined;
-    return [...new Set([...redirects, ...rendered, ...searches.flatMap((urls) => urls ?? [])])].sort();
+    return found && [...new Set([...redirects, ...rendered, ...found])].sort();
   } catch (error) {
     // One block that cannot render fails the whole list.
     if (!(error instanceof ToolError) || error.code !== 'NETWORK') throw error;

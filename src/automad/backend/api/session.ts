@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../../../common/call.js';
 import { ToolError } from '../../../common/errors.js';
 import { Upload } from '../../../common/http-body.js';
@@ -33,6 +33,9 @@ export class ApiSession {
   private readonly signIn: SignIn;
   private readonly gate = new RequestGate();
   private passerBy?: Promise<unknown>;
+  /** The latest read, until it is answered or a write queues behind it. */
+  private underWay?: Promise<boolean>;
+  private lastWriteLeft?: Promise<void>;
   private current?: Promise<SignedIn>;
 
   constructor(source: LiveSource, stateFolder: string) {
@@ -52,13 +55,43 @@ export class ApiSession {
   /** A read `besideWrite` does not wait for the write on its way: PHP runs the requests of one login in turn. */
   read(route: string, body: Body = {}, besideWrite: boolean = false): Promise<Envelope> {
     const send = (): Promise<Envelope> => this.post(route, body, false);
-    return besideWrite ? send() : this.gate.pass(false, send);
+    if (besideWrite) return send();
+    const reply = this.gate.pass(false, send);
+    const answered: Promise<boolean> = Promise.allSettled([reply]).then(([{ status }]) => {
+      if (this.underWay === answered) this.underWay = undefined;
+      return status === 'fulfilled';
+    });
+    this.underWay = answered;
+    return reply;
+  }
+
+  /** Signs in again if the login has ended. Any protected route tells, so a read that is under way will do. */
+  async checkLogin(): Promise<void> {
+    await nextTurn();
+    if (!(await this.underWay)) await this.read('shared/get-publication-state');
   }
 
   /** Throws `UncertainError` when the write may have happened without a reply to say so. */
   async write(route: string, body: Body | Upload = {}): Promise<Envelope> {
+    let leave: () => void;
+    this.lastWriteLeft = new Promise((resolve) => (leave = resolve));
     if (!DRAFT_ROUTES.includes(route)) await this.passerBy;
-    return this.gate.pass(true, () => this.post(route, body, true));
+    this.underWay = undefined;
+    return this.gate.pass(true, () => (leave(), this.post(route, body, true)));
+  }
+
+  /**
+   * Sends a read `besideWrite` right behind the write that has just been asked for, which saves a round trip. It may
+   * fail or overtake the write, so it counts only if it shows what the write alone can have done.
+   */
+  async followedBy<W, R>(write: Promise<W>, read: () => Promise<R>): Promise<[W, R | undefined]> {
+    const early = Promise.resolve(this.lastWriteLeft)
+      .then(() => sleep(HEAD_START_MS))
+      .then(read)
+      .catch(() => undefined);
+    // Nothing stays under way after a write that fails.
+    await Promise.allSettled([write, early]);
+    return [await write, await early];
   }
 
   /** A `public/` route. With an expired login it silently answers as it would to a visitor. */

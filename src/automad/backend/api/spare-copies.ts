@@ -1,11 +1,12 @@
 import { UncertainError } from '../../../common/errors.js';
-import { type Fields, hashWithoutSlug, type PageUrl, textOf } from '../../model/document.js';
+import { type Document, type Fields, hashWithoutSlug, type PageUrl, textOf } from '../../model/document.js';
 import { childUrl, lastSegment, parentUrl, segmentOf } from '../../model/page-urls.js';
 import { freeName } from '../../model/slug.js';
-import type { BehindDrafts, SpareCopy } from '../documents.js';
+import { type BehindDrafts, RECENT, type SpareCopy } from '../documents.js';
 import { trashPathFor } from '../trash.js';
 import type { ApiBackend } from './api-backend.js';
 import { type ApiDocuments, redirectedPage, requireSign } from './documents.js';
+import { purgeListed } from './trash-routes.js';
 
 /** Automad gives a copy another title and slug. */
 function draftHash(fields: Fields): string {
@@ -21,12 +22,10 @@ export class SpareCopies implements BehindDrafts {
 
   async readPublished(url: PageUrl, remember: (copy: SpareCopy) => void): Promise<Fields | undefined> {
     const { backend } = this;
-    const [page, taken] = [
-      await backend.summary(url),
-      await backend.takenNames(parentUrl(url), { recent: true }),
-    ];
+    const [page, original] = await Promise.all([backend.summary(url), this.documents.look(url)]);
+    const taken = await backend.takenNames(parentUrl(url), RECENT);
     const name = lastSegment(page?.path ?? url);
-    const draft = draftHash((await this.documents.look(url))?.fields ?? {});
+    const draft = draftHash(original?.fields ?? {});
     remember({ of: url, draft, url: childUrl(parentUrl(url), segmentOf(freeName(`${name}-copy`, taken))) });
     const route = 'page/duplicate';
     const at = requireSign(redirectedPage(await backend.changeTree(route, { url })), route);
@@ -34,14 +33,22 @@ export class SpareCopies implements BehindDrafts {
     remember(copy);
     await this.documents.discard(at);
     const revealed = await this.documents.look(at);
-    await this.remove(copy, remember);
+    await this.removeSeen(copy, revealed, remember);
     if (revealed?.draft) throw new UncertainError(`Automad did not discard the draft of ${at}.`);
     return revealed && { ...revealed.fields, slug: name };
   }
 
   async remove(copy: SpareCopy, remember: (copy: SpareCopy) => void): Promise<void> {
+    return this.removeSeen(copy, await this.documents.look(copy.url), remember);
+  }
+
+  /** `document` is what has just been read at the copy's URL. */
+  private async removeSeen(
+    copy: SpareCopy,
+    document: Document | undefined,
+    remember: (copy: SpareCopy) => void,
+  ): Promise<void> {
     const { backend } = this;
-    const document = await this.documents.look(copy.url);
     if (!document && !copy.trashed) return this.removeFolder(copy);
     let { trashed } = copy;
     if (document && (copy.path || (await this.isUntouchedCopy(copy, document.fields)))) {
@@ -51,7 +58,7 @@ export class SpareCopies implements BehindDrafts {
       await backend.trashPage(copy.url);
     }
     const entry = (await backend.listTrash()).find(({ path }) => path === trashed?.path);
-    if (entry && entry.title === trashed?.title) await backend.purge(entry.path);
+    if (entry && entry.title === trashed?.title) await purgeListed(backend.session, entry.path);
   }
 
   /** Where the reply to the duplication was lost, a page of that name could be someone else's. */
@@ -65,7 +72,7 @@ export class SpareCopies implements BehindDrafts {
     const pages = await backend.listPages();
     if (!path || pages.some((page) => page.path.startsWith(path))) return;
     await backend.changeTree('page-trash/permanently-delete', { path }, true);
-    const siblings = await backend.children(parentUrl(url), { recent: true });
+    const siblings = await backend.children(parentUrl(url), RECENT);
     await backend.orderChildren(
       parentUrl(url),
       siblings.map((page) => lastSegment(page.path)),

@@ -75,12 +75,12 @@ export class VerifiedWrites {
   ) {}
 
   /** Takes a document's lock and reads it, in one round trip unless the read arrives first. */
-  async claim(ref: DocumentRef): Promise<Document | undefined> {
+  async claim(ref: DocumentRef, besideWrite?: boolean): Promise<Document | undefined> {
     const lock = { setLockHandle: lockHandleOf(ref), setInstanceId: this.instanceId };
     for (let tries = 0; tries < TRIES; tries++) {
       const [, early] = await Promise.all([
-        this.session.read('edit-lock/set', lock),
-        sleep(HEAD_START_MS).then(() => this.look(ref)),
+        this.session.read('edit-lock/set', lock, besideWrite),
+        sleep(HEAD_START_MS).then(() => this.look(ref, besideWrite)),
       ]);
       const document = early === REFUSED ? await this.look(ref) : early;
       if (document !== REFUSED) return this.note(ref, document);
@@ -96,9 +96,11 @@ export class VerifiedWrites {
   /** Nobody knows of a page that has just been added, so its first save need not compare. */
   async fill(ref: DocumentRef, to: Versions, checkedLater?: boolean): Promise<DocumentRef> {
     const fields = readable(to.published) ?? currentFields(to);
-    await this.documents.save(ref, fields);
-    if (checkedLater && !(to.draft && to.published)) return to.draft ? ref : this.documents.publish(ref, {});
-    const saved = await this.claim(ref);
+    const saving = this.documents.save(ref, fields);
+    if (checkedLater && !(to.draft && to.published))
+      return saving.then(() => (to.draft ? ref : this.documents.publish(ref, {})));
+    const [, early] = await this.session.followedBy(saving, () => this.claim(ref, true));
+    const saved = early && holds(early, fields) ? early : await this.claim(ref);
     if (!saved || !holds(saved, fields)) throw savedOver(ref);
     return this.write(ref, { draft: saved.draft }, to);
   }
@@ -153,12 +155,17 @@ export class VerifiedWrites {
 
   /** Saves a draft, or discards it, and returns what the site then holds. */
   private async setDraft(ref: DocumentRef, from: Versions, draft: Fields | undefined): Promise<Document> {
-    await this.ifUnchanged(ref, from, (lock) =>
-      draft ? this.documents.save(ref, draft, lock) : this.documents.discard(ref, lock),
+    const isDone = (document: Document): boolean => (draft ? holds(document, draft) : !document.draft);
+    const wouldShow = !isDone(documentOf(from));
+    const [, early] = await this.ifUnchanged(ref, from, (lock) =>
+      this.session.followedBy(
+        draft ? this.documents.save(ref, draft, lock) : this.documents.discard(ref, lock),
+        async () => (wouldShow ? this.look(ref, true) : undefined),
+      ),
     );
-    const seen = await this.look(ref);
+    const seen = early && early !== REFUSED && isDone(early) ? early : await this.look(ref);
     const document = seen === REFUSED ? await this.claim(ref) : this.note(ref, seen);
-    if (document && (draft ? holds(document, draft) : !document.draft)) return document;
+    if (document && isDone(document)) return document;
     throw matchesVersions(document, from) && seen !== REFUSED ? notStored(ref) : savedOver(ref);
   }
 
@@ -176,10 +183,9 @@ export class VerifiedWrites {
       ref,
       waiting,
       (lock) =>
-        Promise.all([
-          this.documents.publish(ref, lock),
-          renames ? undefined : sleep(HEAD_START_MS).then(() => this.look(ref, true).catch(() => undefined)),
-        ]),
+        this.session.followedBy(this.documents.publish(ref, lock), async () =>
+          renames ? undefined : this.look(ref, true),
+        ),
       saves ? savedOver(ref) : undefined,
     );
     if (renames || at !== ref) this.forget();

@@ -71,7 +71,7 @@ export async function planMove(
   const { backend } = site;
   const url = pageUrl(args.url);
   if (url === '/') throw new ToolError('VALIDATION', 'The home page cannot be moved.');
-  const page = await backend.summary(url);
+  const [page, document] = await Promise.all([backend.summary(url), backend.read(url)]);
   if (!page) throw await noSuchPage(site, url);
   const parent = args.target_url === undefined ? parentUrl(url) : pageUrl(args.target_url);
   const target = await backend.summary(parent, RECENT);
@@ -111,7 +111,7 @@ export async function planMove(
     kind: 'page-move',
     url,
     title: page.title,
-    created: textOf((await backend.read(url))?.fields[':created']) || undefined,
+    created: textOf(document?.fields[':created']) || undefined,
     from,
     to: { parent, name, next: null },
     movesTo,

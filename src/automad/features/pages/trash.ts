@@ -101,7 +101,8 @@ export async function planRestore(
   args: { url: string; target_url?: string },
   site: AutomadSite,
 ): Promise<AtomicPlan<RestoreStep, RestoreReply>> {
-  const trash = await site.backend.listTrash();
+  // The home page's row brings a live site's list of pages along, in the same round trip.
+  const [trash] = await Promise.all([site.backend.listTrash(), site.backend.summary('/')]);
   const origin = originsOf(site);
   const page = trash.find(({ path }) => path === args.url) ?? lastDeletedAt(site, trash, args.url);
   if (!page) {

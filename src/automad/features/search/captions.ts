@@ -1,3 +1,4 @@
+import { RECENT } from '../../backend/documents.js';
 import type { MediaFile } from '../../backend/media.js';
 import { dataOf, typeOf, walkBlocks } from '../../content/blocks.js';
 import { changeVisibleText, type StoredText, visibleText } from '../../content/visible-text.js';
@@ -47,8 +48,7 @@ async function galleryFolders(
     }
   if (paths.delete(SHARED_FOLDER)) urls.add(undefined);
   if (paths.size > 0)
-    for (const page of await backend.listPages({ recent: true }))
-      if (paths.has(filesFolder(page))) urls.add(page.url);
+    for (const page of await backend.listPages(RECENT)) if (paths.has(filesFolder(page))) urls.add(page.url);
   return [...urls];
 }
 

@@ -1,6 +1,6 @@
 import type { Call } from '../../../common/call.js';
 import { firstFew, pageOf } from '../../../common/paging.js';
-import type { Freshness } from '../../backend/documents.js';
+import { type Freshness, RECENT } from '../../backend/documents.js';
 import {
   type Document,
   type DocumentRef,
@@ -25,6 +25,7 @@ import {
 import { type SeenText, seenTextsOf, visibleTextsOf } from './seen-texts.js';
 
 export const MOST_NAMED = 20;
+const SITE_WIDE = ['shared', 'components'] as const;
 const USUAL_LIMIT = 20;
 const HITS_SHOWN = 3;
 const CONTEXT_CHARACTERS = 40;
@@ -53,7 +54,7 @@ export async function scan(
   { urls, siteWide, recent }: { urls?: PageUrl[]; siteWide: boolean } & Freshness,
   call: Call,
 ): Promise<Scanned[]> {
-  const refs = siteWide ? (['shared', 'components'] as const) : [];
+  const refs = siteWide ? SITE_WIDE : [];
   const [version, pages, ...others] = await Promise.all([
     site.backend.version(),
     site.backend.readPages(urls, call),
@@ -174,7 +175,11 @@ export async function findInSite(
 ): Promise<SearchReply> {
   const { offset = 0, limit = USUAL_LIMIT } = args;
   const search = searchOf(args);
-  const candidates = await candidatePages(site, args, search.place);
+  // A call reads each document once, so on a live site these travel beside Automad's search and not after it.
+  const [candidates] = await Promise.all([
+    candidatePages(site, args, search.place),
+    ...(offset === 0 ? SITE_WIDE : []).map((ref) => readDocument(site, ref, RECENT)),
+  ]);
   // Each page of a live site costs a request, so of many candidates only those for this reply are read.
   if (candidates && candidates.length > limit) {
     const urls = candidates.slice(offset, offset + limit);

@@ -26,7 +26,9 @@ export function reservedAtTop(version: string | undefined): string[] {
 }
 
 export function lastSegment(path: string): string {
-  return path.split('/').findLast(Boolean) ?? '';
+  let end = path.length;
+  while (path[end - 1] === '/') end--;
+  return path.slice(path.lastIndexOf('/', end - 1) + 1, end);
 }
 
 export function parentUrl(url: string): PageUrl {

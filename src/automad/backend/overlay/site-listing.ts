@@ -7,6 +7,11 @@ interface Branch {
   children?: Branch[];
 }
 
+function addAll({ row, children }: Branch, rows: PageSummary[]): void {
+  rows.push(row);
+  if (children) for (const child of children) addAll(child, rows);
+}
+
 /** The list of a site's pages, with quick ways to one page and to what is below it. */
 export class SiteListing {
   private readonly branches = new Map<PageUrl, Branch>();
@@ -30,12 +35,9 @@ export class SiteListing {
     return branch && (branch.children ?? []).map(({ row }) => row);
   }
 
-  /** Adds the pages below one to a list, in tree order. */
-  addBelow(url: PageUrl, rows: PageSummary[]): void {
-    const add = ({ row, children }: Branch): void => {
-      rows.push(row);
-      children?.forEach(add);
-    };
-    this.branches.get(url)?.children?.forEach(add);
+  /** Adds a page and all below it to a list, in tree order. */
+  addBranch(url: PageUrl, rows: PageSummary[]): void {
+    const branch = this.branches.get(url);
+    if (branch) addAll(branch, rows);
   }
 }

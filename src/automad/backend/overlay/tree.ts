@@ -205,10 +205,11 @@ export class OverlayTree {
       const row = await this.summaryBelow(above, page);
       if (!row) return;
       rows.push(row);
-      const old = !altered.has(page) && page.siteUrl && onSite.row(page.siteUrl);
-      if (old && old.url === row.url && old.path === row.path && old.live === row.live)
-        onSite.addBelow(old.url, rows);
-      else for (const child of await this.children(page)) await visit(child, row);
+      const old = page.siteUrl && onSite.row(page.siteUrl);
+      const isInPlace = old && old.url === row.url && old.path === row.path && old.live === row.live;
+      for (const child of await this.children(page))
+        if (isInPlace && !altered.has(child)) onSite.addBranch(child.origin!, rows);
+        else await visit(child, row);
     };
     await visit(this.home);
     return rows;

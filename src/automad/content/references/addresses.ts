@@ -102,11 +102,10 @@ function targetsOf(fields: Fields | undefined): string {
   return targets;
 }
 
-/** A quick test for documents whose references may lead to or through one of these names. It spares the others the resolving. */
+/** A quick test for documents whose references may lead to or through a page or file of one of these names. It spares the others the resolving. */
 export function referenceTest(names: string[]): (versions: Versions) => boolean {
-  const pattern = new RegExp(
-    ['*', ...names].map((name) => escapeRegExp(name.replace(/^\//, '').normalize())).join('|'),
-  );
+  const any = names.map((name) => escapeRegExp(name.replace(/^\//, '').normalize())).join('|');
+  const pattern = new RegExp(`\\*|(?:^|/)(?:${any})(?:[/.]|$)`, 'm');
   return ({ draft, published }) =>
     pattern.test(targetsOf(draft)) || pattern.test(targetsOf(readable(published)));
 }

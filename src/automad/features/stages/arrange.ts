@@ -72,7 +72,8 @@ export class Arrangement {
         (page) => this.work.counterpart(page) ?? [],
       );
       const names = await Promise.all(children.map((page) => this.now.tree.nameOf(page)));
-      const after = [...new Set([...names.filter((name) => before.includes(name)), ...before])];
+      const present = new Set(before);
+      const after = [...new Set([...names.filter((name) => present.has(name)), ...before])];
       if (before.join('/') !== after.join('/'))
         await this.work.add({ kind: 'page-order', parent: url, before, after } satisfies OrderStep as Step);
     }

@@ -14,14 +14,21 @@ const PACKED = { fromCount: 100, belowBytes: 1024 * 1024 };
 /** How a step refers to bytes. Equal content has an equal id. */
 export type BlobId = `blob:${string}`;
 
+const BLOB_ID = /^blob:[0-9a-f]{64}$/;
+
 export function blobIdOf(content: string | Content): BlobId {
   return `blob:${sha256(content)}`;
 }
 
+/** A text that merely mentions such an id, as a page about containers may, refers to nothing. */
 export function blobIdsIn(value: unknown): BlobId[] {
-  // One step at a time: the text of them all can be very long.
-  const ids = [value].flat().flatMap((one) => JSON.stringify(one).match(/blob:[0-9a-f]{64}/g) ?? []);
-  return [...new Set(ids as BlobId[])];
+  const ids = new Set<BlobId>();
+  const visit = (item: unknown): void => {
+    if (typeof item === 'object' && item !== null) Object.values(item).forEach(visit);
+    else if (typeof item === 'string' && BLOB_ID.test(item)) ids.add(item as BlobId);
+  };
+  visit(value);
+  return [...ids];
 }
 
 /** The files that these steps replace or delete, without which they cannot be undone. */

@@ -72,3 +72,13 @@ it.runIf(process.env.TEST_THOROUGH)(
   },
   120_000,
 );
+
+it('undoes an edit of a page whose text mentions what looks like one of its files', async () => {
+  const dir = fixtureSite();
+  const agent = await startAgent({ dir });
+  const intro = `Pull blob:${'a'.repeat(64)} first.`;
+  await agent.call('pages.update', { url: '/about', fields: { intro } });
+  await agent.call('pages.update', { url: '/about', fields: { intro: 'Other' } });
+  await agent.call('site.undo');
+  expect(readFileSync(join(dir, 'pages/about/data'), 'utf8')).toContain(intro);
+});

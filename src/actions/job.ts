@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { WriteOutcome } from '../changes/replies.js';
-import type { Call } from '../common/call.js';
+import { type Call, newStopper } from '../common/call.js';
 import type { ImageResult } from './declare.js';
 
 export type FinalOutcome =
@@ -30,7 +30,7 @@ export class Job {
   ended = false;
   /** True once a call has been answered with `running`. From then on, no cancelled call stops the work. */
   detached = false;
-  private readonly stopping = new AbortController();
+  private readonly stopping = newStopper();
   private fail?: (error: Error) => void;
   private readonly waiting = new Set<Call>();
 

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { Browser, Page, Route } from 'playwright-core';
 import type { Call } from '../common/call.js';
 import { ToolError } from '../common/errors.js';
@@ -21,8 +20,6 @@ export async function withBrowser<T>(
   patienceMs: number = PATIENCE_MS,
 ): Promise<T> {
   const browser = await launchBrowser(browserPath);
-  // A page asks for many files at once, and each request listens for a cancel.
-  setMaxListeners(0, call.signal);
   const timeout = AbortSignal.timeout(patienceMs);
   const close = (): void => void browser.close().catch(() => {});
   for (const signal of [call.signal, timeout]) signal.addEventListener('abort', close);

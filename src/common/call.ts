@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 /** What a long-running piece of work needs from the call that started it. */
 export interface Call {
   signal: AbortSignal;
@@ -5,8 +7,15 @@ export interface Call {
   progress(done: number, total?: number, message?: string): void;
 }
 
+/** What stops a piece of work. Many requests can be under way at once, and each listens to its signal. */
+export function newStopper(): AbortController {
+  const stopper = new AbortController();
+  setMaxListeners(0, stopper.signal);
+  return stopper;
+}
+
 /** For work that no client is waiting for. */
-export const UNATTENDED: Call = { signal: new AbortController().signal, progress: () => {} };
+export const UNATTENDED: Call = { signal: newStopper().signal, progress: () => {} };
 
 /** The caller on stdio and on the command line: whoever runs the process. */
 export const LOCAL_CALLER = 'local';

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { ViewResult } from '../../../actions/declare.js';
 import { StageLog } from '../../../changes/stage.js';
 import type { Call } from '../../../common/call.js';
@@ -159,8 +158,6 @@ export function reviewStage(
   call: Call,
 ): Promise<ViewResult<ReviewReply>> {
   const stage = stageNamed(site, name);
-  // Two checks and the pictures have many requests under way at once.
-  setMaxListeners(0, call.signal);
   return withExactStage(site, stage, async (after, conflicts) => {
     // Both sides are drawn in the same way and from the same reads, so that only the stage sets them apart.
     const before = await StagedSite.open(after.base, new StageLog(stage, ''), after.blobs, { age: 'asked' });

@@ -105,6 +105,7 @@ describe.each(allTargets)('outside edits since a stage was written, on $name', (
     expect((await t.agent.fail('stage.release', { stage, prefer: 'stage' })).code).toBe('CONFLICT');
     expect(await t.agent.confirm('stage.release', { stage, prefer: 'site' })).toMatchObject({
       not_published: ['/contact'],
+      left_out: ['/about'],
     });
     for (const url of ['/about', '/contact']) {
       expect((await t.site.visit(url)).html).not.toContain('Embargoed');

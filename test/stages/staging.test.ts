@@ -29,6 +29,20 @@ describe.each(allTargets)('a stage on $name', (target) => {
     await staged('config.set', { type: 'feed', payload: { feedEnabled: false } });
   }
 
+  it('takes a batch that makes pages and redirects', async () => {
+    const calls = [
+      { action: 'pages.create', target_url: '/', title: 'Shop', fields: { '+main': 'Opens soon.' } },
+      { action: 'pages.update', url: '/about', slug: 'us', redirect: true },
+    ];
+    await staged('site.batch', { calls });
+    expect((await t.site.visit('/shop')).status).toBe(404);
+    await t.agent.call('pages.update', { url: '/blog', tags: ['other'], stage: 'other' });
+    expect((await t.agent.fail('stage.release', {})).message).toContain('Several stages are open');
+    await t.agent.confirm('stage.release', { stage });
+    expect(await text('/shop')).toContain('Opens soon.');
+    expect(t.site.stored('/about').published.url).toBe('/us');
+  });
+
   it('holds a whole job out of sight, shows it to every read, and releases it as one change with one undo', async () => {
     const start = wholeSite(t.site.root);
     await stageLaunch();

@@ -2,6 +2,7 @@ import { DEFAULT_STAGE } from '../../../actions/staging.js';
 import type { AtomicPlan, Planning, Step, TaskPlan } from '../../../changes/plan.js';
 import { Stage, type StageEndStep } from '../../../changes/stage.js';
 import type { Call } from '../../../common/call.js';
+import { ToolError } from '../../../common/errors.js';
 import { firstFew, pageOf } from '../../../common/paging.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { type Conflict, conflictError, type Preference } from './conflicts.js';
@@ -13,6 +14,8 @@ import { StagedSite } from './staged-site.js';
 /** The stage that a call means: the one that it names, or else the only one. */
 export function stageNamed({ writes: { journal } }: AutomadSite, name: string | undefined): Stage {
   const names = name === undefined ? Stage.names(journal) : [];
+  if (names.length > 1 && !names.includes(DEFAULT_STAGE))
+    throw new ToolError('VALIDATION', `Several stages are open. Pass one as stage: ${names.join(', ')}.`);
   return Stage.existing(journal, name ?? (names.length === 1 ? names[0]! : DEFAULT_STAGE));
 }
 
@@ -37,21 +40,27 @@ export async function withExactStage<T>(
 export interface ReleaseReply extends Effects {
   ok: true;
   released: string;
+  /** Where `prefer: "site"` drops what was staged. */
+  left_out?: string[];
 }
 
-export function planRelease(
+export async function planRelease(
   args: { stage?: string; prefer?: Preference },
   site: AutomadSite,
   planning: Planning,
 ): Promise<AtomicPlan<Step, ReleaseReply, Effects>> {
   const stage = stageNamed(site, args.stage);
+  const overruled =
+    args.prefer === 'site' ? await withExactStage(site, stage, async (_staged, all) => all) : [];
+  const left_out = firstFew(overruled.map(({ place }) => place));
+  const asks = left_out && `What was staged is left out at: ${left_out.join('; ')}.`;
   const plan = async (
     staged: StagedSite,
     conflicts: Conflict[],
   ): Promise<AtomicPlan<Step, ReleaseReply, Effects>> => {
     if (conflicts.length > 0) throw conflictError(conflicts);
     const foresight = await releaseSteps(staged, planning);
-    const effects = effectsOf(await outcomeOf(staged));
+    const effects = { ...effectsOf(await outcomeOf(staged)), left_out };
     const end: StageEndStep = { kind: 'stage-end', stage: stage.name, follows: true };
     const steps = foresight.steps.length > 0 ? [...foresight.steps, end] : [];
     return {
@@ -59,7 +68,7 @@ export function planRelease(
       target: stage.name,
       preview: effects,
       steps,
-      foresight: { ...foresight, steps },
+      foresight: { ...foresight, steps, consequences: [...foresight.consequences, { asks }] },
       reply() {
         if (steps.length === 0) stage.remove();
         return { ok: true, released: stage.name, ...effects };

@@ -44,7 +44,8 @@ function refuseStep({ site, overlay }: StagedSite, any: Step, use: StageUse): vo
     throw refusal(use, `An edit of ${around}`, 'that theme is in the trash until it is restored for real');
   if (step.kind !== 'document' || step.follows) return;
   const { ref, before, after } = step;
-  if (!before.draft || after.draft) return;
+  // A batch makes a page as a draft first, and that draft is nobody else's.
+  if (!before.draft || after.draft || step.isNew) return;
   if (hidesPublished(after))
     throw refusal(use, `Discarding the draft of ${ref}`, 'a live site does not reveal the version behind it');
   if (use === 'stage' && changesPublished(step) && site.ownDrafts.find(ref, before.draft) === undefined)

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { png } from '../media/support.js';
 import { startAgent } from '../support/agent.js';
 import { addManyPages, paragraphs, publishedFile } from '../support/fixture-site.js';
 import { writeFiles } from '../support/scratch.js';
@@ -137,4 +138,28 @@ describe.each([standInTargets[1]!, ...realTargets])('search on $name', (target) 
     await compare();
     expect(hits).toBeGreaterThan(PAGES * 4);
   }, 180_000);
+
+  it('finds a long phrase, and a word behind many comments and tags', async () => {
+    const phrase = Array.from('ǖσå'.repeat(100)).join(' ');
+    const clutter = `Red<!-- a --><i></i>${'<!-- b --><p></p><!-- c --> '.repeat(300)}rose`;
+    t.site.editAsColleague('/about', 'published', { intro: phrase, textTeaser: `${clutter}, red wine` });
+    for (const query of [phrase, 'red wine'])
+      expect((await t.agent.call('site.search', { query })).results).toMatchObject([{ url: '/about' }]);
+  });
+
+  it('finds with in: "all" what Automad keeps out of its search', async () => {
+    addManyPages(t.site.root, PAGES, () => ({ intro: 'Quince' }));
+    writeFiles(t.site.root, { 'pages/about/hall.png': png(), 'pages/about/hall.png.caption': 'A quince' });
+    const items = [{ content: '', items: [{ content: 'Quince below an empty item', items: [] }] }];
+    const gallery = { id: 'g', type: 'gallery', data: { files: ['hall.png'] }, tunes: [] };
+    const list = { id: 'l', type: 'nestedList', data: { style: 'unordered', items }, tunes: [] };
+    t.site.editAsColleague('/about', 'published', { '+main': { blocks: [gallery] } });
+    t.site.editAsColleague('/blog', 'published', { '+main': { blocks: [list] } });
+    t.site.editAsColleague('/contact', 'published', { customConsentText: 'Quince', tagsTitle: 'Quince' });
+    expect(await t.agent.call('site.search', { query: 'quince', in: 'all' })).toMatchObject({
+      total: PAGES + 2,
+      matches: PAGES + 4,
+      captions: [{ url: '/about', caption: 'A quince' }],
+    });
+  });
 });

@@ -44,7 +44,9 @@ export function searchIndex(disk: Disk) {
 }
 
 /** Automad sees a match only with white space, or the end of a line, within 50 characters on both sides. */
-export function search(index: ReturnType<typeof searchIndex>, source: string, isCaseSensitive = false) {
+export function search(index: ReturnType<typeof searchIndex>, given: string, isCaseSensitive = false) {
+  // JavaScript has no such verb. Ahead of a branch that never matches, it only saves time.
+  const source = given.replace('(*THEN)(?!)', '(?!)');
   const flags = isCaseSensitive ? 'gms' : 'gims';
   const pattern = new RegExp(source, flags);
   const withContext = new RegExp(`(?:^|\\s).{0,50}${source}.{0,50}(?:\\s|$)`, flags);

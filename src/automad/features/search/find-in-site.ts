@@ -175,11 +175,10 @@ export async function findInSite(
 ): Promise<SearchReply> {
   const { offset = 0, limit = USUAL_LIMIT } = args;
   const search = searchOf(args);
+  const searching = candidatePages(site, args, search.place);
   // A call reads each document once, so on a live site these travel beside Automad's search and not after it.
-  const [candidates] = await Promise.all([
-    candidatePages(site, args, search.place),
-    ...(offset === 0 ? SITE_WIDE : []).map((ref) => readDocument(site, ref, RECENT)),
-  ]);
+  for (const ref of offset === 0 ? SITE_WIDE : []) readDocument(site, ref, RECENT).catch(() => {});
+  const candidates = await searching;
   // Each page of a live site costs a request, so of many candidates only those for this reply are read.
   if (candidates && candidates.length > limit) {
     const urls = candidates.slice(offset, offset + limit);

@@ -57,6 +57,10 @@ const OUTCOMES: Record<string, Outcome> = {
     files: { 'automad-site/pages/about/data': /Our glasshouse.*How we grow.*by hand.*Visit us/s },
     visits: { '/about': 'Visit us' },
   },
+  'docs/links.md': {
+    files: { 'automad-site/pages/contact/data': /href=\\"\/about\\">workshop/ },
+    visits: { '/workshops': 301, '/contact': 'href="/about">workshop' },
+  },
   'docs/media-and-settings.md': { files: { 'automad-site/config/config.php': /AM_CACHE_LIFETIME": ?3600/ } },
   'docs/themes.md': {
     files: { 'automad-site/shared/data': '"meadow"', 'automad-site/packages/meadow/theme.json': 'Meadow' },

@@ -5,10 +5,10 @@ import { startProxy } from '../test/support/proxy.js';
 import { copyInstall, type Install, serveAutomad } from '../test/support/real-automad.js';
 import { scratchFolder } from '../test/support/scratch.js';
 import { hashOfSave, keepSaves } from '../test/support/stand-in/history.js';
-import { type ActionCost, requireEveryAction, runScript, type Script } from './action-script.js';
-import { generateAutomadSite, generatedUrl, RARE_WORD, THEME } from './automad-site.js';
-import { printTable } from './figures.js';
-import { SITEWRIGHT, startServer } from './servers.js';
+import { type Costs, costsThrough, printCosts, requireEveryAction, type Script, type ScriptOptions } from './action-script.js';
+import { generatedUrl, RARE_WORD, THEME } from './automad-site.js';
+import type { Interface } from './interfaces.js';
+import { generateUnevenSite } from './uneven-site.js';
 
 const url = generatedUrl(7);
 const section = generatedUrl(0);
@@ -17,7 +17,10 @@ const SAVED = { title: 'Page 7', template: 'page', summary: 'As it was' };
 const undo: Script[number] = ['site.undo'];
 const base64 = readFileSync(packagePath('examples/automad-site/pages/shelf.jpg'), 'base64');
 
+let backups = 0;
+
 function script(): Script {
+  const backup = `backup-${(backups += 1)}`;
   const buildable = scratchFolder({
     'theme.json': '{"name":"Built"}',
     'page.php': '<html><head></head><body>@{ +main }</body></html>',
@@ -131,65 +134,75 @@ function script(): Script {
     undo,
     ['pages.update', { url, tags: ['staged'], stage: 'job' }],
     ['stage.discard', { stage: 'job' }],
-    ['site.backup', { path: 'backup' }],
-    ['site.sync', { from: 'backup' }],
+    ['site.backup', { path: backup }],
+    ['pages.update', { url, fields: { summary: 'Changed since the backup' } }],
+    ['site.sync', { from: backup, prefer: 'source' }],
     ['pages.screenshot', { url }],
     ['site.check', { url }],
+  ];
+}
+
+/** These rewrite every page several times, so they get a smaller site. */
+const LANGUAGE_SCRIPT: Script = [
     ['site.add_language', { language: 'de' }],
     ['site.translations', { language: 'de', url: '/de' }],
     ['site.translate', (last) => ({ language: 'de', passages: last['passages'] })],
     undo,
     undo,
-  ];
-}
+];
+
+type Place = [store: 'folder' | 'live', pages: number];
 
 async function costsOn(
   install: Install,
-  pages: number,
-  store: 'folder' | 'live',
-): Promise<Map<string, ActionCost>> {
-  const root = copyInstall(install, generateAutomadSite(pages));
+  { seed, rounds }: ScriptOptions,
+  [store, pages]: Place,
+  way: Interface,
+  calls: () => Script = script,
+): Promise<Costs> {
+  const root = copyInstall(install, generateUnevenSite(pages, seed));
   keepSaves(join(root, 'pages', url), [{ time: '2026-01-04T10:00:00+00:00', data: SAVED }]);
   const automad = await serveAutomad(root);
   const proxy = await startProxy(automad.url);
   const live = { ...automad.env, AUTOMAD_URL: proxy.url, AUTOMAD_THEMES_PATH: join(root, 'packages') };
   const media = { AUTOMAD_MEDIA_PATH: scratchFolder({ 'post.md': '# Moved in\n\nText.\n' }) };
-  const server =
-    store === 'live'
-      ? await startServer(SITEWRIGHT, { ...live, ...media })
-      : await startServer([...SITEWRIGHT, root], media);
+  const site = store === 'live' ? { env: { ...live, ...media } } : { dir: root, env: media };
   try {
     // An import needs a public address and a test mail a server, but the benchmark stays on this machine.
-    await requireEveryAction(server, script(), ['media.import', 'config.mail_test']);
-    return await runScript(server, script(), 3, () => proxy.routes.length);
+    await requireEveryAction(site, [...script(), ...LANGUAGE_SCRIPT], ['media.import', 'config.mail_test']);
+    return await costsThrough(way, site, calls, rounds, () => proxy.routes.length);
   } finally {
-    for (const closable of [server, proxy, automad]) await closable.close();
+    for (const closable of [proxy, automad]) await closable.close();
   }
 }
 
-export async function benchAutomadActions(install: Install): Promise<void> {
-  const [small, large, live] = [
-    await costsOn(install, 20, 'folder'),
-    await costsOn(install, 2000, 'folder'),
-    await costsOn(install, 200, 'live'),
-  ];
-  printTable(
-    'Every Automad action',
+export async function benchAutomadActions(install: Install, options: ScriptOptions): Promise<void> {
+  const large = await costsOn(install, options, ['folder', 2000], 'stdio');
+  const live = await costsOn(install, options, ['live', 200], 'stdio');
+  printCosts(
+    'Every Automad action, in ms, on an uneven folder of 2,000 pages',
     [
-      'Action',
-      'Folder ms, 20 pages',
-      'Folder ms, 2,000',
-      'Live ms, 200',
-      'Live requests',
-      'Reply tokens, 2,000',
+      ['stdio', large],
+      ['HTTP', await costsOn(install, options, ['folder', 2000], 'HTTP')],
+      ['Command line', await costsOn(install, options, ['folder', 2000], 'Command line')],
+      ['Reply tokens', large, 'tokens'],
+      ['20 pages', await costsOn(install, options, ['folder', 20], 'stdio')],
+      ['Live, 200 pages', live],
+      ['Its requests', live, 'requests'],
     ],
-    [...large].map(([name, cost]) => [
-      name,
-      small.get(name)?.ms,
-      cost.ms,
-      live.get(name)?.ms,
-      live.get(name)?.requests,
-      cost.tokens,
-    ]),
+    options.rows,
+  );
+  const languages = (place: Place, way: Interface): Promise<Costs> => costsOn(install, options, place, way, () => LANGUAGE_SCRIPT);
+  const folder = await languages(['folder', 200], 'stdio');
+  printCosts(
+    'A second language, in ms, on an uneven folder of 200 pages',
+    [
+      ['stdio', folder],
+      ['HTTP', await languages(['folder', 200], 'HTTP')],
+      ['Command line', await languages(['folder', 200], 'Command line')],
+      ['Reply tokens', folder, 'tokens'],
+      ['Live, 20 pages', await languages(['live', 20], 'stdio')],
+    ],
+    options.rows,
   );
 }

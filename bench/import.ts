@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { manyPosts, wxr } from '../test/import/exports.js';
 import { fixtureSite } from '../test/support/fixture-site.js';
 import { startProxy } from '../test/support/proxy.js';
@@ -13,15 +12,7 @@ const LIVE_POSTS = 50;
 function exportOf(posts: number): Record<string, string> {
   return {
     AUTOMAD_MEDIA_PATH: scratchFolder({ [path]: wxr(manyPosts(posts)) }),
-    // A "running" reply would pass for the end.
-    SITEWRIGHT_REPLY_WITHIN_MS: '900000',
   };
-}
-
-/** The most memory that the server has had, where the system tells. */
-function peakMb({ pid }: Server): number | undefined {
-  if (process.platform !== 'linux') return undefined;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }
 
 async function seconds(server: Server, action: string, args: object = {}): Promise<number> {
@@ -32,7 +23,7 @@ export async function benchImport(install: Install): Promise<void> {
   const rows = [];
   for (const posts of [2000, 20_000]) {
     const server = await startServer([...SITEWRIGHT, fixtureSite()], exportOf(posts));
-    const first = [await seconds(server, 'site.import', { path }), peakMb(server)];
+    const first = [await seconds(server, 'site.import', { path }), server.peakMegabytes()];
     rows.push([
       posts,
       ...first,
@@ -58,11 +49,6 @@ export async function benchImport(install: Install): Promise<void> {
 
   const automad = await serveAutomad(copyInstall(install, fixtureSite()));
   const proxy = await startProxy(automad.url);
-  let requests = 0;
-  proxy.inject(
-    () => (requests++, false),
-    () => {},
-  );
   const live = await startServer(SITEWRIGHT, {
     ...automad.env,
     ...exportOf(LIVE_POSTS),
@@ -73,6 +59,6 @@ export async function benchImport(install: Install): Promise<void> {
   printTable(
     'Posts into a live site, sign-in included',
     ['Posts', 'Requests', 'Import s'],
-    [[LIVE_POSTS, requests, time]],
+    [[LIVE_POSTS, proxy.routes.length, time]],
   );
 }

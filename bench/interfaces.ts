@@ -1,64 +1,62 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
 import { CLI } from '../test/support/agent.js';
-import { generateAutomadSite, generatedUrl, RARE_WORD } from './automad-site.js';
-import { medianMs, printTable } from './figures.js';
-import { callText, serverEnvironment, SITEWRIGHT, startServer, toolRequest } from './servers.js';
+import { scratchFolder } from '../test/support/scratch.js';
+import { callText, type Server, serverEnvironment, SITEWRIGHT, startServer } from './servers.js';
 
-const RUNS = 11;
-let marks = 0;
-const CALLS: Record<string, () => object> = {
-  'pages.get': () => ({ url: generatedUrl(7) }),
-  'pages.update': () => ({ url: generatedUrl(7), fields: { summary: `Mark ${(marks += 1)}` } }),
-  'site.search': () => ({ query: RARE_WORD }),
-};
+/** A site as Sitewright is told of it: by its folder, or by settings alone. */
+export interface Site {
+  dir?: string;
+  env: Record<string, string>;
+}
 
-async function startHttp(root: string): Promise<{ client: Client; close(): Promise<void> }> {
+export type Connection = Pick<Server, 'call' | 'close'>;
+
+function processOptions(env: Record<string, string>): { env: Record<string, string>; cwd: string } {
+  return { env: { ...getDefaultEnvironment(), ...serverEnvironment(env) }, cwd: scratchFolder() };
+}
+
+export function overStdio({ dir, env }: Site): Promise<Server> {
+  return startServer(dir ? [...SITEWRIGHT, dir] : SITEWRIGHT, env);
+}
+
+async function overHttp({ dir, env }: Site): Promise<Connection> {
   const token = randomUUID();
-  const env = serverEnvironment({ SITEWRIGHT_HTTP_TOKEN: token, LOG_LEVEL: 'info' });
-  const server = spawn(process.execPath, [CLI, root, '--http', '0'], { env });
+  const options = processOptions({ ...env, SITEWRIGHT_HTTP_TOKEN: token, LOG_LEVEL: 'info' });
+  const server = spawn(process.execPath, [CLI, ...(dir ? [dir] : []), '--http', '0'], options);
   const url = /http:\S+/.exec(String(await once(server.stderr, 'data')))?.[0] ?? '';
   const client = new Client({ name: 'bench', version: '1' });
-  await client.connect(
-    new StreamableHTTPClientTransport(new URL(url), {
-      requestInit: { headers: { authorization: `Bearer ${token}` } },
-    }),
-  );
-  return { client, close: () => client.close().finally(() => server.kill()) };
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  return {
+    call: (name, args) => callText(client, name, args),
+    async close() {
+      await client.close();
+      if (server.kill()) await once(server, 'exit');
+    },
+  };
 }
 
-/** The same calls on a folder through stdio, HTTP and the command line, which starts anew each time. */
-export async function benchInterfaces(): Promise<void> {
-  const rows = [];
-  for (const pages of [20, 2000]) {
-    const root = generateAutomadSite(pages);
-    const [stdio, http, env] = [
-      await startServer([...SITEWRIGHT, root]),
-      await startHttp(root),
-      serverEnvironment(),
-    ];
-    for (const [name, args] of Object.entries(CALLS)) {
-      const fromShell = async (): Promise<unknown> => {
-        const request = toolRequest(name, args());
-        return execFileSync(
-          process.execPath,
-          [CLI, 'call', request.name, JSON.stringify(request.arguments), '--dir', root],
-          { env },
-        );
-      };
-      const overMcp = (client: Client): Promise<number> =>
-        medianMs(RUNS, () => callText(client, name, args()));
-      rows.push([
-        name,
-        pages,
-        await overMcp(stdio.client),
-        await overMcp(http.client),
-        await medianMs(RUNS, fromShell),
-      ]);
-    }
-    await Promise.all([stdio.close(), http.close()]);
-  }
-  printTable('Each interface (ms)', ['Call', 'Pages', 'stdio', 'HTTP', 'Command line'], rows);
+/** Each call is a process of its own. */
+async function fromCommandLine({ dir, env }: Site): Promise<Connection> {
+  const options = { ...processOptions(env), maxBuffer: 2 ** 27 };
+  const flags = [...(dir ? ['--dir', dir] : []), '--image', join(options.cwd, 'image')];
+  return {
+    call: (name, args = {}) =>
+      new Promise((resolve, reject) => {
+        execFile(process.execPath, [CLI, 'call', name, '-', ...flags], options, (error, reply, problem) => {
+          // A check that has findings exits with 1 too, but its reply is no error.
+          if (!error || (reply && !('code' in JSON.parse(reply)))) resolve(reply);
+          else reject(new Error(`${name} failed: ${(reply + problem).slice(0, 300)}`));
+        }).stdin!.end(JSON.stringify(args));
+      }),
+    close: async () => {},
+  };
 }
+
+export const INTERFACES = { stdio: overStdio, HTTP: overHttp, 'Command line': fromCommandLine };
+export type Interface = keyof typeof INTERFACES;

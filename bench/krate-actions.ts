@@ -1,9 +1,11 @@
 import { packagePath } from '../src/common/package.js';
 import { scratchFolder } from '../test/support/scratch.js';
-import { type ActionCost, requireEveryAction, runScript, type Script } from './action-script.js';
+import { type Costs, costsThrough, printCosts, requireEveryAction, type Script, type ScriptOptions } from './action-script.js';
 import { median, printTable } from './figures.js';
+import type { Interface } from './interfaces.js';
 import { generateKrateProject, krateRoute } from './krate-project.js';
 import { SITEWRIGHT, startServer } from './servers.js';
+import { generateUnevenProject } from './uneven-project.js';
 
 const apply = true;
 const route = krateRoute(7);
@@ -94,21 +96,24 @@ export async function benchKrateScale(): Promise<void> {
 }
 
 /** Without KRATE_BINARY, a stand-in compiler runs, so `build` and `check` say nothing about Krate's own speed. */
-export async function benchKrateActions(): Promise<void> {
-  const costs: Map<string, ActionCost>[] = [];
-  for (const count of [20, 2000]) {
-    const root = scratchFolder();
-    generateKrateProject(root, count);
-    const compiler = process.env['KRATE_BINARY'] ?? packagePath('test/krate/stand-in-krate.mjs');
-    const server = await startServer([...SITEWRIGHT, root], { KRATE_BINARY: compiler });
-    await requireEveryAction(server, SCRIPT, []);
-    costs.push(await runScript(server, SCRIPT, 5));
-    await server.close();
+export async function benchKrateActions({ seed, rounds, rows }: ScriptOptions): Promise<void> {
+  const env = { KRATE_BINARY: process.env['KRATE_BINARY'] ?? packagePath('test/krate/stand-in-krate.mjs') };
+  async function costsOn(count: number, way: Interface): Promise<Costs> {
+    const dir = scratchFolder();
+    generateUnevenProject(dir, count, seed);
+    await requireEveryAction({ dir, env }, SCRIPT, []);
+    return costsThrough(way, { dir, env }, () => SCRIPT, rounds);
   }
-  const [small, large] = costs;
-  printTable(
-    'Every Krate tool',
-    ['Tool', 'ms, 20 pages and entries', 'ms, 2,000', 'Reply tokens, 2,000'],
-    [...(large ?? [])].map(([name, cost]) => [name, small?.get(name)?.ms, cost.ms, cost.tokens]),
+  const large = await costsOn(2000, 'stdio');
+  printCosts(
+    'Every Krate tool, in ms, on an uneven project of 2,000 pages and 2,000 entries',
+    [
+      ['stdio', large],
+      ['HTTP', await costsOn(2000, 'HTTP')],
+      ['Command line', await costsOn(2000, 'Command line')],
+      ['Reply tokens', large, 'tokens'],
+      ['20 of each', await costsOn(20, 'stdio')],
+    ],
+    rows,
   );
 }

@@ -17,7 +17,6 @@ interface Reply {
 async function translateSite(name: string, folder: string, joined?: boolean): Promise<(string | number)[]> {
   const server = await startServer([...SITEWRIGHT, folder], {
     AUTOMAD_WRITE_MODE: 'confirm-destructive',
-    SITEWRIGHT_REPLY_WITHIN_MS: '600000',
   });
   let [calls, characters, text] = [0, 0, 0];
   async function call(action: string, args: object): Promise<Reply> {

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Install, newestInstall, realInstalls, whyNoRealAutomad } from '../test/support/real-automad.js';
 import { benchAutomadActions } from './automad-actions.js';
+import { timed } from './figures.js';
 import { benchImport } from './import.js';
+import { benchImportAgainstPeer } from './import-peer.js';
 import { proveImport } from './import-proof.js';
-import { benchInterfaces } from './interfaces.js';
 import { benchKrateActions, benchKrateScale } from './krate-actions.js';
 import { benchLanguages } from './languages.js';
 import { benchLanding } from './landing.js';
@@ -28,9 +29,14 @@ const { values, positionals } = parseArgs({
     latency: { type: 'string', default: '0,40' },
     jobs: { type: 'string' },
     runs: { type: 'string', default: '3' },
+    rounds: { type: 'string', default: '1' },
+    rows: { type: 'string', default: '15' },
+    seed: { type: 'string', default: '2027' },
+    'peer-posts': { type: 'string', default: '10' },
   },
 });
 const numbers = (list: string): number[] => list.split(',').map(Number);
+const scriptOptions = { rounds: Number(values.rounds), rows: Number(values.rows), seed: Number(values.seed) };
 
 function onRealAutomad(bench: (install: Install) => Promise<void>): () => Promise<void> {
   return async () =>
@@ -46,7 +52,7 @@ const PARTS: Record<string, () => Promise<void>> = {
     }
   }),
   tokens: onRealAutomad(benchTokens),
-  automad: onRealAutomad(benchAutomadActions),
+  automad: onRealAutomad((install) => benchAutomadActions(install, scriptOptions)),
   check: onRealAutomad(benchRenderedCheck),
   landing: onRealAutomad(benchLanding),
   markdown: onRealAutomad(benchMarkdown),
@@ -56,11 +62,11 @@ const PARTS: Record<string, () => Promise<void>> = {
   upload: onRealAutomad(benchUpload),
   languages: benchLanguages,
   import: onRealAutomad(benchImport),
+  'import-peer': onRealAutomad((install) => benchImportAgainstPeer(install, Number(values['peer-posts']))),
   'import-proof': () => proveImport(realInstalls),
-  krate: benchKrateActions,
+  krate: () => benchKrateActions(scriptOptions),
   'krate-scale': benchKrateScale,
   scale: benchScale,
-  interfaces: benchInterfaces,
 };
 
 const scratch = mkdtempSync(join(tmpdir(), 'sw-bench-'));
@@ -74,5 +80,6 @@ console.log(
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   const part = PARTS[name];
   if (!part) throw new Error(`No part "${name}". Choose from: ${Object.keys(PARTS).join(', ')}.`);
-  await part();
+  const { ms } = await timed(part);
+  console.error(`\n(${name} took ${Math.round(ms / 1000)} s)`);
 }

@@ -31,10 +31,9 @@ async function reviewed(
 ): Promise<number[]> {
   const root = copyInstall(install, content);
   const automad = isLive ? await serveAutomad(root) : undefined;
-  const env = { SITEWRIGHT_REPLY_WITHIN_MS: '300000' };
   const server = await (automad
-    ? startServer(SITEWRIGHT, { ...env, ...automad.env, AUTOMAD_THEMES_PATH: join(root, 'packages') })
-    : startServer([...SITEWRIGHT, root], env));
+    ? startServer(SITEWRIGHT, { ...automad.env, AUTOMAD_THEMES_PATH: join(root, 'packages') })
+    : startServer([...SITEWRIGHT, root]));
   for (const url of urls) await server.call('pages.edit', { url, append: 'Now open on Sundays.', stage });
   const { ms, result } = await timed(() => server.call('automad_review', { stage }));
   const { path, pictured } = JSON.parse(result) as ReviewReply;

@@ -1,5 +1,5 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { unlessMissing } from '../../../common/files.js';
 import { segmentOf } from '../../model/page-urls.js';
 import { hasSettled, stampOf } from './json-files.js';
@@ -59,6 +59,9 @@ export class Subfolders {
 
   note(folder: string, isThere: boolean): void {
     this.held?.get(dirname(resolve(folder)))?.note(basename(folder), isThere);
+    // Another folder may come to take its place, with other folders in it.
+    for (const path of isThere ? [] : (this.held?.keys() ?? []))
+      if ((path + sep).startsWith(resolve(folder) + sep)) this.held?.delete(path);
   }
 
   private current(folder: string): FolderNames {

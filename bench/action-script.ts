@@ -34,7 +34,12 @@ export async function requireEveryAction(site: Site, script: Script, except: str
 }
 
 /** The median cost of the first use of each action in a script. */
-async function runScript(connection: Connection, script: () => Script, rounds: number, requests: () => number): Promise<Costs> {
+async function runScript(
+  connection: Connection,
+  script: () => Script,
+  rounds: number,
+  requests: () => number,
+): Promise<Costs> {
   const samples = new Map<string, ActionCost[]>();
   for (let round = 0; round < rounds; round++) {
     let last: Record<string, unknown> = {};
@@ -92,7 +97,9 @@ export function printCosts(title: string, columns: Column[], rowCount: number): 
     ['Action', ...columns.map(([head]) => head)],
     [
       ...rows.map(({ name, cells }) => [name, ...cells]),
-      ...(rest.length > 0 ? [summary('median', median), summary('most', (values) => Math.max(...values))] : []),
+      ...(rest.length > 0
+        ? [summary('median', median), summary('most', (values) => Math.max(...values))]
+        : []),
     ],
   );
 }

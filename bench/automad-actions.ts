@@ -5,7 +5,14 @@ import { startProxy } from '../test/support/proxy.js';
 import { copyInstall, type Install, serveAutomad } from '../test/support/real-automad.js';
 import { scratchFolder } from '../test/support/scratch.js';
 import { hashOfSave, keepSaves } from '../test/support/stand-in/history.js';
-import { type Costs, costsThrough, printCosts, requireEveryAction, type Script, type ScriptOptions } from './action-script.js';
+import {
+  type Costs,
+  costsThrough,
+  printCosts,
+  requireEveryAction,
+  type Script,
+  type ScriptOptions,
+} from './action-script.js';
 import { generatedUrl, RARE_WORD, THEME } from './automad-site.js';
 import type { Interface } from './interfaces.js';
 import { generateUnevenSite } from './uneven-site.js';
@@ -144,11 +151,11 @@ function script(): Script {
 
 /** These rewrite every page several times, so they get a smaller site. */
 const LANGUAGE_SCRIPT: Script = [
-    ['site.add_language', { language: 'de' }],
-    ['site.translations', { language: 'de', url: '/de' }],
-    ['site.translate', (last) => ({ language: 'de', passages: last['passages'] })],
-    undo,
-    undo,
+  ['site.add_language', { language: 'de' }],
+  ['site.translations', { language: 'de', url: '/de' }],
+  ['site.translate', (last) => ({ language: 'de', passages: last['passages'] })],
+  undo,
+  undo,
 ];
 
 type Place = [store: 'folder' | 'live', pages: number];
@@ -192,7 +199,8 @@ export async function benchAutomadActions(install: Install, options: ScriptOptio
     ],
     options.rows,
   );
-  const languages = (place: Place, way: Interface): Promise<Costs> => costsOn(install, options, place, way, () => LANGUAGE_SCRIPT);
+  const languages = (place: Place, way: Interface): Promise<Costs> =>
+    costsOn(install, options, place, way, () => LANGUAGE_SCRIPT);
   const folder = await languages(['folder', 200], 'stdio');
   printCosts(
     'A second language, in ms, on an uneven folder of 200 pages',

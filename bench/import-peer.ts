@@ -53,7 +53,11 @@ export async function benchImportAgainstPeer(install: Install, peerPosts: number
   const root = copyInstall(install, content);
   const automad = await serveAutomad(root);
   const proxy = await startProxy(automad.url, LATENCY_MS);
-  const peer = await startServer(PEER, { ...automad.env, AUTOMAD_URL: proxy.url, AUTOMAD_TIMEOUT_MS: '120000' });
+  const peer = await startServer(PEER, {
+    ...automad.env,
+    AUTOMAD_URL: proxy.url,
+    AUTOMAD_TIMEOUT_MS: '120000',
+  });
   const measured = await secondsOf(peer, async () => {
     for (const title of posts)
       await peer.call('pages.create', { target_url: PARENT, title, template: 'post' });

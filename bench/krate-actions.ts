@@ -1,6 +1,13 @@
 import { packagePath } from '../src/common/package.js';
 import { scratchFolder } from '../test/support/scratch.js';
-import { type Costs, costsThrough, printCosts, requireEveryAction, type Script, type ScriptOptions } from './action-script.js';
+import {
+  type Costs,
+  costsThrough,
+  printCosts,
+  requireEveryAction,
+  type Script,
+  type ScriptOptions,
+} from './action-script.js';
 import { median, printTable } from './figures.js';
 import type { Interface } from './interfaces.js';
 import { generateKrateProject, krateRoute } from './krate-project.js';

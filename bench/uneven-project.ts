@@ -12,7 +12,8 @@ function growRoutes(chance: Chance, count: number): string[] {
   const folders = [''];
   while (routes.length < count) {
     const folder = chance.happens(0.7) ? chance.popular(folders) : chance.any(folders);
-    if (folder.split('/').length < DEEPEST && chance.happens(0.15)) folders.push(`${folder}/${chance.name(folders.length)}s`);
+    if (folder.split('/').length < DEEPEST && chance.happens(0.15))
+      folders.push(`${folder}/${chance.name(folders.length)}s`);
     routes.push(`${folder}/${chance.name(routes.length)}`);
   }
   return routes;

@@ -10,7 +10,11 @@ import { Chance } from './chance.js';
 const KNOWN_PAGES = 8;
 const DEEPEST = 9;
 const COMPONENTS = ['hours', 'newsletter', 'sponsors', 'address'];
-const TAGS = ['News', 'Événements', ...Array.from({ length: 60 }, (_none, at) => `Topic ${at}`)].toSpliced(30, 0, 'garden');
+const TAGS = ['News', 'Événements', ...Array.from({ length: 60 }, (_none, at) => `Topic ${at}`)].toSpliced(
+  30,
+  0,
+  'garden',
+);
 const PHOTO = readFileSync(packagePath('examples/automad-site/pages/shelf.jpg'));
 
 type Block = [type: string, data: object];
@@ -24,7 +28,7 @@ function growTree(chance: Chance, count: number): string[] {
   const urls = Array.from({ length: KNOWN_PAGES }, (_none, number) => generatedUrl(number));
   const parents = [''];
   while (urls.length < count) {
-    const parent = chance.happens(0.7) ? chance.popular(parents.slice(1)) ?? '' : chance.any(parents);
+    const parent = chance.happens(0.7) ? (chance.popular(parents.slice(1)) ?? '') : chance.any(parents);
     const url = `${parent}/${chance.name(urls.length)}`;
     urls.push(url);
     if (url.split('/').length <= DEEPEST && (parent === '' || chance.happens(0.2))) parents.push(url);
@@ -36,13 +40,30 @@ function blockOf(chance: Chance, urls: string[], images: string[]): Block {
   const link = (): string =>
     `<a href="${chance.happens(0.5) ? chance.popular(urls) : chance.any(urls)}">${chance.words(1, 4)}</a>`;
   const text = (): string =>
-    chance.several(6, () => `${chance.words(6, 30)} ${chance.happens(0.15) ? link() : `<b>${chance.words(1, 2)}</b>`}.`).join(' ');
+    chance
+      .several(
+        6,
+        () => `${chance.words(6, 30)} ${chance.happens(0.15) ? link() : `<b>${chance.words(1, 2)}</b>`}.`,
+      )
+      .join(' ');
   const kinds: [weight: number, make: () => Block][] = [
     [12, () => ['paragraph', { text: text() }]],
     [3, () => ['header', { text: chance.words(2, 7), level: 2 }]],
-    [2, () => ['nestedList', { style: 'unordered', items: chance.several(8, () => ({ content: link(), items: [] })) }]],
+    [
+      2,
+      () => [
+        'nestedList',
+        { style: 'unordered', items: chance.several(8, () => ({ content: link(), items: [] })) },
+      ],
+    ],
     [2, () => ['image', { url: chance.any(images), alt: chance.words(2, 8) }]],
-    [1, () => ['table', { withHeadings: true, content: chance.several(12, () => [chance.words(1, 3), chance.words(1, 6)]) }]],
+    [
+      1,
+      () => [
+        'table',
+        { withHeadings: true, content: chance.several(12, () => [chance.words(1, 3), chance.words(1, 6)]) },
+      ],
+    ],
     [1, () => ['quote', { text: text(), caption: chance.words(2, 3) }]],
     [1, () => ['component', { id: chance.popular(COMPONENTS) }]],
   ];
@@ -57,20 +78,27 @@ export function generateUnevenSite(count: number, seed: number): string {
   const chance = new Chance(seed);
   const root = generateAutomadSite(0);
   const urls = growTree(chance, count);
-  const components = COMPONENTS.map((id) => ({ id, name: id, ...stored([['paragraph', { text: chance.words(5, 30) }]]) }));
+  const components = COMPONENTS.map((id) => ({
+    id,
+    name: id,
+    ...stored([['paragraph', { text: chance.words(5, 30) }]]),
+  }));
   writeFiles(root, { 'shared/components': publishedFile({ components }), 'shared/banner.jpg': PHOTO });
   for (const [number, url] of urls.entries()) {
     const isKnown = number < KNOWN_PAGES;
     const own = chance.happens(0.2) ? chance.several(6, (at) => `picture-${at}.jpg`) : [];
     const images = ['/shared/banner.jpg', ...own.map((name) => `/pages${url}/${name}`)];
     const blocks = chance.several(80, () => blockOf(chance, urls, images));
-    if (isKnown) blocks.push(['paragraph', { text: `Marker: ${number >= 1 && number <= 3 ? RARE_WORD : 'apple'}.` }]);
+    if (isKnown)
+      blocks.push(['paragraph', { text: `Marker: ${number >= 1 && number <= 3 ? RARE_WORD : 'apple'}.` }]);
     const file = JSON.parse(
       pageFile(posix.basename(url), isKnown ? `Page ${number}` : chance.words(2, 8), {
         '+main': stored(blocks),
         template: chance.any(['page', 'post']),
         summary: chance.words(8, 25),
-        tags: [...new Set([...chance.several(5, () => chance.popular(TAGS)), ...(number === 1 ? ['garden'] : [])])].join(', '),
+        tags: [
+          ...new Set([...chance.several(5, () => chance.popular(TAGS)), ...(number === 1 ? ['garden'] : [])]),
+        ].join(', '),
         private: !isKnown && chance.happens(0.03),
       }),
     );

@@ -10,13 +10,14 @@ import {
 import { join } from 'node:path';
 import { LOCAL_CALLER } from '../common/call.js';
 import { type ErrorBody, ToolError } from '../common/errors.js';
-import { unlessMissing } from '../common/files.js';
+import { readFrom, unlessMissing } from '../common/files.js';
 import { writeAtomically } from '../workspace/atomic-write.js';
 import { BlobPacks } from './blob-packs.js';
 import { blobFileName, type BlobId, blobIdsIn, Blobs, blobsForUndo } from './blobs.js';
 import { type Eviction, evictionFor } from './file-budget.js';
 import type { Step } from './plan.js';
 import { hasChangeInFlight, inFlightFile } from './state-folder.js';
+import { type Extract, type Picker, StepExtracts } from './step-extracts.js';
 
 export const JOURNAL_FORMAT = 2;
 /** Files have a budget of their own, so that a few videos cannot push out months of edits. */
@@ -75,10 +76,18 @@ export interface JournalledStep {
   step: Step;
 }
 
+/** `step` is there when it is new, or has changed. */
+export interface Mark {
+  index: number;
+  status: StepStatus;
+  step?: Step;
+}
+
 /** The changes made to one site. Writers hold the site's lock; readers need none. */
 export class Journal {
   private readonly changesFolder: string;
   private readonly blobsFolder: string;
+  private readonly extracted = new StepExtracts((change, start) => this.marksFrom(change, start));
   private changesSincePruning = PRUNE_EVERY_CHANGES;
   private bytesSincePruning = 0;
 
@@ -208,14 +217,16 @@ export class Journal {
     }
   }
 
-  steps({ id, format }: Change): JournalledStep[] {
+  steps(change: Change): JournalledStep[] {
     const steps: JournalledStep[] = [];
-    for (const entry of this.lines(id)) {
-      if ('notes' in entry) continue;
-      const step = entry.step ?? steps[entry.index]?.step;
-      if (step) steps[entry.index] = { status: entry.status, step };
-    }
-    return steps.map(({ status, step }) => ({ status, step: this.upgrade(step, format) }));
+    for (const { index, status, step = steps[index]?.step } of this.marksFrom(change, 0).marks)
+      if (step) steps[index] = { status, step };
+    return steps;
+  }
+
+  /** Quicker than `steps`, for what is asked again and again. */
+  extracts<T>(change: Change, pick: Picker<T>): Extract<T>[] {
+    return this.extracted.of(change, pick);
   }
 
   /** The steps of a change that took effect. */
@@ -230,13 +241,24 @@ export class Journal {
   }
 
   notes({ id }: Change): Notes {
-    return Object.assign({}, ...this.lines(id).map((entry) => 'notes' in entry && entry.notes));
+    return Object.assign({}, ...this.lines(id).lines.map((entry) => 'notes' in entry && entry.notes));
   }
 
-  private lines(id: string): Line[] {
-    return readFileSync(this.stepsFile(id), 'utf8')
-      .split('\n')
-      .flatMap((line) => parseLine(line) ?? []);
+  /** What has been noted of a change's steps from byte `start` on. The next read goes on at `end`. */
+  private marksFrom({ id, format }: Change, start: number): { marks: Mark[]; end: number } {
+    const { lines, end } = this.lines(id, start);
+    const marks = lines.flatMap((line) =>
+      'notes' in line ? [] : { ...line, step: line.step && this.upgrade(line.step, format) },
+    );
+    return { marks, end };
+  }
+
+  private lines(id: string, start: number = 0): { lines: Line[]; end: number } {
+    const bytes = readFrom(this.stepsFile(id), start);
+    const lines = bytes.toString().split('\n').map(parseLine);
+    // Another process may be in the middle of the last line.
+    const end = start + (lines.at(-1) ? bytes.length : bytes.lastIndexOf('\n') + 1);
+    return { lines: lines.filter((line) => line !== undefined), end };
   }
 
   private clearInFlight(): void {
@@ -266,6 +288,7 @@ export class Journal {
       if (count === 1 || (count <= this.kept.changes && bytes <= this.kept.stepBytes)) {
         for (const id of change.blobs) keptBlobs.add(blobFileName(id));
       } else {
+        this.extracted.forget(change);
         for (const file of [this.changeFile(change.id), this.stepsFile(change.id)])
           rmSync(file, { force: true });
       }
@@ -287,7 +310,7 @@ export class Journal {
   }
 }
 
-type Line = { index: number; status: StepStatus; step?: Step } | { notes: Notes };
+type Line = Mark | { notes: Notes };
 
 function* plannedLines(steps: Step[], notes: Notes): Generator<string> {
   for (const [index, step] of steps.entries())

@@ -2,7 +2,10 @@ import type { Journal } from './journal.js';
 import type { StepKinds } from './plan.js';
 import type { Rehearser } from './rehearsal.js';
 
-export type ChangeLog = Pick<Journal, 'newestFirst' | 'find' | 'steps' | 'doneSteps' | 'progress' | 'save'>;
+export type ChangeLog = Pick<
+  Journal,
+  'newestFirst' | 'find' | 'steps' | 'extracts' | 'doneSteps' | 'progress' | 'save'
+>;
 
 /** The changes made to a site or in a stage, and what it takes to preview or reverse one. */
 export interface Ledger {

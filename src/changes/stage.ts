@@ -9,6 +9,7 @@ import { blobIdsIn, type Blobs } from './blobs.js';
 import { type Change, type Journal, JOURNAL_FORMAT, type JournalledStep, type Progress } from './journal.js';
 import type { ChangeLog } from './ledger.js';
 import type { Step, StepKind } from './plan.js';
+import type { Extract, Picker } from './step-extracts.js';
 
 export const STAGE_FORMAT = 1;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ._-]{0,63}$/u;
@@ -68,6 +69,14 @@ export class StageLog implements ChangeLog {
 
   steps(change: Change): JournalledStep[] {
     return this.own(change.id)?.steps.map((step) => ({ status: 'done', step })) ?? this.below.steps(change);
+  }
+
+  extracts<T>(change: Change, pick: Picker<T>): Extract<T>[] {
+    const own = this.own(change.id)?.steps.flatMap((step, index): Extract<T>[] => {
+      const value = pick(step);
+      return value === undefined ? [] : [{ index, status: 'done', value }];
+    });
+    return own ?? this.below.extracts(change, pick);
   }
 
   doneSteps(change: Change): Step[] {

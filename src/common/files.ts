@@ -1,3 +1,4 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { errnoOf } from './errors.js';
 
 /** The result of a file operation, or undefined when the file is not there. */
@@ -7,6 +8,20 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
   } catch (error) {
     if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
     throw error;
+  }
+}
+
+/** The rest of a file, from byte `start` on. */
+export function readFrom(path: string, start: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - start));
+    let filled = 0;
+    for (let read = 1; read > 0 && filled < bytes.length; filled += read)
+      read = readSync(file, bytes, filled, bytes.length - filled, start + filled);
+    return bytes.subarray(0, filled);
+  } finally {
+    closeSync(file);
   }
 }
 

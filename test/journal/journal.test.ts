@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Journal } from '../../src/changes/journal.js';
@@ -75,4 +75,23 @@ describe('the journal', () => {
     writeFileSync(file, readFileSync(file, 'utf8').replace('"format":2', '"format":3'));
     expect(() => journal.find('c1')).toThrow(/Upgrade/);
   });
+});
+
+it('keeps its extracts up with a change that another process is writing', () => {
+  const folder = scratchFolder();
+  const [writer, reader] = [new Journal(folder), new Journal(folder)];
+  const about = { action: 'test', summary: 'Test', caller: 'local' };
+  const change = writer.begin(about, [{ kind: 'a' }, { kind: 'b' }], writer.newBlobs());
+  const pick = ({ kind }: { kind: string }) => (kind === 'b' ? undefined : kind);
+  const seen = () => reader.extracts(change, pick).map(({ status, value }) => `${value} ${status}`);
+  expect(seen()).toEqual(['a planned']);
+  writer.mark(change.id, 0, 'done');
+  const line = `\n${JSON.stringify({ index: 1, status: 'done', step: { kind: 'ç' } })}`;
+  const file = join(folder, 'changes', `${change.id}.steps`);
+  appendFileSync(file, line.slice(0, 20));
+  expect(seen()).toEqual(['a done']);
+  appendFileSync(file, line.slice(20));
+  expect(seen()).toEqual(['a done', 'ç done']);
+  writer.mark(change.id, 0, 'reverted', { kind: 'b' });
+  expect(seen()).toEqual(['ç done']);
 });

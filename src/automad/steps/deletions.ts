@@ -1,3 +1,4 @@
+import type { Step } from '../../changes/plan.js';
 import { hashOf } from '../../common/hash.js';
 import type { TrashedPage } from '../backend/documents.js';
 import type { PageUrl } from '../model/document.js';
@@ -44,31 +45,44 @@ export function lineageOf(step: TrashStep): string {
   return step.lineage ?? hashOf(step);
 }
 
+type Trashing = TrashStep & { lineage: string };
+
+/** The deletions, and the restores that found another page in the trash. */
+function trashingIn(any: Step): Trashing | RestoreStep | undefined {
+  const step = any as TrashStep | RestoreStep;
+  if (step.kind === 'page-trash') return { ...step, lineage: lineageOf(step) };
+  return step.kind === 'page-restore' && step.mistaken ? step : undefined;
+}
+
 /** Newest first. */
-export function* deletions({ ledger: { journal } }: AutomadSite): Generator<Deletion> {
+export function* deletions(
+  { ledger: { journal } }: AutomadSite,
+  matches: (step: Trashing) => boolean = () => true,
+): Generator<Deletion> {
   const mistaken = new Set<string>();
   for (const change of journal.newestFirst()) {
     if (!MAY_DELETE.includes(change.action) && !change.undoes && change.status !== 'failed') continue;
-    for (const [index, { status, step: any }] of [...journal.steps(change).entries()].reverse()) {
-      const step = any as TrashStep | RestoreStep;
-      if (step.kind === 'page-restore' && step.mistaken) mistaken.add(step.trashPath);
-      if (step.kind !== 'page-trash' || status !== 'done') continue;
-      const disproved = mistaken.has(step.trashPath ?? '');
-      yield { ...step, changeId: change.id, index, lineage: lineageOf(step), disproved };
+    for (const { index, status, value: step } of journal.extracts(change, trashingIn).reverse()) {
+      if (step.kind === 'page-restore') mistaken.add(step.trashPath);
+      else if (status === 'done' && matches(step))
+        yield { ...step, changeId: change.id, index, disproved: mistaken.has(step.trashPath ?? '') };
     }
   }
 }
 
-export function latestDeletion(site: AutomadSite, matches: (one: Deletion) => boolean): Deletion | undefined {
-  for (const deletion of deletions(site)) if (matches(deletion)) return deletion;
+export function latestDeletion(
+  site: AutomadSite,
+  matches: (step: Trashing) => boolean,
+): Deletion | undefined {
+  for (const deletion of deletions(site, matches)) return deletion;
   return undefined;
 }
 
 /** Returns a function that finds the deletion which put an entry into the trash. */
 export function originsOf(site: AutomadSite): (page: TrashedPage) => Deletion | undefined {
-  const known = [...deletions(site)];
+  const known = new Map([...deletions(site)].reverse().map((step) => [step.trashPath, step]));
   return (page) => {
-    const latest = known.find((step) => step.trashPath === page.path);
+    const latest = known.get(page.path);
     return latest && !latest.disproved && isEntryOf(page, latest) ? latest : undefined;
   };
 }
@@ -103,15 +117,15 @@ export function assumedLocation(url: PageUrl): PageLocation {
   return { url, path: `${url}/` };
 }
 
-function moveIn(step: MovingStep): LaterMove[] {
+function moveIn(step: MovingStep): LaterMove | undefined {
   const { url, ref, movesTo, relocates, after } = step;
   // Taking back a restore leads the links to the page's former address.
   const { linkedAs } = step.kind === 'page-trash' ? (step as TrashStep) : { linkedAs: undefined };
   const moved = linkedAs ? { from: locationOf(step as TrashStep), to: linkedAs } : step.moved;
-  if (relocates) return after ? [] : [{ relocation: [relocates] }];
+  if (relocates) return after ? undefined : { relocation: [relocates] };
   const from = url ?? ref;
   const move = moved ?? (from && movesTo && { from: assumedLocation(from), to: assumedLocation(movesTo) });
-  return move ? [{ move, relocation: relocationOf(move) }] : [];
+  return move && { move, relocation: relocationOf(move) };
 }
 
 /** Oldest first. An undo takes back the later steps of the deletion's own change first, and so leaves them out. */
@@ -123,8 +137,10 @@ export function movesSince(
   const moves: LaterMove[][] = [];
   for (const change of journal.newestFirst()) {
     const isOwn = change.id === changeId;
-    const steps = isOwn && isUndo ? [] : journal.steps(change).slice(isOwn ? index + 1 : 0);
-    moves.unshift(steps.flatMap(({ status, step }) => (status === 'done' ? moveIn(step) : [])));
+    const steps = isOwn && isUndo ? [] : journal.extracts(change, moveIn);
+    moves.unshift(
+      steps.flatMap((step) => (step.status === 'done' && (!isOwn || step.index > index) ? step.value : [])),
+    );
     if (isOwn) break;
   }
   return moves.flat();

@@ -63,6 +63,7 @@ export function nginxRules(rules: ServerRule[]): string {
 
 export interface SavedRules {
   count: number;
+  note: string;
   /** Paths of files. */
   apache: string;
   nginx: string;
@@ -72,6 +73,7 @@ export function saveRules(journalFolder: string, rules: ServerRule[]): SavedRule
   if (rules.length === 0) return undefined;
   return {
     count: rules.length,
+    note: `Only the web server can redirect old addresses such as ${rules[0]!.from.slice(0, 100)}. To keep them, have its owner add one of these files to its config.`,
     apache: saveBesideJournal(journalFolder, 'apache.conf', apacheRules(rules)),
     nginx: saveBesideJournal(journalFolder, 'nginx.conf', nginxRules(rules)),
   };

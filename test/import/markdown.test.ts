@@ -26,6 +26,16 @@ it('adds the posts of a later run to a blog that has moved since', async () => {
   expect(stored('en/blog/two').published.title).toBe('Two');
 });
 
+it("follows a link to a post's slug where no config names the generator", async () => {
+  const { text, kinds } = await importing({
+    'posts/rye.md': '---\ntitle: Rye\nslug: rye-bread\n---\nDark.',
+    'posts/loaf/index.md': '---\ntitle: Loaf\nslug: white\n---\nLight.',
+    'posts/shop.md': '[a](/posts/rye-bread/#top) [b](/posts/white/) [c](/shop/white/)',
+  });
+  expect(await text('/blog/shop')).toBe('[a](/blog/rye-bread#top) [b](/blog/white) [c](/shop/white/)');
+  expect(kinds).toEqual(['dead_link']);
+});
+
 it('reads a Hugo site', async () => {
   const { reply, stored, text, kinds } = await importing({
     'hugo.toml': '[permalinks]\nposts = "/:year/:filename/"\n',

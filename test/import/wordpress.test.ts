@@ -162,6 +162,9 @@ describe.each(targets)('a WordPress export on $name', (target) => {
     expect(JSON.stringify([snapshotOf(t.site.root), readFileSync(reply.report, 'utf8')])).not.toContain(
       '@old.example',
     );
+    expect(reply.server_rules.note).toMatch(
+      /^Only the web server can redirect old addresses such as \/\S+\. /,
+    );
     expect(readFileSync(reply.server_rules.apache, 'utf8')).toContain(
       'p=1(?:&|$)\nRewriteRule ^/?(?:index\\.php)?$ /blog/blocks ',
     );

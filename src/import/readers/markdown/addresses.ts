@@ -14,6 +14,13 @@ function keyOf(path: string): string {
   return folded(posix.join('/', path)).replace(PAGE_ENDING, '');
 }
 
+/** A name may come with some of its folders. */
+function addNames(names: Map<string, Entry>, path: string, entry: Entry): void {
+  const parts = keyOf(path).split('/');
+  for (const name of parts.map((_part, at) => keyOf(parts.slice(at).join('/'))))
+    if (!names.has(name)) names.set(name, entry);
+}
+
 /** What the links and images of Markdown files stand for. */
 export class Notes {
   /** The paths of the files that something links to or shows. */
@@ -21,6 +28,8 @@ export class Notes {
   private readonly byPath = new Map<string, Entry>();
   private readonly byUrl = new Map<string, Entry>();
   private readonly byName = new Map<string, Entry>();
+  /** As `byName`, with the slug in place of the file's name, which is how most generators make an address. */
+  private readonly bySlug = new Map<string, Entry>();
 
   constructor(
     private readonly layout: Layout,
@@ -30,10 +39,8 @@ export class Notes {
 
   add(path: string, entry: Entry, aliases: string[]): void {
     this.byPath.set(keyOf(path), entry);
-    const parts = keyOf(path).split('/');
-    // A name may come with some of its folders.
-    const names = parts.map((_part, at) => parts.slice(at).join('/'));
-    for (const name of names) if (!this.byName.has(keyOf(name))) this.byName.set(keyOf(name), entry);
+    addNames(this.byName, path, entry);
+    addNames(this.bySlug, posix.join(posix.dirname(keyOf(path)), entry.slug), entry);
     for (const alias of [...aliases, `${entry.slug}`])
       if (!this.byUrl.has(keyOf(alias))) this.byUrl.set(keyOf(alias), entry);
     for (const url of entry.oldUrls) this.byUrl.set(keyOf(url), entry);
@@ -53,7 +60,8 @@ export class Notes {
       : ((isAbsolute ? undefined : this.byPath.get(keyOf(posix.join(here, path)))) ??
         this.byUrl.get(keyOf(isAbsolute ? path : posix.join(from.oldUrls[0] ?? '/..', path))) ??
         this.byPath.get(keyOf(posix.join(content, path))) ??
-        this.byName.get(keyOf(path)));
+        this.byName.get(keyOf(path)) ??
+        this.bySlug.get(keyOf(isAbsolute ? path : posix.join(here, path))));
     if (entry) return { entry, hash };
     const missing = { missing: true as const, detail: written.startsWith(BY_NAME) ? path : address };
     // A file that was not imported must not be published as a download.

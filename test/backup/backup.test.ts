@@ -151,6 +151,18 @@ describe(`a backup of a folder and of ${live.name}`, () => {
     expect(t.a.stored('/contact').published).toMatchObject({ intro: 'Local' });
   });
 
+  test('a restore tells once of a change that many pages share', async () => {
+    await t.a.call('site.backup', { path: 'copy' });
+    const urls = ['/', '/about', '/blog', '/team', '/contact'];
+    await t.a.confirm('pages.batch_update', { items: urls.map((url) => ({ url, template: 'post' })) });
+    const { message, details } = await t.a.syncFails({ from: 'copy' });
+    expect(message).toContain('/blog, template; and 2 more.');
+    expect(details).toEqual({
+      conflicts: [{ place: '/, template', source: 'page', target: 'post', also: urls.slice(1) }],
+    });
+    expect(t.a.stored('/about').published.template).toBe('post');
+  });
+
   test('a backup restores what was lost, and an edited one is a working copy', async () => {
     addFiles(t.a);
     await t.a.call('site.backup', { path: 'copy' });

@@ -107,6 +107,9 @@ describe.each(compilers)('with %s', (_name, env) => {
       { file: 'src/pages/u/[id].tsx', message: expect.stringContaining('Error: No ids') },
     ]);
     expect(error.message).toMatch(/^build failed: \S/);
+    // The output adds only what the diagnostics lack: the quoted source, once.
+    expect(error.details.output).not.toMatch(/No ids|composition rule|Node\.js v|Build error/);
+    expect(error.details.output.match(/\{\(\}.*\n\s*\^/g)).toHaveLength(1);
     expect(JSON.parse(await project.resource('krate://manifest')).stale).toBe('the last build failed');
     expect(JSON.stringify(error)).not.toMatch(new RegExp(`${project.root}|u001b|%2F`));
   });

@@ -88,16 +88,13 @@ describe('schema', () => {
         source: page,
         label: 'Size',
         options,
-        order: 0,
       },
       {
         name: '+main',
         type: 'block',
-        control: 'blocks',
         scope: 'page',
         source: page,
         tooltip: 'The text',
-        order: 1,
       },
       { name: 'Zone', type: 'text', control: 'textarea', scope: 'unmasked', source: header },
       { name: 'colorAccent', type: 'color', scope: 'shared', source: header },
@@ -110,7 +107,10 @@ describe('schema', () => {
       locales: ['de'],
       warnings: [{ code: 'INVALID_I18N_LABELS' }, { code: 'UNKNOWN_FIELD_PREFIX' }],
     });
-    expect(schema.translations).toEqual({ de: { labels: { selectSize: 'Größe' } } });
+    expect(schema.translations).toBeUndefined();
+    expect(schema.more).toMatch(/translations \(in i18n\).*path/);
+    const { translations } = await agent.call('theme.schema', { theme: 'acme/blog', path: 'i18n' });
+    expect(translations).toEqual({ de: { labels: { selectSize: 'Größe' } } });
   });
 });
 

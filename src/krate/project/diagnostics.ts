@@ -33,6 +33,9 @@ const PLACES = [
 const BARE_PLACE = /(?<=^|\s)(?<line>\d+):(?<column>\d+): /;
 const BARE_FILE = /^(?:[\w-]+: )?(?<file>[^:]+\.(?:[jt]sx?|mdx?|css|go)): /;
 const NO_COLLECTIONS = /Cannot find (package|module) 'krate(\/content)?'/;
+const CARET = /^\^[\^~]*$/;
+/** What Node prints around an error that nothing caught. */
+const NODE_FRAME = /^node:internal\S+\n.*\n\s*\^+$|^ +code: '\w+'\n\}$|^Node\.js v\d.*/gm;
 const SUMMARY = /^Build error: build failed: \d+ error/;
 
 /** True for the line with which the quality gate fails a build over its findings. */
@@ -113,7 +116,7 @@ export function parseDiagnostics(stderr: string): Diagnostic[] {
   const all: Diagnostic[] = [];
   const lines = stderr.split('\n').map((line) => line.trim().slice(0, LONGEST_LINE));
   for (const [index, line] of lines.entries()) {
-    const isQuotedSource = /^\^[\^~]*$/.test(lines[index + 1] ?? '');
+    const isQuotedSource = CARET.test(lines[index + 1] ?? '');
     if (isQuotedSource || SUMMARY.test(line)) continue;
     const last = all.at(-1);
     const diagnostic = /^(at |data:)/.test(line) || HINT.test(line) ? undefined : diagnosticIn(line);
@@ -130,4 +133,19 @@ export function parseDiagnostics(stderr: string): Diagnostic[] {
     if (!found.has(key) && (file || !located.has(message.replace(/^.*?: /, '')))) found.set(key, diagnostic);
   }
   return [...found.values()].sort((a, b) => a.severity.localeCompare(b.severity));
+}
+
+/** The lines of a failed run that its diagnostics do not tell, each once. Quoted source stays, with its caret. */
+export function untoldLines(output: string, diagnostics: Diagnostic[]): string {
+  const told = diagnostics
+    .flatMap(({ message, hint }) => (hint ? [message, hint] : [message]))
+    .filter(Boolean);
+  const lines = output.replaceAll('\r', '').replace(NODE_FRAME, '').split('\n');
+  const untold = lines.flatMap((line, index) => {
+    const [text, next = ''] = [line.trim(), lines[index + 1]];
+    if (CARET.test(next.trim())) return `${line}\n${next}`;
+    const isFrame = CARET.test(text) || SUMMARY.test(text) || ANNOUNCEMENT.test(text);
+    return isFrame || told.some((one) => text.includes(one) || one.includes(text)) ? [] : line;
+  });
+  return [...new Set(untold)].join('\n');
 }

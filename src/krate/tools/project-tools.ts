@@ -6,7 +6,7 @@ import { planUndo } from '../../changes/undo.js';
 import { ToolError } from '../../common/errors.js';
 import { pageOf, REPLY_CHARACTERS } from '../../common/paging.js';
 import type { CompilerRun } from '../project/compiler.js';
-import type { Diagnostic } from '../project/diagnostics.js';
+import { type Diagnostic, untoldLines } from '../project/diagnostics.js';
 import { readAction, taskAction, writeAction } from './declare.js';
 import { windowArguments } from './replies.js';
 
@@ -62,13 +62,17 @@ export interface BuildReply extends RunReport {
 }
 
 /** As many of a run's diagnostics as fit a reply. */
-function report({ diagnostics, output }: CompilerRun): RunReport {
+function report({ ok, diagnostics, output }: CompilerRun): RunReport {
   const clipped = diagnostics.map((diagnostic) => ({
     ...diagnostic,
     message: diagnostic.message.slice(0, REPLY_CHARACTERS / 20),
   }));
   const { items, total, next } = pageOf(clipped);
-  return { diagnostics: total > 0 ? items : undefined, moreDiagnostics: next && total - next, output };
+  return {
+    diagnostics: total > 0 ? items : undefined,
+    moreDiagnostics: next && total - next,
+    output: ok || total === 0 ? output : untoldLines(output, items),
+  };
 }
 
 function buildFailure(run: CompilerRun): ToolError {

@@ -16,7 +16,7 @@ export class Budget {
       this.left -= size;
       kept.push(item);
     }
-    if (kept.length < items.length) this.omitted.push(`${items.length - kept.length} of ${name}`);
+    if (kept.length < items.length) this.leaveOut(`${items.length - kept.length} of ${name}`);
     return kept.length > 0 ? kept : undefined;
   }
 
@@ -32,6 +32,10 @@ export class Budget {
       return some ? [[key, some] as const] : [];
     });
     return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+  }
+
+  leaveOut(what: string): void {
+    this.omitted.push(what);
   }
 
   note(): string | undefined {

@@ -52,7 +52,7 @@ export function fieldsIn(theme: Theme, scope: Scope): [name: string, sources: st
   });
 }
 
-export function masksOf(theme: Theme, budget: Budget): Record<string, string[]> | undefined {
+function masksOf(theme: Theme, budget: Budget): Record<string, string[]> | undefined {
   return budget.lists('masks', Object.entries(theme.manifest.value.masks), LIST_ROOM);
 }
 

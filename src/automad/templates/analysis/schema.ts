@@ -3,7 +3,7 @@ import { problem } from '../syntax/problems.js';
 import type { Budget } from './budget.js';
 import { controlOf, optionsOf, typeOf } from './fields.js';
 import { type Finding, findingsOf, type Located } from './findings.js';
-import { fieldsIn, LIST_ROOM, masksOf } from './inventory.js';
+import { fieldsIn, LIST_ROOM } from './inventory.js';
 import { checkDescriptions, listOf } from './manifest-checks.js';
 import type { Scope } from './scope.js';
 import type { Theme } from './theme.js';
@@ -18,7 +18,6 @@ interface SchemaField {
   label?: string;
   options?: Record<string, string>;
   tooltip?: string;
-  order?: number;
 }
 
 /** A language's labels, options and tooltips, each by field. */
@@ -27,7 +26,6 @@ type Sections = Record<string, Record<string, unknown>>;
 export interface Schema {
   templates?: string[];
   blocks?: string[];
-  masks?: Record<string, string[]>;
   locales?: string[];
   warnings?: Finding[];
   fields?: SchemaField[];
@@ -53,24 +51,22 @@ function* warningsOf(theme: Theme, names: string[]): Generator<Located> {
   yield [`${theme.key}/`, problem('UNKNOWN_FIELD_PREFIX', undefined, message, 'None needed.')];
 }
 
-/** The fields as the dashboard offers them. */
+/** The fields as the dashboard offers them, in its order. Their texts in other languages take a `path` to those. */
 export function schemaOf(theme: Theme, scope: Scope, budget: Budget): Schema {
   const manifest = theme.manifest.value;
   const [pageMask, sharedMask] = [new Set(manifest.masks.page), new Set(manifest.masks.shared)];
-  const order = new Map(manifest.fieldOrder.map((name, index) => [name, index]));
   const fields = fieldsIn(theme, scope).map(([name, source]): SchemaField => {
     const type = typeOf(name) ?? 'text';
     const control = controlOf(name);
     return {
       name,
       type,
-      control: control === type ? undefined : control,
+      control: control === type || type === 'block' ? undefined : control,
       scope: scopeName(pageMask.has(name), sharedMask.has(name)),
       source,
       label: manifest.labels.get(name),
       options: optionsOf(name, manifest),
       tooltip: manifest.tooltips.get(name),
-      order: order.get(name),
     };
   });
   const warnings = findingsOf(
@@ -81,6 +77,8 @@ export function schemaOf(theme: Theme, scope: Scope, budget: Budget): Schema {
     theme,
   );
   const translations = [...theme.translations].filter(([locale]) => scope(`i18n/${locale}.json`));
+  const isWhole = scope(undefined);
+  if (isWhole && translations.length > 0) budget.leaveOut('translations (in i18n)');
   const blocks = [...theme.paths].filter((path) => /^blocks\/.*\.php$/.test(path));
   return {
     templates: budget.list(
@@ -89,13 +87,12 @@ export function schemaOf(theme: Theme, scope: Scope, budget: Budget): Schema {
       LIST_ROOM,
     ),
     blocks: budget.list('blocks', blocks, LIST_ROOM),
-    masks: masksOf(theme, budget),
     locales: budget.list('locales', [...theme.translations.keys()], LIST_ROOM),
     warnings: budget.list('warnings', warnings, 2 * LIST_ROOM),
     fields: budget.list('fields', fields),
     translations: budget.record(
       'translations',
-      translations.map(([locale, { value }]) => [locale, sectionsOf(value)]),
+      (isWhole ? [] : translations).map(([locale, { value }]) => [locale, sectionsOf(value)]),
     ),
   };
 }

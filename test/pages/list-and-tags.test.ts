@@ -121,3 +121,39 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets.slice(-1)])('on 
     );
   });
 });
+
+describe.each([folderTarget, standInTargets[1]!])(
+  'a tag that is renamed in one branch on $name',
+  (target) => {
+    const t = useSite(target);
+    const rename = (url: string) => t.agent.confirm('site.rename_tag', { tag: 'news', new_name: 'Neu', url });
+
+    it('changes in the filters that pick from that branch, wherever they are', async () => {
+      const links = '[Blog](/blog?filter=news) [Us](/about?filter=news)';
+      const list = '::pagelist {"type":"children","context":"/blog","filter":"news"}';
+      await t.agent.confirm('pages.update', { url: '/about', tags: ['news'], fields: { '+main': list } });
+      await t.agent.confirm('pages.update', { url: '/blog', fields: { '+main': links } });
+      await t.agent.confirm('shared.set', { fields: { '+footer': links } });
+      expect(await rename('/blog')).toMatchObject({
+        pages: 2,
+        filters_updated_in: ['/about', '/blog', 'shared'],
+        notes: ['Outside /blog, it stays on 1 page.'],
+      });
+      expect((await t.site.visit('/blog')).html.match(/\/\w+\?filter=\w+/g)).toEqual(
+        Array(2).fill(['/blog?filter=Neu', '/about?filter=news']).flat(),
+      );
+      expect(t.site.stored('/about').published).toMatchObject({
+        tags: 'news',
+        '+main': { blocks: [{ data: { filter: 'Neu' } }] },
+      });
+      if (t.site.automad) expect((await t.site.visit('/about')).html).toContain('href="/blog/second"');
+    });
+
+    it('tells of a branch without the tag, and of one that visitors cannot reach', async () => {
+      await expect(rename('/team')).rejects.toThrow('No page in /team has the tag');
+      await t.agent.confirm('pages.update', { url: '/team/notes', tags: ['news'] });
+      expect(await rename('/team')).toMatchObject({ pages: 1, published: false });
+      expect(t.site.stored('/team/notes').published.tags).toBe('Neu');
+    });
+  },
+);

@@ -5,7 +5,8 @@ import { firstFew } from '../../../common/paging.js';
 import { dataOf, spliceBlocks, typeOf, withData } from '../../content/blocks.js';
 import { mapFields } from '../../content/document-texts.js';
 import { filterFor, plainTextOf, storedPlain } from '../../content/plain-text.js';
-import { mapReferences } from '../../content/references/references.js';
+import { pathOf } from '../../content/references/addresses.js';
+import { mapReferences, type Reference } from '../../content/references/references.js';
 import {
   type DocumentRef,
   type Fields,
@@ -19,6 +20,7 @@ import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import { noSuchPage, type OpenDocument, opened, openDocument, pageUrl } from '../../steps/open-document.js';
 import type { AutomadSite } from '../../steps/site.js';
 import { editDocument } from '../documents/edit-document.js';
+import { counted } from '../review/markup.js';
 
 /** The fields and the query keys by which themes filter a page list. */
 const FILTER_FIELD = /^filter(?![a-z])|[a-z]Filter(Tag)?$/;
@@ -49,29 +51,43 @@ function spelling(stored: string): string {
 }
 
 /** Automad tells "News" from "news", so letter case is ignored only when no page has the tag as it is given. */
-function spellingsOf(tag: string, all: Set<string>): string[] {
+function spellingsOf(tag: string, all: Set<string>, top: string): string[] {
   const wanted = tag.normalize().trim();
   const found = all.has(wanted)
     ? [wanted]
     : [...all].filter((one) => one.toLowerCase() === wanted.toLowerCase());
   if (found.length > 0) return found;
   const hint = didYouMean(wanted, all) || ' site.info lists the tags.';
-  throw new ToolError('NOT_FOUND', `No page has the tag "${wanted.slice(0, 100)}".${hint}`);
+  throw new ToolError(
+    'NOT_FOUND',
+    `No page ${top === '/' ? '' : `in ${top} `}has the tag "${wanted.slice(0, 100)}".${hint}`,
+  );
 }
 
-function withFilters(fields: Fields, isOld: (stored: string) => boolean, name: string): Fields {
+/** `follows` is asked for each filter, with the address of the pages that it picks from, where it names one. */
+function withFilters(
+  fields: Fields,
+  isOld: (stored: string) => boolean,
+  name: string,
+  follows: (among?: Pick<Reference, 'kind' | 'target'>) => boolean,
+): Fields {
+  const isFollowing = (block: unknown): boolean => {
+    const { type, context, filter } = dataOf(block);
+    const target = type === 'children' && textOf(context);
+    return isOld(textOf(filter)) && follows(target ? { kind: 'context', target } : undefined);
+  };
   const inLists = mapFields(
     fields,
     (_field, tree) =>
       spliceBlocks(tree, ({ block }) =>
-        typeOf(block) === 'pagelist' && isOld(textOf(dataOf(block)['filter']))
+        typeOf(block) === 'pagelist' && isFollowing(block)
           ? [withData(block, { filter: filterFor(name) })]
           : undefined,
       ),
-    (field, value) => (FILTER_FIELD.test(field) && isOld(value) ? filterFor(name) : value),
+    (field, value) => (FILTER_FIELD.test(field) && isOld(value) && follows() ? filterFor(name) : value),
   );
   return mapReferences(inLists, ({ kind, target, written }) => {
-    if (kind !== 'link' || ON_ANOTHER_HOST.test(target)) return undefined;
+    if (kind !== 'link' || ON_ANOTHER_HOST.test(target) || !follows({ kind, target })) return undefined;
     const address = written.replace(FILTER_IN_LINK, (value) =>
       isOld(new URLSearchParams(`tag=${value}`).get('tag')!)
         ? new URLSearchParams({ tag: spelling(name) }).toString().slice('tag='.length)
@@ -95,23 +111,32 @@ export async function planRenameTag(
     );
   const top = pageUrl(url);
   const isWhole = top === '/';
-  const pages = (await site.backend.listPages()).filter((page) => isWhole || isWithin(page.url, top));
+  const isInside = (path: string): boolean => isWhole || isWithin(path, top);
+  const rows = new Map((await site.backend.listPages()).map((page) => [page.url as string, page]));
+  const pages = [...rows.values()].filter((page) => isInside(page.url));
   if (pages.length === 0) throw await noSuchPage(site, top);
   const all = new Set(pages.flatMap(({ tags }) => tags.map(spelling)));
-  const old = spellingsOf(tag, all);
+  const old = spellingsOf(tag, all, top);
   const isOld = (stored: string): boolean => old.includes(spelling(stored));
   const hasOld = (fields: Fields | undefined): boolean => tagsOf(fields?.['tags']).some(isOld);
-  const read = await site.backend.readPages(isWhole ? undefined : pages.map((page) => page.url), planning);
+  const keeping = [...rows.values()].filter((page) => !isInside(page.url) && page.tags.some(isOld));
+  const addresses = await site.backend.addresses();
+  // Lists and links anywhere may filter the branch.
+  const read = await site.backend.readPages(undefined, planning);
   const documents: OpenDocument[] = read.map((page) => opened(site, page.url, page));
-  if (isWhole) documents.push(await openDocument(site, 'shared'), await openDocument(site, 'components'));
+  documents.push(await openDocument(site, 'shared'), await openDocument(site, 'components'));
 
   const steps: DocumentStep[] = [];
   const filtering: DocumentRef[] = [];
   for (const document of documents) {
-    const fields = { ...withFilters(document.fields, isOld, name) };
+    const { ref } = document;
+    // While pages elsewhere keep the tag, a filter follows only if it picks from the branch.
+    const follows = (among?: Pick<Reference, 'kind' | 'target'>): boolean =>
+      keeping.length === 0 || isInside((among && pathOf(among, rows.get(ref), addresses)) ?? ref);
+    const fields = { ...withFilters(document.fields, isOld, name, follows) };
     const filters = !sameContent(fields, document.fields);
-    if (filters) filtering.push(document.ref);
-    if (hasOld(fields)) {
+    if (filters) filtering.push(ref);
+    if (isInside(ref) && hasOld(fields)) {
       const tags = tagsOf(fields['tags']).map((one) =>
         isOld(one) || spelling(one) === spelling(name) ? name : one,
       );
@@ -123,15 +148,17 @@ export async function planRenameTag(
   }
 
   const drafts = steps.flatMap(({ ref, after }) => (after.draft ? ref : []));
-  const behind = documents.flatMap(({ ref, fields, published }) =>
+  const inside = documents.filter(({ ref }) => isInside(ref));
+  const behind = inside.flatMap(({ ref, fields, published }) =>
     hasOld(readable(published)) && !hasOld(fields) ? ref : [],
   );
   const waiting = firstFew([...(publish === false ? [] : drafts), ...behind]);
+  const isUnseen = steps.length > 0 && steps.every(({ ref }) => rows.get(ref)?.live === false);
   const others = [...all].filter(
     (one) => !old.includes(one) && one !== spelling(name) && one.toLowerCase() === old[0]!.toLowerCase(),
   );
   const outcome: TagRename = {
-    pages: documents.filter(({ fields }) => hasOld(fields)).length,
+    pages: inside.filter(({ fields }) => hasOld(fields)).length,
     merged: (all.has(spelling(name)) && !isOld(name)) || undefined,
     filters_updated_in: firstFew(filtering),
     drafts_in: firstFew(drafts),
@@ -139,14 +166,20 @@ export async function planRenameTag(
       ...(waiting
         ? [`Visitors get the old tag in ${waiting.join(', ')} until the waiting draft is published.`]
         : []),
+      ...(keeping.length > 0 ? [`Outside ${top}, it stays on ${counted(keeping.length, 'page')}.`] : []),
+      ...(isUnseen ? ['Visitors cannot reach any page that changes.'] : []),
       ...others.map((one) => `"${one}" is another tag to Automad, and stays.`),
     ]),
   };
   return {
-    summary: `Rename the tag ${JSON.stringify(tag.slice(0, 60))} to ${JSON.stringify(new_name.slice(0, 60))}`,
+    summary: `Rename the tag ${JSON.stringify(tag.slice(0, 60))} to ${JSON.stringify(new_name.slice(0, 60))}${isWhole ? '' : ` in ${top}`}`,
     target: isWhole ? 'site' : top,
     preview: outcome,
     steps,
-    reply: () => ({ ok: true, published: steps.length > 0 ? drafts.length === 0 : undefined, ...outcome }),
+    reply: () => ({
+      ok: true,
+      published: steps.length > 0 ? drafts.length === 0 && !isUnseen : undefined,
+      ...outcome,
+    }),
   };
 }

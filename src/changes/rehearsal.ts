@@ -23,7 +23,7 @@ export interface Foresight {
 export interface Rehearsal {
   inspect(step: Step): Promise<StepState>;
   add(step: Step): Promise<void>;
-  result(): Foresight;
+  result(): Promise<Foresight>;
 }
 
 /** `undone` are the steps of the change that is being taken back, if one is. */
@@ -35,7 +35,7 @@ export function plainRehearsal(kinds: StepKinds): Rehearsal {
   return {
     inspect: (step) => kindOf(kinds, step).inspect(step),
     add: async (step) => void steps.push(step),
-    result: () => ({ steps, consequences: [] }),
+    result: async () => ({ steps, consequences: [] }),
   };
 }
 

@@ -102,7 +102,7 @@ async function rehearseReverse(
     }
     if (steps.length > 1) planning.progress(index + 1, steps.length, 'Looking for later changes');
   }
-  const foresight = rehearsal.result();
+  const foresight = await rehearsal.result();
   if (conflicts[0] && foresight.steps.length === 0) throw blocked(ledger, change, conflicts[0]);
   return { foresight, conflicts };
 }

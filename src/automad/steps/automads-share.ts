@@ -1,10 +1,11 @@
 import { escapeRegExp } from '../../common/find-replace.js';
 import { mentions } from '../content/references/automad-rewriting.js';
 import { targetsIn } from '../content/references/references.js';
-import { currentFields, type DocumentRef, hidesPublished } from '../model/document.js';
+import { currentFields, type DocumentRef, hidesPublished, textOf } from '../model/document.js';
 import { newPaths, oldPaths, type PageMove, refAfter, relocationOf } from '../model/moves.js';
 import type { DocumentChange } from './document-change.js';
-import { type PlacedDocument, renderedBehindDraft } from './referrers.js';
+import { linksBehindDraft } from './links-behind-draft.js';
+import type { PlacedDocument } from './referrers.js';
 import type { AutomadSite } from './site.js';
 
 /** Whether rendered HTML has one of these paths anywhere. A closing tag is no mention of /p. */
@@ -41,8 +42,9 @@ export async function automadsShare(
   for (const document of documents) {
     const { ref, fields, draft, published } = document;
     const next = wanted.get(refAfter(ref, move));
-    const html = hidesPublished(document) ? await renderedBehindDraft(site, document) : undefined;
-    if (hidesPublished(document) && (next || (html && shows(html, from))))
+    const rendered = hidesPublished(document) ? await site.backend.renderedVersions(ref, fields) : undefined;
+    const html = rendered && Object.values(rendered.published).map(textOf).join('\n');
+    if (hidesPublished(document) && (await linksBehindDraft(site, document, rendered, move)))
       behindDrafts.push(refAfter(ref, move));
     const onlyLinks = next && mentions(fields, from) && !mentions(next, from) && !mentions(fields, to);
     // Automad gives a page that was never published an empty version, which answers 500.

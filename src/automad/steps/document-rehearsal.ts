@@ -18,7 +18,7 @@ import { namedPages } from './exposure.js';
 import { linksAfterMove, movedOn, type RelocatingStep } from './link-steps.js';
 import { moveConsequences, storableName, withLinks } from './move-consequences.js';
 import { renameOf } from './relocate.js';
-import type { Rehearsed, Scene } from './site-step.js';
+import type { Rehearsed, Scene, Stranded } from './site-step.js';
 import type { AutomadSite } from './site.js';
 
 /** Changes the draft or the published version of a page, the shared data or the components. */
@@ -99,15 +99,15 @@ export async function rehearseDocument(
 ): Promise<Rehearsed<DocumentStep>> {
   const { step, move, detour } = await withRealRename(site, planned);
   const consequences = await documentConsequences(site, step);
-  const users = await embeddersOfRemoved(site, step, scene);
-  if (users.length > 0)
-    consequences.push({
-      asks: `A component goes that is still embedded in ${namedPages(users)}, which will show nothing in its place.`,
-    });
+  const stranded: Stranded = {
+    find: () => embeddersOfRemoved(site, step, scene),
+    asks: (users) =>
+      `A component goes that is still embedded in ${namedPages(users)}, which will show nothing in its place.`,
+  };
   const links = move && (await linksAfterMove(site, scene, move, { ...step, except: move.from.url }));
   await scene.show(step);
   if (detour && scene.undone.length > 0) scene.announce({ ...(await movedOn(site, detour)), astray: true });
-  if (!move || !links) return { step, consequences, facts: { used_by: users } };
+  if (!move || !links) return { step, consequences, stranded };
   scene.announce(await movedOn(site, move));
   return withLinks({ step, consequences: [...consequences, ...moveConsequences(site, move)] }, links);
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Call } from '../../common/call.js';
 import { escapeRegExp } from '../../common/find-replace.js';
 import { RECENT } from '../backend/documents.js';
-import { type Origin, pathsIn, reaches, type SiteAddresses } from '../content/references/addresses.js';
+import { type Origin, pathOf, reaches, type SiteAddresses } from '../content/references/addresses.js';
 import { type Reference, referencesIn } from '../content/references/references.js';
 import { type DocumentRef, hidesPublished, isPage, knownVersions, textOf } from '../model/document.js';
 import { SOURCE_FIELD } from '../model/field-kinds.js';
@@ -60,7 +60,7 @@ export function spellingsOfFile(path: string): string[] {
 }
 
 /** What visitors get of a published version that is hidden behind a draft. Undefined where that cannot be had. */
-export async function renderedBehindDraft(
+async function renderedBehindDraft(
   { backend }: AutomadSite,
   { ref, fields }: OpenDocument,
 ): Promise<string | undefined> {
@@ -95,7 +95,12 @@ export function usesFile(document: PlacedDocument, path: string, addresses: Site
 }
 
 /** The documents outside a page's tree that link into it, or use its files. */
-export async function usersOfPage(site: AutomadSite, page: PageLocation, call: Call): Promise<DocumentRef[]> {
+export async function usersOfPage(
+  site: AutomadSite,
+  page: PageLocation,
+  call: Call,
+  isAnswered: (path: string, reference: Reference) => boolean = () => false,
+): Promise<DocumentRef[]> {
   const tops = [page.url, filesFolder(page).slice(0, -1)];
   const [documents, addresses] = await Promise.all([
     suspects(site, call, tops.flatMap(spellingsOfPage), ({ url }) => url === parentUrl(page.url)),
@@ -105,7 +110,10 @@ export async function usersOfPage(site: AutomadSite, page: PageLocation, call: C
   // A translation names its source, but no visitor follows that.
   const usesIt = (document: PlacedDocument): boolean =>
     knownVersions(document).some((fields) =>
-      pathsIn({ ...fields, [SOURCE_FIELD]: '' }, document.origin, addresses).some(leadsIn),
+      referencesIn(fields).some((reference) => {
+        const path = reference.holder !== SOURCE_FIELD && pathOf(reference, document.origin, addresses);
+        return path && leadsIn(path) && !isAnswered(path, reference);
+      }),
     );
   return documents
     .filter((document) => !isWithin(document.ref, page.url) && usesIt(document))

@@ -10,7 +10,7 @@ import { inViewOfRedirects } from './move-consequences.js';
 import { overlaidDrafts } from './own-drafts.js';
 import { overlaidRecords } from './records.js';
 import { type OverlaidSite, showStep } from './show-step.js';
-import type { LinkFacts, Moved, Rehearsed, Scene, SiteStepKind } from './site-step.js';
+import type { LinkFacts, Moved, Rehearsed, Scene, SiteStepKind, Stranded } from './site-step.js';
 import { type AutomadSite, siteWith } from './site.js';
 import { automadStepKinds } from './step-kinds.js';
 
@@ -27,12 +27,13 @@ export interface RehearsalOptions {
 export class SiteRehearsal implements Rehearsal {
   /** The site as the steps so far leave it. */
   readonly shown: OverlaidSite;
+  readonly steps: Step[] = [];
   private readonly kinds: ReturnType<typeof automadStepKinds>;
   private readonly scene: Scene;
-  private readonly steps: Step[] = [];
   private readonly consequences: Consequence[] = [];
   private readonly facts: { facts: LinkFacts; movesKnown: number }[] = [];
   private readonly moves: Moved[] = [];
+  private readonly stranded: { stranded: Stranded; consequence: Consequence; movesKnown: number }[] = [];
   private readonly cacheNote: CacheNote;
   private lasting?: Promise<Moved[]>;
 
@@ -72,7 +73,12 @@ export class SiteRehearsal implements Rehearsal {
     return this.take(this.rebased(planned, await this.unforeseenMoves()));
   }
 
-  result(): Foresight {
+  async result(): Promise<Foresight> {
+    for (const { stranded, consequence, movesKnown } of this.stranded.splice(0)) {
+      const users = await stranded.find(this.moves.slice(movesKnown));
+      if (users.length > 0) consequence.asks = stranded.asks(users);
+      this.facts.push({ facts: { used_by: users }, movesKnown: this.moves.length });
+    }
     const all = (name: keyof LinkFacts): string[] | undefined =>
       firstFew([
         ...new Set(
@@ -142,8 +148,13 @@ export class SiteRehearsal implements Rehearsal {
 
   /** Takes the steps that come first, and returns the step itself as they leave it. */
   private async leadUpTo(rehearsed: Rehearsed<Step>): Promise<Step | undefined> {
-    const { step, consequences = [], first = [], facts = {} } = rehearsed;
+    const { step, consequences = [], first = [], facts = {}, stranded } = rehearsed;
     this.consequences.push(...consequences);
+    if (stranded) {
+      const consequence: Consequence = {};
+      this.consequences.push(consequence);
+      this.stranded.push({ stranded, consequence, movesKnown: this.moves.length });
+    }
     this.facts.push({ facts, movesKnown: this.moves.length });
     if (step) await this.cacheNote.add(step);
     const known = this.moves.length;

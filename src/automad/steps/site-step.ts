@@ -44,6 +44,14 @@ export interface Rehearsed<S extends Step> {
   first?: Step[];
   afterwards?: Step[];
   facts?: LinkFacts;
+  /** Who still uses what the step takes away. It is asked after the last step, since later ones may mend that. */
+  stranded?: Stranded;
+}
+
+export interface Stranded {
+  /** `moves` are those since the step. */
+  find(moves: Moved[]): Promise<DocumentRef[]>;
+  asks(users: DocumentRef[]): string;
 }
 
 export interface SiteStepKind<S extends Step> extends StepKind<S> {

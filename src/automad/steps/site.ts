@@ -24,6 +24,8 @@ export interface AutomadSite extends OpenSite, Purpose {
   /** The changes that have been made, and how to take one back. In a stage, its own come first. */
   readonly ledger: Ledger;
   readonly mirrors: Mirrors;
+  /** True for a call of a batch. What later calls could make false is then told once, after the last. */
+  readonly isInterim?: boolean;
   /** Another site, to read from. */
   other(settings: AutomadSettings): AutomadSite;
 }

@@ -19,10 +19,10 @@ import { isReachable, namedPages } from './exposure.js';
 import { linksFromOutside } from './link-steps.js';
 import { lostFolderName, storableName } from './move-consequences.js';
 import { type OpenDocument, openDocument, opened } from './open-document.js';
-import { usersOfPage } from './referrers.js';
 import { positionOf } from './sibling-order.js';
 import type { Rehearsed, Scene, SiteStepKind } from './site-step.js';
 import type { AutomadSite } from './site.js';
+import { strandedByDeletion } from './stranded-links.js';
 import {
   type Contents,
   descendants,
@@ -143,11 +143,13 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
       const modified = textOf(page.fields[':lastModified']) || undefined;
       const { title, live } = summary;
       const contents = await contentsOf(summary, below, scene);
-      const isRedirect = contents.pages.every(onlyForwards);
-      // That takes a search of the whole site, which an undo is spared.
-      const users = scene.undone.length > 0 || isRedirect ? [] : await usersOfPage(site, summary, scene);
+      const isUndo = scene.undone.length > 0;
+      // An undo has turned the pages that a release made into drafts again.
+      const isRedirect = contents.pages.every((one) =>
+        onlyForwards(isUndo ? { ...one, state: 'published' } : one),
+      );
       const leaks = await wouldLeak(url, open);
-      const notes = [...(await nameNote(summary, page)), ...(await filesNote(summary))];
+      const notes = [...(isUndo ? [] : await nameNote(summary, page)), ...(await filesNote(summary))];
       await scene.show(planned);
       const goes = isRedirect
         ? `The redirect of ${namedPages([url, ...below])} goes to the trash.`
@@ -157,14 +159,12 @@ export function trashStepKind(site: AutomadSite): SiteStepKind<TrashStep> {
         step: { ...planned, title, revision: revisionOf(page), below, modified, open, live, contents },
         consequences: [
           { asks: goes },
-          { asks: users.length > 0 ? `Links or files stop working in ${namedPages(users)}.` : undefined },
           { asks: leaks ? leak : undefined },
           lostFolderName(backend, summary.path),
         ],
-        facts: {
-          used_by: users,
-          trash_notes: notes,
-        },
+        facts: { trash_notes: notes },
+        // That takes a search of the whole site, which an undo is spared.
+        stranded: isUndo || isRedirect ? undefined : strandedByDeletion(site, summary, scene),
       };
     },
     afterMove: (step, { move }) => placedAt(step, refAfter(step.url, move)),

@@ -58,7 +58,7 @@ export async function visibilityOf(
   return { published: why === undefined, why };
 }
 
-/** Why visitors do not get changed content although it is published: the page sends them elsewhere. */
+/** Why visitors do not get new content although it is published: the page sends them elsewhere. */
 export function redirectedAway({
   before,
   after,
@@ -70,12 +70,10 @@ export function redirectedAway({
   const names = Object.keys({ ...old, ...next }).filter((name) =>
     ['blocks', 'markdown'].includes(kindOfField(name)),
   );
-  if (
-    after.draft ||
-    !next['url'] ||
-    names.every((name) => sameContent({ value: old[name] }, { value: next[name] }))
-  )
-    return undefined;
+  // Content that is taken away is not meant to be seen.
+  const isNew = (name: string): boolean =>
+    [old[name], undefined].every((value) => !sameContent({ [name]: value }, { [name]: next[name] }));
+  if (after.draft || !next['url'] || !names.some(isNew)) return undefined;
   return {
     published: false,
     why: `The page redirects to ${textOf(next['url'])}, so visitors do not see its content.`,

@@ -81,7 +81,7 @@ export async function deadEndNotes(
   fields: Fields,
   { at, isChecked }: Destination,
 ): Promise<string[]> {
-  if (isChecked) return [];
+  if (isChecked || site.isInterim) return [];
   return [...(await pageNotes(site, added, at)), ...(await componentNotes(site, added, fields))];
 }
 

@@ -10,7 +10,7 @@ import type { AutomadSite } from '../../steps/site.js';
 import { withWorkingAnchors } from './anchors.js';
 import { withComponentIds } from './component-names.js';
 import { deadEndNotes, refuseBrokenSnippets } from './dead-ends.js';
-import { type Destination, findNewFiles } from './new-files.js';
+import { type Destination, findNewFiles, missingFileNotes } from './new-files.js';
 
 /** A whole document is taken although its images have yet to follow, so that it need not be sent twice. */
 const WHOLE_DOCUMENT_CHARACTERS = 1500;
@@ -64,27 +64,28 @@ export async function withWorkingReferences(
   const fields = await withComponentIds(site, stored, given);
   if (!destination.lenient) refuseNewTodo(stored, fields);
   await refuseBrokenSnippets(stored, fields);
-  const notes: string[] = [];
   const oldTexts = new Set(textsIn(stored));
   const oldTargets = new Set(referencesIn(stored).map(({ target }) => target));
   const newText = textsIn(fields)
     .filter((text) => !oldTexts.has(text))
     .join('');
   const added = referencesIn(fields).filter(({ target }) => !oldTargets.has(target));
-  const files = await findNewFiles(
-    site,
-    added,
-    { ...destination, lenient: destination.lenient || newText.length > WHOLE_DOCUMENT_CHARACTERS },
-    notes,
-  );
-  notes.push(...(await deadEndNotes(site, added, fields, destination)));
+  const files = await findNewFiles(site, added, {
+    ...destination,
+    lenient: destination.lenient || newText.length > WHOLE_DOCUMENT_CHARACTERS,
+  });
+  const notes = [
+    ...files.renamed.map(([written, name]) => `${written} is stored as ${name}, so that name is used.`),
+    ...(site.isInterim ? [] : missingFileNotes(files)),
+    ...(await deadEndNotes(site, added, fields, destination)),
+  ];
   const linked = mapReferences(fields, ({ target, written, literal, holder }) => {
     if (oldTargets.has(target)) return undefined;
-    const address = files.get(target) ?? written;
+    const address = files.found.get(target) ?? written;
     if (literal || holder === 'url') return address;
     return unmaskableUrl(address).replace(ODD_SCHEME, (letter) => `&#${letter.charCodeAt(0)};`);
   });
-  const anchored = withWorkingAnchors(stored, withImageBlocks(linked, [...files.values()]), notes);
+  const anchored = withWorkingAnchors(stored, withImageBlocks(linked, [...files.found.values()]), notes);
   if (!newText.includes('@')) return { fields: anchored, notes };
   const unmaskable = mapDocumentTexts(anchored, {}, ({ source, role }) => {
     if (oldTexts.has(source) || role === 'code') return source;

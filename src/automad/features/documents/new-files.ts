@@ -30,17 +30,31 @@ function storedName(name: string, names: string[]): string | undefined {
   return names.find((one) => one === name) ?? names.find((one) => key(one) === wanted);
 }
 
-/**
- * For references that a write adds: what to write instead, where the file is there under another name. An image that
- * is surely missing is refused before visitors meet it; all else that is not found is added to `notes`.
- */
+export interface NewFiles {
+  /** What to write in place of a target, where its file is there under another name. */
+  found: Map<string, string>;
+  /** The same, as each name is written and stored. */
+  renamed: [written: string, stored: string][];
+  missing: string[];
+}
+
+export function missingFileNotes({ missing }: NewFiles): string[] {
+  const list = firstFew(missing, MOST_NAMED)?.join(', ');
+  return list
+    ? [
+        `Not among the site's files, so visitors get nothing there: ${list}. Upload each, and use the name in the reply.`,
+      ]
+    : [];
+}
+
+/** Finds the files of the references that a write adds. An image that is surely missing is refused before visitors meet it. */
 export async function findNewFiles(
   { backend }: AutomadSite,
   references: Reference[],
   { at, lenient, isChecked }: Destination,
-  notes: string[],
-): Promise<Map<string, string>> {
+): Promise<NewFiles> {
   const found = new Map<string, string>();
+  const renamed: NewFiles['renamed'] = [];
   const local = references.filter(
     ({ kind, target, optional }) =>
       !optional &&
@@ -48,7 +62,7 @@ export async function findNewFiles(
       !isPattern(target) &&
       (kind === 'image' || (/^(file|link)$/.test(kind) && /\.\w+([?#]|$)/.test(target))),
   );
-  if (local.length === 0 || isChecked) return found;
+  if (local.length === 0 || isChecked) return { found, renamed, missing: [] };
   const site = await backend.addresses();
   const isNew = typeof at !== 'string';
   const origin = isNew ? at : isPage(at) ? await backend.summary(at, RECENT) : undefined;
@@ -87,7 +101,7 @@ export async function findNewFiles(
       if (!stored) continue;
       const address = (origin && place === own ? '' : place) + stored;
       found.set(target, (reference.literal ? address : encodeURI(address)) + suffix);
-      notes.push(`${written} is stored as ${address}, so that name is used.`);
+      renamed.push([written, address]);
       break;
     }
     if (found.has(target) || !path) continue;
@@ -99,11 +113,5 @@ export async function findNewFiles(
     }
     missing.add(written.slice(0, 100));
   }
-  if (missing.size > 0) {
-    const list = firstFew([...missing], MOST_NAMED)!.join(', ');
-    notes.push(
-      `Not among the site's files, so visitors get nothing there: ${list}. Upload each, and use the name in the reply.`,
-    );
-  }
-  return found;
+  return { found, renamed, missing: [...missing] };
 }

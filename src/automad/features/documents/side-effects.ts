@@ -55,7 +55,7 @@ async function unpublishedComponents(site: AutomadSite, { before, after }: Docum
 
 /** What a page's change does to visitors beyond the fields in its diff. */
 export async function sideEffectsOf(site: AutomadSite, step: DocumentStep | undefined): Promise<string[]> {
-  if (!step || !isPage(step.ref)) return [];
+  if (!step || !isPage(step.ref) || site.isInterim) return [];
   return [
     ...(await effectOnChildren(site, step.ref, step)),
     ...(await inheritedValues(site, step)),

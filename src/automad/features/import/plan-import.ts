@@ -134,7 +134,7 @@ export async function planSiteImport(
     ...kept?.summary,
     ...reportOf(source, relinker, rows, settings.stateFolder),
   };
-  const foresight = rehearsal.result();
+  const foresight = await rehearsal.result();
   return {
     summary: `Import ${counted(posts, 'post')} and ${counted(preview.pages, 'page')} from ${args.path}`,
     target,

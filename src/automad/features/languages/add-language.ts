@@ -84,7 +84,7 @@ export async function planAddLanguage(
     not_redirected: routing && redirectFacts(routing.redirects).not_redirected,
     note: 'Next: site.translations, then site.translate with publish: true.',
   };
-  const foresight = rehearsal.result();
+  const foresight = await rehearsal.result();
   const copies = [...language.embedded.values()].map(({ name }) => textOf(name));
   return {
     summary: `Add the language ${code}`,

@@ -4,7 +4,7 @@ import { firstFew } from '../../../common/paging.js';
 import { RECENT } from '../../backend/documents.js';
 import { pathOf } from '../../content/references/addresses.js';
 import { mapReferences } from '../../content/references/references.js';
-import type { Fields, PageUrl } from '../../model/document.js';
+import { type Fields, hidesPublished, mapVersions, type PageUrl, versionsOf } from '../../model/document.js';
 import { SOURCE_FIELD } from '../../model/field-kinds.js';
 import { isWithin } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
@@ -16,7 +16,6 @@ import { spellingsOfPage, suspects } from '../../steps/referrers.js';
 import { SiteRehearsal } from '../../steps/rehearsal.js';
 import type { AutomadSite } from '../../steps/site.js';
 import type { TrashStep } from '../../steps/trash-change.js';
-import { editUnderDraftRules } from '../documents/edit-document.js';
 import { planRedirects } from '../redirects/plan-redirects.js';
 import { redirectFacts } from '../redirects/with-redirects.js';
 import { type DeleteReply, planDelete } from './trash.js';
@@ -27,17 +26,27 @@ async function successorOf(site: AutomadSite, deleted: PageUrl, given: string): 
   const to = endOfChain(given.trim(), (url) => pages.get(url)?.redirect) ?? deleted;
   const url = pageOfTarget(to);
   if (!url && /^https?:\/\/[^\s"'<>]+$/.test(to)) return to;
-  if (!url || /[\s"'<>]/.test(to))
+  if (!url || /[\s"'<>]/.test(to + given.trim()))
     throw new ToolError('VALIDATION', 'redirect_to takes a page URL, such as /about#team, or https://….');
   if (!pages.has(url)) throw await noSuchPage(site, url);
-  if (pages.get(url)!.live && !isWithin(url, deleted)) return to;
+  if (url === '/' && parentUrl(deleted) === '/' && (await site.backend.facts(RECENT)).i18n)
+    throw new ToolError(
+      'VALIDATION',
+      `With language routing, / may lead back to ${deleted}. Pass the home page of a language as redirect_to.`,
+    );
+  // As in a browser, an anchor lasts through redirects that have none.
+  const anchor = /#.*/.exec(to) ? '' : (/#\S*/.exec(given)?.[0] ?? '');
+  if (pages.get(url)!.live && !isWithin(url, deleted)) return url + to.replace(/^[^?#]*/, '') + anchor;
   throw new ToolError(
     'VALIDATION',
     `Visitors could not reach ${url} afterwards. Pass a public page that stays as redirect_to.`,
   );
 }
 
-/** The edits that aim all links into a deleted page at its successor, those of older redirects included. */
+/**
+ * The edits that aim all links into a deleted page at its successor, those of older redirects included. As after a
+ * move, each version of a document follows by itself, and no draft is published.
+ */
 async function linksTo(
   site: AutomadSite,
   planning: Planning,
@@ -52,17 +61,19 @@ async function linksTo(
     ({ url }) => url === parentUrl(deleted),
   );
   const steps: DocumentStep[] = [];
-  for (const { ref, origin, fields } of found.filter((document) => !isWithin(document.ref, deleted))) {
+  for (const suspect of found.filter((document) => !isWithin(document.ref, deleted))) {
+    const { ref, origin } = suspect;
     const aimed = (stored: Fields): Fields =>
       mapReferences(stored, (reference) => {
         // A translation names its source, which is no link for visitors.
         const isLink = reference.kind === 'link' && reference.holder !== SOURCE_FIELD;
         return isLink && isWithin(pathOf(reference, origin, addresses) ?? '', deleted) ? to : undefined;
       });
-    if (aimed(fields) === fields) continue;
+    if (!mapVersions(suspect, aimed)) continue;
     const document = await openDocument(site, ref);
-    const { step } = await editUnderDraftRules(site, document, aimed(document.fields));
-    if (step) steps.push(step);
+    const after = mapVersions(document, aimed);
+    if (after)
+      steps.push({ kind: 'document', ref, before: versionsOf(document), after, draftBy: document.draftBy });
   }
   return steps;
 }
@@ -91,17 +102,22 @@ export async function planDeleteWithRedirect(
     rehearsal.shown,
     leaving.map((page) => ({ from: page.url, to: leadsAway(page) ? page.redirect! : to })),
   );
+  if (!leaving.some((page) => page.url === url))
+    added.skipped.push({ from: url, to, why: 'It was not public, and a redirect would give its name away.' });
   for (const step of added.steps) await rehearsal.add(step);
-  const { steps, consequences, facts } = rehearsal.result();
+  const { steps, consequences, facts } = await rehearsal.result();
   const asks = added.made.length > 0 ? `Visitors of ${url} are sent to ${to}.` : undefined;
   const links_updated_in = firstFew(links.map(({ ref }) => ref));
+  const behind = firstFew(links.flatMap(({ ref, before }) => (hidesPublished(before) ? ref : [])));
+  const links_behind_drafts =
+    behind && `On ${behind.join(', ')}, the links change only in the waiting draft.`;
   return {
     ...plan,
     steps,
     foresight: {
       steps,
       consequences: [...consequences, { asks }],
-      facts: { ...facts, links_updated_in, ...redirectFacts(added) },
+      facts: { ...facts, links_updated_in, links_behind_drafts, ...redirectFacts(added) },
     },
     reply: (done, call) =>
       plan.reply(

@@ -63,7 +63,7 @@ export function formerAddresses(
   pages: PageSummary[],
   removed: PageSummary[],
 ): Redirect[] {
-  const moves = (rehearsal.result().steps as RelocatingStep[]).flatMap(({ moved }) => moved ?? []);
+  const moves = (rehearsal.steps as RelocatingStep[]).flatMap(({ moved }) => moved ?? []);
   const targets = new Map(removed.map(({ url, redirect }) => [url, redirect]));
   return pages.flatMap(({ url, live }) =>
     live ? { from: url, to: afterMoves(targets.get(url) ?? url, moves) } : [],
@@ -159,7 +159,7 @@ export async function withRedirects(
   const added = await planRedirects(rehearsal.shown, [...wanted, ...returning]);
   for (const step of added.steps) await rehearsal.add(step);
 
-  const foresight = rehearsal.result();
+  const foresight = await rehearsal.result();
   const ownOf = (done: Step[]): Step[] => done.slice(first.length, first.length + own.length);
   const { summary, target, preview } = plan;
   // A batch becomes whole or nothing, since a redirect is wrong without its move.

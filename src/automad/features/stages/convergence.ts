@@ -56,7 +56,7 @@ export class Convergence {
     return this.rehearsal.add(step);
   }
 
-  result(): Foresight {
+  result(): Promise<Foresight> {
     return this.rehearsal.result();
   }
 

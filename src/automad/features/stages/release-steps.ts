@@ -134,7 +134,7 @@ export async function releaseSteps(staged: StagedSite, planning: Planning): Prom
     if (before) planning.blobs.add(staged.base.records.get(step.name)!);
     await work.add({ ...step, before } as RecordStep);
   }
-  const foresight = work.result();
+  const foresight = await work.result();
   return staged.savesDraftsFirst
     ? { ...foresight, steps: withDraftsAhead(foresight.steps, planning.caller) }
     : foresight;

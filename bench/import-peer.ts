@@ -45,7 +45,7 @@ export async function benchImportAgainstPeer(install: Install, peerPosts: number
   for (let run = 0; run < RUNS; run++) {
     const folder = copyInstall(install, content);
     const ours = await startServer([...SITEWRIGHT, folder], env);
-    const args = { path: 'export.xml', target_url: PARENT, redirect: false };
+    const args = { path: 'export.xml', target_url: PARENT, template: 'post', redirect: false };
     times.push(await secondsOf(ours, () => ours.call('site.import', args)));
     posts = requirePosts(folder, POSTS).slice(0, peerPosts);
   }

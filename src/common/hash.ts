@@ -1,11 +1,13 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 import { type Content, piecesOf } from './content.js';
 import { isRecord } from './records.js';
 
 export function sha256(content: string | Content): string {
-  const hash = createHash('sha256');
-  for (const piece of piecesOf(content)) hash.update(piece);
-  return hash.digest('hex');
+  // For a short text, making the hash object costs more than hashing.
+  if (typeof content === 'string' || Buffer.isBuffer(content)) return hash('sha256', content);
+  const sum = createHash('sha256');
+  for (const piece of piecesOf(content)) sum.update(piece);
+  return sum.digest('hex');
 }
 
 /** A hash of a JSON value that ignores the order of keys. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { ToolError } from '../../../common/errors.js';
 
 // What a translated page remembers, in fields of its own. The dashboard keeps them as it keeps any unused field.
@@ -25,8 +25,10 @@ export interface Slot {
 }
 
 export function digest(text: string, length: number = 5): string {
-  const bytes = createHash('sha256').update(text).digest().subarray(0, length);
-  return Array.from(bytes, (byte) => DIGITS[byte % DIGITS.length]).join('');
+  const bytes = hash('sha256', text, 'binary');
+  let digits = '';
+  for (let at = 0; at < length; at++) digits += DIGITS[bytes.charCodeAt(at) % DIGITS.length];
+  return digits;
 }
 
 export function slotOf(entry: string): Slot {

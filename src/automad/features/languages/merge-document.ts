@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { hashOf } from '../../../common/hash.js';
 import { isRecord } from '../../../common/records.js';
 import { rulesOf } from '../../content/block-types.js';
@@ -88,6 +89,7 @@ const keyOf = (...names: string[]): string => digest(names.join('\n'));
 class DocumentMerge {
   readonly next: Ledger = new Map();
   readonly texts: TextMerge;
+  private readonly hashes = new Map<string, string>();
 
   constructor(
     private readonly old: Ledger,
@@ -117,7 +119,11 @@ class DocumentMerge {
   }
 
   private hash(value: unknown): string {
-    return digest(hashOf(mapAllStrings(withoutBlanks(value) ?? '', (text) => this.rules.neutral(text))));
+    // Most blocks of a page have the same settings.
+    const key = value === undefined ? '' : JSON.stringify(value);
+    if (!this.hashes.has(key))
+      this.hashes.set(key, digest(hashOf(mapAllStrings(withoutBlanks(value) ?? '', (text) => this.rules.neutral(text)))));
+    return this.hashes.get(key)!;
   }
 
   /** Whether the translated page is to take a value of the source, which it does unless a person has changed its own. */
@@ -126,8 +132,9 @@ class DocumentMerge {
     const [base = this.hash(undefined)] = this.old.get(key) ?? [];
     const isUntouched = has === base || has === wanted;
     if (source !== undefined) this.next.set(key, [isUntouched || !this.old.has(key) ? wanted : base]);
+    if (!isUntouched || isDeepStrictEqual(source, target)) return false;
     // Equal hashes can hide a link that has gained a translated target.
-    return isUntouched && hashOf(withoutBlanks(source) ?? '') !== hashOf(withoutBlanks(target) ?? '');
+    return hashOf(withoutBlanks(source) ?? '') !== hashOf(withoutBlanks(target) ?? '');
   }
 
   private block(field: string, id: string, source: unknown, target: unknown): unknown {

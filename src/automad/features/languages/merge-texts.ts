@@ -33,6 +33,7 @@ export class TextMerge {
   /** How many texts have changed in the source, after a person gave their translation other items. */
   reshaped = 0;
   private readonly held = new Map<string, Held[]>();
+  private readonly shown = new Map<string, TextKind & { result: Marked }>();
   private readonly bySource = new Map<string, Held>();
 
   constructor(
@@ -46,7 +47,7 @@ export class TextMerge {
     const [texts, slots] = [passagesOf(value, kind), this.old.get(key)?.map(slotOf)];
     if (texts.length !== slots?.length) return;
     const held = texts.map((stored, at): Held => {
-      const [slot, now] = [slots[at]!, marked(stored)];
+      const [slot, now] = [slots[at]!, this.marked(stored)];
       return { ...slot, stored, now, isEdited: digest(now.text) !== (slot.wrote || slot.from) };
     });
     this.held.set(key, held);
@@ -60,7 +61,7 @@ export class TextMerge {
 
   /** The value for the translated page, which has `target` now. */
   merge(key: string, source: unknown, target: unknown, kind: TextKind): unknown {
-    const sources = passagesOf(source, kind).map((text) => digest(marked(text).text));
+    const sources = passagesOf(source, kind).map((text) => digest(this.marked(text).text));
     const [held, old] = [this.held.get(key), this.old.get(key)];
     const own = passagesOf(target, kind);
     if (!held && (old || own.length > 0)) {
@@ -93,6 +94,15 @@ export class TextMerge {
     return isAsItWas ? target : merged;
   }
 
+  /** A text is asked for several times, and a copy that is not translated yet is the same text again. */
+  private marked(text: StoredText): Marked {
+    const known = this.shown.get(text.source);
+    if (known?.role === text.role && known.escaping === text.escaping) return known.result;
+    const result = marked(text);
+    this.shown.set(text.source, { role: text.role, escaping: text.escaping, result });
+    return result;
+  }
+
   private memoryKey(from: string, { role, escaping }: TextKind): string {
     return `${from} ${role} ${escaping}`;
   }
@@ -110,7 +120,7 @@ export class TextMerge {
   }
 
   private mergeOne(source: StoredText, from: string, old: Held | undefined): { stored: string; slot: Slot } {
-    const shown = marked(source);
+    const shown = this.marked(source);
     const links = this.linksHash(shown);
     const translated = old && (old.wrote || old.isEdited) ? old : undefined;
     const stored = translated && this.relinked(translated, shown);

@@ -157,7 +157,7 @@ export class FolderBackend implements Backend {
   }
 
   async readPages(urls?: PageUrl[]): Promise<PageDocument[]> {
-    const nodes = urls ? urls.flatMap((url) => this.tree.find(url) ?? []) : this.tree.all();
+    const nodes = urls ? this.tree.findAll(urls) : this.tree.all();
     return nodes.map(({ url, document }) => ({ url, ...document }));
   }
 

@@ -60,10 +60,23 @@ export class PageTree {
 
   /** Reads only the page and its ancestors. Throws for one that Automad ignores, naming the cause. */
   find(url: PageUrl): PageNode | undefined {
-    if (url === '/') return this.home();
-    const parent = this.find(parentUrl(url));
-    if (!parent) return undefined;
-    const segment = lastSegment(url);
+    return this.findAll([url])[0];
+  }
+
+  /** Those of these pages that exist. An ancestor that they share is read once. */
+  findAll(urls: PageUrl[]): PageNode[] {
+    const found = new Map<PageUrl, PageNode | undefined>();
+    const find = (url: PageUrl): PageNode | undefined => {
+      if (found.has(url)) return found.get(url);
+      const parent = url === '/' ? undefined : find(parentUrl(url));
+      const node = url === '/' ? this.home() : parent && this.childAt(parent, lastSegment(url));
+      found.set(url, node);
+      return node;
+    };
+    return urls.flatMap((url) => find(url) ?? []);
+  }
+
+  private childAt(parent: PageNode, segment: string): PageNode | undefined {
     const { all, contested } = this.subfolders.of(this.folderOf(parent.path));
     const mayDiffer = [...contested.values(), ...this.reservedUnder(parent.url)].some(
       (other) => segment === other || segment.startsWith(`${other}-`),

@@ -122,7 +122,10 @@ class DocumentMerge {
     // Most blocks of a page have the same settings.
     const key = value === undefined ? '' : JSON.stringify(value);
     if (!this.hashes.has(key))
-      this.hashes.set(key, digest(hashOf(mapAllStrings(withoutBlanks(value) ?? '', (text) => this.rules.neutral(text)))));
+      this.hashes.set(
+        key,
+        digest(hashOf(mapAllStrings(withoutBlanks(value) ?? '', (text) => this.rules.neutral(text)))),
+      );
     return this.hashes.get(key)!;
   }
 

@@ -67,6 +67,11 @@ function blocked({ journal, kinds }: Ledger, change: Change, step: Step): ToolEr
     const isInForce = !other.undoneBy && !other.undoes;
     if (isInForce && journal.doneSteps(other).map(subjectOf).includes(subjectOf(step))) later.push(other.id);
   }
+  if (later.length === 0 && change.undoes)
+    return new ToolError(
+      'CONFLICT',
+      `${subjectOf(step)} has changed since, or cannot be put back as it was. To redo ${change.undoes}, repeat its calls.`,
+    );
   if (later.length === 0) return changedSince(kindOf(kinds, step), step);
   return new ToolError(
     'CONFLICT',

@@ -45,6 +45,23 @@ describe.each([folderTarget, ...(process.env.TEST_THOROUGH ? [standInTargets[1]!
       await translateAll(context.agent);
     }
 
+    it('says that a published page is out of reach below a draft', async () => {
+      await confirm('site.add_language', { language });
+      const { passages } = await due({ url: '/en/contact' });
+      const reply = await confirm('site.translate', {
+        language,
+        passages: translationsOf(passages),
+        publish: true,
+      });
+      expect(reply).toMatchObject({
+        pages_published: 1,
+        out_of_reach: expect.stringContaining('below /de '),
+      });
+      expect((await context.site.visit('/de/contact')).status).toBe(404);
+      expect((await translateAll(context.agent)).out_of_reach).toBeUndefined();
+      expect((await context.site.visit('/de/contact')).status).toBe(200);
+    });
+
     it('gets tags of its own, which a later translation keeps', async () => {
       const { site } = context;
       await translated();

@@ -147,7 +147,7 @@ describe.each([standInTargets[1]!, ...realTargets])('search on $name', (target) 
       expect((await t.agent.call('site.search', { query })).results).toMatchObject([{ url: '/about' }]);
   });
 
-  it('finds with in: "all" what Automad keeps out of its search', async () => {
+  it('finds and replaces what Automad keeps out of its search', async () => {
     addManyPages(t.site.root, PAGES, () => ({ intro: 'Quince' }));
     writeFiles(t.site.root, { 'pages/about/hall.png': png(), 'pages/about/hall.png.caption': 'A quince' });
     const items = [{ content: '', items: [{ content: 'Quince below an empty item', items: [] }] }];
@@ -161,5 +161,11 @@ describe.each([standInTargets[1]!, ...realTargets])('search on $name', (target) 
       matches: PAGES + 4,
       captions: [{ url: '/about', caption: 'A quince' }],
     });
+    const found = (query: string) => t.agent.call('site.search', { query });
+    expect((await found('a quince')).captions).toMatchObject([{ url: '/about' }]);
+    expect((await found('quince BELOW an')).results).toMatchObject([{ url: '/blog' }]);
+    const { replaced } = await t.agent.confirm('site.replace', { query: 'quince', replace: 'pear' });
+    expect(replaced).toBe(PAGES + 4);
+    expect((await t.agent.call('site.search', { query: 'quince', in: 'all' })).matches).toBe(0);
   });
 });

@@ -47,6 +47,26 @@ describe.each([folderTarget, standInTargets[1]!, ...realTargets])("a batch's rep
     expect((await t.site.visit('/contact')).status).toBe(404);
   });
 
+  it('speaks of a waiting move only while it waits', async () => {
+    const rename = (url: string, slug: string) => ({ action: 'pages.update', url, slug, publish: false });
+    const reply = await batch(rename('/about', 'us'), rename('/contact', 'mail'), {
+      action: 'pages.publish',
+      url: '/about',
+    });
+    expect(reply.notes).toEqual(['/contact: The page moves to /mail when it is published.']);
+    expect(JSON.stringify(reply.results)).not.toContain('when it is published');
+    expect((await t.site.visit('/us')).status).toBe(200);
+  });
+
+  it("takes its new page for nobody else's work when it is redone", async () => {
+    await batch(create('News'));
+    const { change_id } = await t.agent.confirm('site.undo');
+    const preview = await t.agent.call('site.undo', { change_id, dry_run: true });
+    expect(JSON.stringify(preview)).not.toContain('someone else');
+    await t.agent.confirm('site.undo', { change_id });
+    expect((await t.site.visit('/news')).status).toBe(200);
+  });
+
   it('tells where each page ends up, and whether visitors get it', async () => {
     const { results } = await batch(
       create('Soon', { publish: false }),

@@ -14,7 +14,7 @@ export interface DocumentChange extends Step {
   follows?: Relocation;
   /** True when Automad has done some or all of that during the move. */
   begunByAutomad?: boolean;
-  /** True for a page that an earlier step of the same change creates. */
+  /** True for a page that the same change creates, or that it takes away as an undo. */
   isNew?: boolean;
   /** Set when the step translates the components, which have no ledger that would show it. */
   translates?: true;

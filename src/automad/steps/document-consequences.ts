@@ -65,7 +65,8 @@ function lossConsequences({ ref, before, after, translates }: DocumentChange): C
 
 function draftConsequences({ ownDrafts, caller }: AutomadSite, step: DocumentChange): Consequence[] {
   const { ref, before, after } = step;
-  if (!before.draft || after.draft || ownDrafts.find(ref, before.draft)?.by === caller) return [];
+  if (!before.draft || after.draft || step.isNew) return [];
+  if (ownDrafts.find(ref, before.draft)?.by === caller) return [];
   const fate = changesPublished(step) ? 'All of the diff goes live.' : 'It is dropped.';
   return [{ asks: `The draft of ${ref} holds someone else's work. ${fate}` }];
 }

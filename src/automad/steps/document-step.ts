@@ -189,7 +189,7 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
       return changesPublished(step) && samePublished(actual, after);
     },
 
-    invert: ({ ref, before, after, movesTo, folders, follows, carried, takesMentions }): DocumentStep => ({
+    invert: ({ ref, before, after, movesTo, folders, follows, ...step }): DocumentStep => ({
       kind: 'document',
       ref: movesTo ?? ref,
       before: after,
@@ -197,8 +197,9 @@ export function documentStepKind(site: AutomadSite): SiteStepKind<DocumentStep> 
       movesTo: movesTo && (ref as PageUrl),
       folders: folders && [folders[1], folders[0]],
       follows,
-      carried,
-      takesMentions,
+      carried: step.carried,
+      takesMentions: step.takesMentions,
+      isNew: step.isNew,
     }),
 
     rehearse: (step, scene) => rehearseDocument(site, step, scene),

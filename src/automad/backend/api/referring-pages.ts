@@ -15,6 +15,9 @@ const UNSEARCHED_FIELDS = [
   'customHTMLBodyEnd',
   'customJSHead',
   'customJSBodyEnd',
+  ...['Text', 'Accept', 'Decline', 'Revoke', 'Tooltip', 'PlaceholderText'].map(
+    (name) => `customConsent${name}`,
+  ),
 ];
 
 async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageUrl[]> {
@@ -25,7 +28,7 @@ async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageU
     shared?.fields[field] ? sharedValue([...rows.values()], field) : undefined,
   );
   // A closing tag is no link to /p. A list does not show where it starts, so each one is a suspect.
-  const pattern = new RegExp(`<am-(?:page|file)list|(?<!<)(?:${texts.map(escapeRegExp).join('|')})`);
+  const pattern = new RegExp(`<am-(?:page|file)list|(?<!<)(?:${texts.map(escapeRegExp).join('|')})`, 'i');
   const refers = (row: Fields): boolean =>
     fields.some((field, index) => {
       const value = textOf(row[field]);
@@ -39,7 +42,7 @@ export async function referringPages(backend: ApiBackend, texts: string[]): Prom
   const pages = await backend.listPages(RECENT);
   if (pages.length <= FEW_PAGES) return undefined;
   const redirects = pages.flatMap(({ url, redirect }) =>
-    texts.some((text) => redirect?.includes(text)) ? url : [],
+    texts.some((text) => redirect?.toLowerCase().includes(text.toLowerCase())) ? url : [],
   );
   try {
     const [rendered, found] = await Promise.all([

@@ -2,10 +2,10 @@ import type { AtomicPlan, Planning, Step } from '../../../changes/plan.js';
 import { ToolError } from '../../../common/errors.js';
 import { firstFew } from '../../../common/paging.js';
 import { MOST_TITLE_CHARACTERS } from '../../content/limits.js';
-import { textOf } from '../../model/document.js';
+import { isPage, type PageUrl, textOf } from '../../model/document.js';
 import { ancestorsOf } from '../../model/page-urls.js';
 import type { AutomadSite } from '../../steps/site.js';
-import { languageCode, type Pair, readLanguage } from './language.js';
+import { type Language, languageCode, type Pair, readLanguage } from './language.js';
 import { isDue, joinedPassages, longId, type Use, usesByText } from './list-passages.js';
 import { faultOf } from './marks.js';
 import type { Passage } from './merge-texts.js';
@@ -29,6 +29,8 @@ export interface TranslateReply {
   refused?: { id: string; code: 'VALIDATION'; message: string }[];
   /** How many pages, private ones included. */
   pages_published: number;
+  /** Why visitors do not get some of them all the same. */
+  out_of_reach?: string;
   drafts?: { pages?: string[]; why: string }[];
 }
 
@@ -66,6 +68,15 @@ function draftsAmong(writes: Write[]): TranslateReply['drafts'] {
     why,
   }));
   return drafts.length > 0 ? drafts : undefined;
+}
+
+/** Visitors reach no page below one that was never published. */
+function outOfReach({ pages }: Language, writes: Write[]): string | undefined {
+  const published = new Set(writes.flatMap(({ ref, why }) => (why || !isPage(ref) ? [] : ref)));
+  const hides = (url: PageUrl): boolean =>
+    !published.has(url) && !pages.get(url)?.open && !pages.get(url)?.private;
+  const hiding = firstFew([...new Set([...published].flatMap(ancestorsOf))].filter(hides), PAGES_NAMED);
+  return hiding && `Visitors get nothing below ${hiding.join(', ')} until that is published too.`;
 }
 
 export async function planTranslate(
@@ -135,6 +146,7 @@ export async function planTranslate(
     remaining: [...usesByText(updates).values()].filter((uses) => uses.some(isDue)).length,
     refused: refused.length > 0 ? refused.slice(0, 100) : undefined,
     pages_published: writes.filter(({ ref, why }) => !why && ref !== 'components').length,
+    out_of_reach: outOfReach(language, writes),
     drafts: draftsAmong(writes),
   };
   return {

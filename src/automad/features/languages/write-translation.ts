@@ -1,5 +1,12 @@
 import { targetsIn } from '../../content/references/references.js';
-import { componentsIn, type Fields, readable, sameContent, textOf } from '../../model/document.js';
+import {
+  componentsIn,
+  type DocumentRef,
+  type Fields,
+  readable,
+  sameContent,
+  textOf,
+} from '../../model/document.js';
 import { lastSegment, parentUrl } from '../../model/page-urls.js';
 import type { DocumentStep } from '../../steps/document-rehearsal.js';
 import type { AutomadSite } from '../../steps/site.js';
@@ -10,7 +17,7 @@ import { COMPONENTS_LEDGER_FIELD, ledgerText } from './ledger.js';
 import type { PageUpdate, Update, Updates } from './translation.js';
 
 export interface Write {
-  ref: string;
+  ref: DocumentRef;
   step?: CreateStep | DocumentStep;
   /** Why it is a draft afterwards, if it is. */
   why?: string;

@@ -54,6 +54,10 @@ async function slugAfter(
   return slug;
 }
 
+export function waitingMoveNote(newUrl: PageUrl): string {
+  return `The page moves to ${newUrl} when it is published.`;
+}
+
 /** `claimed` collects the new URLs of a batch, so that two of its pages cannot take the same one. */
 export async function pageUpdate(
   site: AutomadSite,
@@ -74,10 +78,9 @@ export async function pageUpdate(
     fields['slug'] !== page.fields['slug']
       ? childUrl(parentUrl(page.ref), textOf(fields['slug']))
       : undefined;
-  if (newUrl && !edit.move)
-    notes.push(
-      `The page moves to ${newUrl} when it is published.${args.redirect ? ' Pass redirect: true to publish as well: none is made before.' : ''}`,
-    );
+  if (newUrl && !edit.move && !site.isInterim) notes.push(waitingMoveNote(newUrl));
+  if (newUrl && !edit.move && args.redirect)
+    notes.push('Pass redirect: true to publish as well: none is made before.');
   const follows = newUrl && !('slug' in sent) && !args.redirect;
   return {
     edit,

@@ -20,7 +20,7 @@ import {
   type Search,
   type SearchArguments,
   searchOf,
-  withLinkingPages,
+  withUnsearchedPages,
 } from './search-scope.js';
 import { type SeenText, seenTextsOf, visibleTextsOf } from './seen-texts.js';
 
@@ -195,7 +195,7 @@ export async function findInSite(
     };
   }
   // That costs requests, so it is done only before saying that nothing was found.
-  const urls = candidates?.length === 0 ? await withLinkingPages(site, args, candidates) : candidates;
+  const urls = candidates?.length === 0 ? await withUnsearchedPages(site, args, candidates) : candidates;
   const scanned = await scan(site, search, { urls, siteWide: true, recent: true }, call);
   const found = scanned.filter(({ count }) => count > 0);
   const { total, items, next } = pageOf(found, offset, limit);

@@ -20,7 +20,7 @@ import {
   type Search,
   type SearchArguments,
   searchOf,
-  withLinkingPages,
+  withUnsearchedPages,
 } from './search-scope.js';
 
 function replacedFields(
@@ -96,7 +96,7 @@ export async function planReplace(
     site,
     search,
     {
-      urls: await withLinkingPages(site, args, await candidatePages(site, args, search.place)),
+      urls: await withUnsearchedPages(site, args, await candidatePages(site, args, search.place)),
       siteWide: true,
     },
     planning,

@@ -9,6 +9,8 @@ import { mapDocumentLinks, mapDocumentSettings } from './unseen-texts.js';
 export const PLACES = ['text', 'links', 'all'] as const;
 export type Place = (typeof PLACES)[number];
 
+const GALLERY_TAGS = ['<am-gallery', '<am-image-slideshow'];
+
 export interface SearchArguments extends QueryArguments {
   in?: Place;
   replace?: string;
@@ -47,13 +49,16 @@ export async function candidatePages(
   return backend.findPages(longest);
 }
 
-/** Adds the pages that may have the query only where Automad's search does not look, such as in a button's link. */
-export async function withLinkingPages(
+/**
+ * Adds the pages that may have the query only where Automad's search does not look, such as in a button's link or
+ * in the caption of a gallery's photo.
+ */
+export async function withUnsearchedPages(
   { backend }: AutomadSite,
   { query }: SearchArguments,
   urls: PageUrl[] | undefined,
 ): Promise<PageUrl[] | undefined> {
-  if (!urls || /\s/.test(query)) return urls;
-  const linking = await backend.referringPages([...new Set([query, query.toLowerCase()])]);
-  return linking && [...new Set([...urls, ...linking])];
+  if (!urls) return urls;
+  const others = await backend.referringPages([query, ...GALLERY_TAGS]);
+  return others && [...new Set([...urls, ...others])];
 }

@@ -4,16 +4,20 @@ import { referencesIn } from '../../content/references/references.js';
 import {
   currentFields,
   type DocumentRef,
+  isPage,
   type PageUrl,
   revisionOf,
   samePublished,
+  textOf,
   type Versions,
 } from '../../model/document.js';
+import { childUrl, lastSegment, parentUrl } from '../../model/page-urls.js';
 import { openDocument } from '../../steps/open-document.js';
 import { visibilityOf } from '../../steps/visibility.js';
 import { deadEndNotes } from '../documents/dead-ends.js';
 import { findNewFiles, missingFileNotes } from '../documents/new-files.js';
 import { sideEffectsOf } from '../documents/side-effects.js';
+import { waitingMoveNote } from '../pages/update-page.js';
 import type { Outcome } from './outcome.js';
 import type { StagedSite } from './staged-site.js';
 
@@ -62,7 +66,10 @@ async function notesOn(
   const added = referencesIn(fields).filter(({ target }) => !known.has(target));
   const destination = { at: ref, lenient: true };
   const files = await findNewFiles(site, added, destination);
+  const slug = textOf(after.draft?.['slug']);
+  const waitsToMove = isPage(ref) && before && slug && slug !== textOf(currentFields(before)['slug']);
   return [
+    ...(waitsToMove && slug !== lastSegment(ref) ? [waitingMoveNote(childUrl(parentUrl(ref), slug))] : []),
     ...files.renamed.map(([written, name]) => `${written} is stored as ${name}. Write that name instead.`),
     ...missingFileNotes(files),
     ...(await deadEndNotes(site, added, fields, destination)),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, test } from 'vitest';
-import { serveFiles } from '../stages/support.js';
+import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { differences, serveFiles, wholeSite } from '../stages/support.js';
 import { type Agent, startAgent } from '../support/agent.js';
 import { scratchFolder } from '../support/scratch.js';
 import {
@@ -73,3 +73,12 @@ export function useTwoSites(first: Target, second: Target) {
   afterAll(() => Promise.all(sites.map((site) => site.close())));
   return context;
 }
+
+export const urlsOf = (side: Side) =>
+  wholeSite(side.root)
+    .documents.map(({ url }) => url)
+    .slice(0, -2);
+export const expectEqual = (a: Side, b: Side) =>
+  expect(differences(wholeSite(a.root), wholeSite(b.root))).toBe('');
+export const say = (side: Side, url: string, text: string, more = {}) =>
+  side.confirm('pages.update', { url, fields: { '+main': text }, ...more });

@@ -110,7 +110,7 @@ describe('undo of a running change', () => {
     const agent = await site.start({ env: UNRESTRICTED });
     const items = [
       { url: '/blog/first', title: 'Premiere' },
-      { url: '/about', title: 'Story' },
+      { url: '/blog/second', title: 'Story' },
     ];
     const home = site.stored('/').published['+main'];
     const hold = site.hold(1);
@@ -119,10 +119,10 @@ describe('undo of a running change', () => {
     const undo = await agent.call('site.undo');
     hold.release();
 
-    expect((await finished(agent, undo)).affected).not.toContain('/story');
-    expect(['/blog/first', '/about'].map((url) => site.stored(url).published.title)).toEqual([
+    expect((await finished(agent, undo)).affected).not.toContain('/blog/story');
+    expect(['/blog/first', '/blog/second'].map((url) => site.stored(url).published.title)).toEqual([
       'First',
-      'About',
+      'Second',
     ]);
     expect(site.stored('/').published['+main']).toEqual(home);
   });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { serveFiles } from '../stages/support.js';
 import { addManyPages, pageFile, paragraphs, publishedFile } from '../support/fixture-site.js';
 import { isSave } from '../support/proxy.js';
 import { writeFiles } from '../support/scratch.js';
@@ -123,6 +124,65 @@ describe.each(allTargets)('links on $name', (target) => {
     expect(main('/news/one')).toEqual(paragraphs(link('/us'), link('../two')));
     expect(text('/contact')).toContain('"/news"');
     await undoesExactly(start);
+  });
+
+  it.each([false, true])(
+    'follow from a parent to a child that one batch renames with it (redirect: %s)',
+    async (redirect) => {
+      put({ 'pages/blog/first/f.txt': 'file' });
+      page('/blog/first/deep', { '+main': paragraphs(link('/blog'), link('/blog/first')) });
+      page('/blog', {
+        '+main': paragraphs(...['/blog/first', '/blog/first/deep', '/pages/blog/first/f.txt'].map(link)),
+      });
+      const start = snapshotOf(t.site.root);
+      const slugs = { '/blog/first/deep': 'low', '/blog': 'news', '/blog/first': 'one' };
+      const items = Object.entries(slugs).map(([url, slug]) => ({ url, slug }));
+      const { results } = await t.agent.confirm('pages.batch_update', { items, redirect });
+      expect(results.map(({ resultingUrl }: any) => resultingUrl)).toEqual([
+        '/news/one/low',
+        '/news',
+        '/news/one',
+      ]);
+      expect(main('/news')).toEqual(
+        paragraphs(...['/news/one', '/news/one/low', '/pages/news/one/f.txt'].map(link)),
+      );
+      expect(main('/news/one/low')).toEqual(paragraphs(link('/news'), link('/news/one')));
+      const { redirects } = await t.agent.call('site.redirects');
+      expect(Object.fromEntries(redirects.map(({ from, to }: any) => [from, to]))).toEqual(
+        redirect
+          ? {
+              '/blog': '/news',
+              '/blog/first': '/news/one',
+              '/blog/first/deep': '/news/one/low',
+              '/blog/second': '/news/second',
+              '/blog/custom': '/news/custom',
+            }
+          : {},
+      );
+      await undoesExactly(start);
+    },
+  );
+
+  it.each([0, 35])('are seen in a page that a colleague has just made, among %i more', async (more) => {
+    addManyPages(t.site.root, more);
+    serveFiles(t.site);
+    put({ 'pages/about/a.pdf': 'pdf' });
+    const file = { url: '/about', filename: 'a.pdf' };
+    const justMade = async (url: string) => {
+      await t.agent.call('pages.list');
+      page(url, { '+main': paragraphs(link('/pages/about/a.pdf')) });
+    };
+    await justMade('/one');
+    const creation = { target_url: '/', title: 'One', dry_run: true };
+    expect((await t.agent.call('pages.create', creation)).summary).toContain('/one-');
+    await justMade('/two');
+    expect((await t.agent.call('media.delete', { ...file, dry_run: true })).used_by.sort()).toEqual([
+      '/one',
+      '/two',
+    ]);
+    await justMade('/three');
+    await t.agent.confirm('media.rename', { ...file, new_name: 'b.pdf' });
+    expect(text('/three')).toBe(link('/pages/about/b.pdf'));
   });
 
   it("follow behind a colleague's draft where nothing else would change, and else the reply says so", async () => {

@@ -147,6 +147,15 @@ describe.each([standInTargets[1]!, ...realTargets])('search on $name', (target) 
       expect((await t.agent.call('site.search', { query })).results).toMatchObject([{ url: '/about' }]);
   });
 
+  it('names the pages whose published version it could not search', async () => {
+    t.site.editAsColleague('/contact', 'published', { intro: 'walrus' });
+    t.site.editAsColleague('/contact', 'draft', { intro: 'seal' });
+    const note = expect.stringContaining('Of /contact, only the waiting draft was searched.');
+    expect(await t.agent.call('site.search', { query: 'walrus' })).toMatchObject({ total: 0, note });
+    const replacement = { query: 'walrus', replace: 'whale', dry_run: true };
+    expect(await t.agent.call('site.replace', replacement)).toMatchObject({ replaced: 0, notes: [note] });
+  });
+
   it('finds and replaces what Automad keeps out of its search', async () => {
     addManyPages(t.site.root, PAGES, () => ({ intro: 'Quince' }));
     writeFiles(t.site.root, { 'pages/about/hall.png': png(), 'pages/about/hall.png.caption': 'A quince' });

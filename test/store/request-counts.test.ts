@@ -88,7 +88,7 @@ describe.each([standInTargets[1]!, ...realTargets])('requests to $name', (target
     await expectRoutes(
       'media.rename',
       { url: URL, filename: 'hall.png', new_name: 'room.png' },
-      [FILES, `/pages${URL}/hall.png`, ...FINDING_LINKS],
+      [FILES, `/pages${URL}/hall.png`, LIST, ...FINDING_LINKS],
       [FILES, 'file-collection/upload', FILES, `/pages${URL}/room.png`],
       // A look just before the deletion, whose own reply lists what is left.
       [FILES, FILES],

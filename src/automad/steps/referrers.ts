@@ -33,7 +33,7 @@ export async function suspects(
   const { backend } = site;
   const [found, listing, ...siteWide] = await Promise.all([
     texts && backend.referringPages([...new Set(texts)]),
-    backend.listPages(RECENT),
+    backend.listPages(),
     openDocument(site, 'shared', RECENT),
     openDocument(site, 'components'),
   ]);

@@ -39,7 +39,7 @@ async function renderedWith(backend: ApiBackend, texts: string[]): Promise<PageU
 
 /** Automad's search skips link targets such as a button's, which only the rendered fields show. */
 export async function referringPages(backend: ApiBackend, texts: string[]): Promise<PageUrl[] | undefined> {
-  const pages = await backend.listPages(RECENT);
+  const pages = await backend.listPages();
   if (pages.length <= FEW_PAGES) return undefined;
   const redirects = pages.flatMap(({ url, redirect }) =>
     texts.some((text) => redirect?.toLowerCase().includes(text.toLowerCase())) ? url : [],

@@ -22,15 +22,9 @@ import { type Freshness, type PageDocument, RECENT, type SiteFacts, type Trashed
 import type { Renderer } from '../rendering.js';
 import { OverlayMedia, refuseWrite } from './media.js';
 import { OverlayThemes } from './themes.js';
-import { type OverlayPage, OverlayTree } from './tree.js';
+import { type OverlayAge, type OverlayPage, OverlayTree } from './tree.js';
 
 export type SiteWideRef = Exclude<DocumentRef, PageUrl>;
-
-/**
- * How old its knowledge of the site may be. `asked` is as old as each reader accepts. With `recent`, what the
- * site has said in the last minute always does. With `fresh`, the site is asked anew, once.
- */
-export type OverlayAge = 'asked' | 'recent' | 'fresh';
 
 /**
  * A back end as it would be after some changes, so that the next step can be planned on their result. It reads
@@ -62,7 +56,7 @@ export class Overlay implements Backend {
   ) {
     this.can = base.can;
     this.rendering = base.rendering;
-    this.tree = new OverlayTree(base, age === 'fresh');
+    this.tree = new OverlayTree(base, age);
     this.media = new OverlayMedia(base.media, this.tree);
     this.config = {
       read: async () => {
@@ -84,10 +78,7 @@ export class Overlay implements Backend {
     this.tree.touch(page);
   }
 
-  async listPages(freshness?: Freshness): Promise<PageSummary[]> {
-    const asksAnew = this.isAsTheSite() && this.age === 'asked' && !freshness?.recent;
-    return asksAnew ? this.base.listPages(freshness) : this.tree.list();
-  }
+  listPages: Backend['listPages'] = () => this.tree.list();
 
   async summary(url: PageUrl, freshness?: Freshness): Promise<PageSummary | undefined> {
     if (this.isAsTheSite()) return this.base.summary(url, this.freshnessFor(freshness));

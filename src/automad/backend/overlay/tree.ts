@@ -7,6 +7,12 @@ import { SiteListing } from './site-listing.js';
 
 export const TRASH_URL = '/.trash';
 
+/**
+ * How old an overlay's knowledge of the site may be. `asked` is as old as each reader accepts. With `recent`, what
+ * the site has said in the last minute always does. With `fresh`, the site is asked anew, once.
+ */
+export type OverlayAge = 'asked' | 'recent' | 'fresh';
+
 /** A page of an overlay. It stays the same object wherever it goes. */
 export class OverlayPage {
   parent?: OverlayPage;
@@ -66,16 +72,17 @@ export class OverlayTree {
   private onSite?: SiteListing;
   private listing?: Promise<PageSummary[]>;
 
-  /** With `isStale`, the first look at the site is a fresh one. */
+  private hasLooked = false;
+
   constructor(
     private readonly base: DocumentStore,
-    private isStale: boolean,
+    private readonly age: OverlayAge,
   ) {}
 
   freshness(): Freshness {
-    const wasStale = this.isStale;
-    this.isStale = false;
-    return wasStale ? {} : RECENT;
+    const isStale = this.age === 'fresh' && !this.hasLooked;
+    this.hasLooked = true;
+    return isStale ? {} : RECENT;
   }
 
   touch(page: OverlayPage): void {
@@ -262,7 +269,9 @@ export class OverlayTree {
     return children;
   }
 
+  /** Whoever needs all pages must not miss one that a colleague has just made. */
   private async loadAll(): Promise<SiteListing> {
-    return (this.onSite = new SiteListing(await this.base.listPages(this.freshness())));
+    const freshness = this.age === 'asked' ? {} : this.freshness();
+    return (this.onSite = new SiteListing(await this.base.listPages(freshness)));
   }
 }

@@ -61,7 +61,7 @@ async function presentFolder({ backend }: AutomadSite, folder: string): Promise<
   const names = folder.split('/');
   if (names.every((name) => name === '' || storableName(backend, name) === name)) return folder;
   const plain = (path: string): string => path.replace(/[^/]+/g, (name) => slugOf(name));
-  const folders = (await backend.listPages({ recent: true })).map(filesFolder);
+  const folders = (await backend.listPages()).map(filesFolder);
   return folders.includes(folder)
     ? folder
     : (folders.find((other) => plain(other) === plain(folder)) ?? folder);

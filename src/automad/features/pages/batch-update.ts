@@ -74,10 +74,13 @@ async function planItems(site: AutomadSite, items: UpdateArguments[], planning: 
   return planned;
 }
 
-/** Renames go last, children before parents, so that one that fails takes as few steps with it as can be. */
+/**
+ * Renames go last, so that one that fails takes few steps with it. Parents come before their children, because a
+ * parent's step already has its own new URL in its links to them.
+ */
 function orderedSteps(updates: PageUpdate[]): DocumentStep[] {
   const steps = updates.flatMap(({ edit }) => edit.step ?? []);
-  const renames = steps.filter(({ movesTo }) => movesTo).sort((a, b) => depthOf(b.ref) - depthOf(a.ref));
+  const renames = steps.filter(({ movesTo }) => movesTo).sort((a, b) => depthOf(a.ref) - depthOf(b.ref));
   return [...steps.filter(({ movesTo }) => !movesTo), ...renames];
 }
 

@@ -71,7 +71,9 @@ export async function planCreate(
   };
   const { fields, notes } = await mergePageFields(site, contentOf(defaults), sent);
   const wanted = textOf(fields['slug']) || slugOfTitle(fields);
-  const name = freeName(wanted, await namesInTheWay(site, { parent, name: wanted }, { recent: true }));
+  // A write learns from Automad that a name has been taken since, but a preview has to look.
+  const taken = await namesInTheWay(site, { parent, name: wanted }, { recent: site.writing });
+  const name = freeName(wanted, taken);
   if (name !== wanted) {
     const clash = `${childUrl(parent, wanted)} is taken`;
     if (fields['slug']) throw new ToolError('CONFLICT', `${clash}. Choose another slug, such as ${name}.`);

@@ -22,7 +22,7 @@ import { type DeleteReply, planDelete } from './trash.js';
 
 /** Where visitors are to end up: a public page that stays, or another site. */
 async function successorOf(site: AutomadSite, deleted: PageUrl, given: string): Promise<string> {
-  const pages = new Map((await site.backend.listPages(RECENT)).map((page) => [page.url, page]));
+  const pages = new Map((await site.backend.listPages()).map((page) => [page.url, page]));
   const to = endOfChain(given.trim(), (url) => pages.get(url)?.redirect) ?? deleted;
   const url = pageOfTarget(to);
   if (!url && /^https?:\/\/[^\s"'<>]+$/.test(to)) return to;
@@ -88,9 +88,7 @@ export async function planDeleteWithRedirect(
   if (args.redirect_to === undefined) return plan;
   const { url } = plan.steps[0] as TrashStep;
   const to = await successorOf(site, url, args.redirect_to);
-  const leaving = (await site.backend.listPages(RECENT)).filter(
-    (page) => page.live && isWithin(page.url, url),
-  );
+  const leaving = (await site.backend.listPages()).filter((page) => page.live && isWithin(page.url, url));
   // A redirect below the page keeps its own target.
   const leadsAway = (page: PageSummary): boolean =>
     page.url !== url && onlyForwards(page) && !isWithin(pageOfTarget(page.redirect!) ?? '', url);

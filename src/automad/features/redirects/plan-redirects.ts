@@ -39,7 +39,7 @@ function redirectStep(url: PageUrl, to: string, look: { template: string; theme?
 export async function planRedirects({ backend }: AutomadSite, wanted: Redirect[]): Promise<RedirectPlan> {
   const plan: RedirectPlan = { steps: [], made: [], unserved: [], skipped: [] };
   if (wanted.length === 0) return plan;
-  const pages = new Map((await backend.listPages(RECENT)).map((page) => [page.url as string, page]));
+  const pages = new Map((await backend.listPages()).map((page) => [page.url as string, page]));
   const { fileTypes } = await backend.addresses();
   const wishes = new Map<string, string>();
   for (const { from, to } of wanted) {

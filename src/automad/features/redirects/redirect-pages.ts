@@ -14,7 +14,7 @@ import type { Redirect } from './plan-redirects.js';
 export async function redirectsAt({ backend }: AutomadSite, url: PageUrl): Promise<PageSummary[]> {
   const page = await backend.summary(url, RECENT);
   if (!page || !onlyForwards(page)) return [];
-  const subtree = (await backend.listPages(RECENT)).filter((other) => isWithin(other.url, url));
+  const subtree = (await backend.listPages()).filter((other) => isWithin(other.url, url));
   return subtree.every(onlyForwards) ? subtree : [];
 }
 

@@ -1,6 +1,5 @@
 import type { Plan, Planning, Step } from '../../../changes/plan.js';
 import { firstFew } from '../../../common/paging.js';
-import { RECENT } from '../../backend/documents.js';
 import type { PageUrl } from '../../model/document.js';
 import { isWithin, type PageMove, relocated, relocationOf } from '../../model/moves.js';
 import type { PageSummary } from '../../model/page-summary.js';
@@ -135,7 +134,7 @@ export async function withRedirects(
   const moving = own.flatMap(movesOf).filter(({ from, to }) => from !== to);
   const kept = moving.flatMap(({ from }) => (isKept(from, args) ? from : []));
   const deleted = own.flatMap((step) => (step.kind === 'page-trash' ? step.url : []));
-  const listing = kept.length + deleted.length > 0 ? await site.backend.listPages(RECENT) : [];
+  const listing = kept.length + deleted.length > 0 ? await site.backend.listPages() : [];
   const redirects = redirectsAmong(listing);
   const displaced = (await Promise.all(own.flatMap(arrivalsOf).map((url) => redirectsAt(site, url)))).flat();
   // They are made anew where they are. Carried along, they would be at addresses that never existed.
@@ -152,7 +151,7 @@ export async function withRedirects(
   const first = redirectRemovals([...displaced, ...staying]);
   for (const step of [...first, ...own, ...redirectRemovals(orphans)]) await rehearsal.add(step);
   const leaving = listing.filter(({ url }) => kept.some((top) => isWithin(url, top)));
-  const arrived = new Set<string>((await rehearsal.shown.backend.listPages(RECENT)).map(({ url }) => url));
+  const arrived = new Set<string>((await rehearsal.shown.backend.listPages()).map(({ url }) => url));
   const wanted = formerAddresses(rehearsal, [...displaced, ...leaving], [...displaced, ...staying]).filter(
     ({ from }) => !arrived.has(from),
   );

@@ -107,6 +107,14 @@ export function onlyPublishedNote(scanned: Scanned[]): string | undefined {
   return `The published version of ${named(refs)} matches, but its waiting draft does not. Publish or discard the draft first.`;
 }
 
+/** Visitors may still get a match that was not found. */
+export async function hiddenVersionsNote({ backend }: AutomadSite): Promise<string | undefined> {
+  const pages = backend.behindDrafts ? await backend.listPages(RECENT) : [];
+  const urls = pages.flatMap(({ url, state }) => (state === 'draft' ? url : []));
+  if (urls.length === 0) return undefined;
+  return `Of ${named(urls)}, only the waiting draft was searched. A live site hides the published version behind it.`;
+}
+
 export function leftInLinks(scanned: Scanned[]): { left_in_links?: number; note?: string } {
   const holders = scanned.filter(({ inLinks }) => inLinks > 0);
   if (holders.length === 0) return {};
@@ -208,6 +216,9 @@ export async function findInSite(
     captions: offset === 0 ? captionRows(captions) : undefined,
     next,
     left_in_links,
-    note: [onlyPublishedNote(scanned), note].filter(Boolean).join(' ') || undefined,
+    note:
+      [onlyPublishedNote(scanned), total === 0 && (await hiddenVersionsNote(site)), note]
+        .filter(Boolean)
+        .join(' ') || undefined,
   };
 }

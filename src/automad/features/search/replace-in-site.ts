@@ -13,7 +13,15 @@ import type { AutomadSite } from '../../steps/site.js';
 import { visibilityOf } from '../../steps/visibility.js';
 import { type DocumentEdit, editDocument } from '../documents/edit-document.js';
 import { captionStep, findInCaptions } from './captions.js';
-import { leftInLinks, MOST_NAMED, named, onlyPublishedNote, scan, type Scanned } from './find-in-site.js';
+import {
+  hiddenVersionsNote,
+  leftInLinks,
+  MOST_NAMED,
+  named,
+  onlyPublishedNote,
+  scan,
+  type Scanned,
+} from './find-in-site.js';
 import {
   candidatePages,
   mapPlace,
@@ -102,9 +110,12 @@ export async function planReplace(
     planning,
   );
   const { left_in_links, note } = leftInLinks(scanned);
-  const notes = [note, await tagsNote(site, search), onlyPublishedNote(scanned)].filter(
-    (text) => text !== undefined,
-  );
+  const notes = [
+    note,
+    await tagsNote(site, search),
+    onlyPublishedNote(scanned),
+    await hiddenVersionsNote(site),
+  ].filter((text) => text !== undefined);
   const context = { version: await site.backend.version() };
   // Left undefined, a waiting draft is never published, not even one of our own.
   const publish = args.publish === false ? false : undefined;

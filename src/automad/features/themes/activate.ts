@@ -135,7 +135,7 @@ function untried(why: string): Trial {
 /** One page for each template, of those that visitors get without an error now. */
 async function trialFor(site: AutomadSite, looks: PageLook[], call: Call): Promise<Trial> {
   if (!site.backend.can.visit) return untried('Trying it needs PHP on the PATH and Automad in the folder.');
-  const listing = await site.backend.listPages({ recent: true });
+  const listing = await site.backend.listPages();
   const shown = new Set(listing.filter((page) => page.live && !page.redirect).map(({ url }) => url));
   const samples = new Map(
     looks.filter(({ url }) => shown.has(url)).map(({ template, url }) => [template, url]),

@@ -137,6 +137,10 @@ describe.each(allTargets)('links on $name', (target) => {
       const start = snapshotOf(t.site.root);
       const slugs = { '/blog/first/deep': 'low', '/blog': 'news', '/blog/first': 'one' };
       const items = Object.entries(slugs).map(([url, slug]) => ({ url, slug }));
+      const { reason } = await t.agent.call('pages.batch_update', { items, redirect });
+      expect(reason).toContain(
+        redirect ? 'redirect: /blog, /blog/first, /blog/first/deep.' : 'its old URL, /blog/first/deep, stops',
+      );
       const { results } = await t.agent.confirm('pages.batch_update', { items, redirect });
       expect(results.map(({ resultingUrl }: any) => resultingUrl)).toEqual([
         '/news/one/low',

@@ -3,7 +3,7 @@ import type { Consequence } from '../../changes/rehearsal.js';
 import type { Backend } from '../backend/backend.js';
 import { currentFields, type PageUrl } from '../model/document.js';
 import { filesFolder, type PageMove } from '../model/moves.js';
-import { childUrl, lastSegment } from '../model/page-urls.js';
+import { ancestorsOf, childUrl, lastSegment } from '../model/page-urls.js';
 import { automadSlugOf } from '../model/slug.js';
 import { namedPages } from './exposure.js';
 import type { Links, RelocatingStep } from './link-steps.js';
@@ -37,18 +37,25 @@ export function moveConsequences({ backend }: AutomadSite, { from, to }: PageMov
   return [address, lostFolderName(backend, from.path)];
 }
 
-/** A page that moves several times, as in a swap, is told of once. */
+/** A page that moves several times, as in a swap or along with its parent, is told of once and by its first URL. */
 function withoutStopovers(consequences: MoveConsequence[]): MoveConsequence[] {
-  const arrivals = new Map<PageUrl, { to: PageUrl }>();
+  const arrivals = new Map<PageUrl, { from: PageUrl; to: PageUrl }>();
   return consequences.flatMap((consequence) => {
     if (!consequence.urls) return consequence;
     const urls = { ...consequence.urls };
     const earlier = arrivals.get(urls.from);
     arrivals.delete(urls.from);
     arrivals.set(urls.to, earlier ?? urls);
-    if (!earlier) return { urls };
-    earlier.to = urls.to;
-    return [];
+    if (earlier) {
+      earlier.to = urls.to;
+      return [];
+    }
+    const carrier = ancestorsOf(urls.from)
+      .map((url) => arrivals.get(url))
+      .findLast(Boolean);
+    if (carrier && carrier !== urls)
+      urls.from = (carrier.from + urls.from.slice(carrier.to.length)) as PageUrl;
+    return { urls };
   });
 }
 

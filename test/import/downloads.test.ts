@@ -9,10 +9,7 @@ import { startAgent } from '../support/agent.js';
 import { fixtureSite } from '../support/fixture-site.js';
 import { listen } from '../support/loopback.js';
 import { scratchFolder } from '../support/scratch.js';
-import { item, wxr } from './exports.js';
-
-const UPLOADS = 'https://old.example/wp-content/uploads/2020/05';
-const countsOf = ({ losses }: any) => Object.fromEntries(losses.map(({ kind, count }: any) => [kind, count]));
+import { countsOf, item, UPLOADS, wxr } from './exports.js';
 
 it('downloads originals, but not in a dry run, and nothing from a private address', async () => {
   const asked: string[] = [];

@@ -80,3 +80,9 @@ export function manyPosts(count: number) {
     }),
   );
 }
+
+export const UPLOADS = 'https://old.example/wp-content/uploads/2020/05';
+
+/** How often an import's reply counts each kind of loss. */
+export const countsOf = ({ losses }: any) =>
+  Object.fromEntries(losses.map(({ kind, count }: any) => [kind, count]));

@@ -7,9 +7,8 @@ import { png } from '../media/support.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { snapshotOf } from '../support/site-snapshot.js';
 import { folderTarget, realTargets, standInTargets, useSite } from '../support/sites.js';
-import { block, item, manyPosts, wxr } from './exports.js';
+import { block, countsOf, item, manyPosts, UPLOADS, wxr } from './exports.js';
 
-const UPLOADS = 'https://old.example/wp-content/uploads/2020/05';
 const attachment = (id: number, name: string, more = {}) =>
   item({ id, type: 'attachment', status: 'inherit', file: `${UPLOADS}/${name}`, ...more });
 const paragraph = (text: string) => block('paragraph', `<p>${text}</p>`);
@@ -79,7 +78,6 @@ const media = scratchFolder({
 });
 const env = { AUTOMAD_MEDIA_PATH: media };
 const args = { path: 'site.xml', media_path: 'uploads' };
-const countsOf = ({ losses }: any) => Object.fromEntries(losses.map(({ kind, count }: any) => [kind, count]));
 const targets = [folderTarget, standInTargets[1]!, ...realTargets.slice(0, 1)];
 
 describe.each(targets)('a WordPress export on $name', (target) => {

@@ -2,7 +2,7 @@ import type { Step } from '../../changes/plan.js';
 import type { Consequence } from '../../changes/rehearsal.js';
 import type { Backend } from '../backend/backend.js';
 import { currentFields, type PageUrl } from '../model/document.js';
-import { filesFolder, type PageMove } from '../model/moves.js';
+import { filesFolder, type PageMove, relocated } from '../model/moves.js';
 import { ancestorsOf, childUrl, lastSegment } from '../model/page-urls.js';
 import { automadSlugOf } from '../model/slug.js';
 import { namedPages } from './exposure.js';
@@ -54,7 +54,7 @@ function withoutStopovers(consequences: MoveConsequence[]): MoveConsequence[] {
       .map((url) => arrivals.get(url))
       .findLast(Boolean);
     if (carrier && carrier !== urls)
-      urls.from = (carrier.from + urls.from.slice(carrier.to.length)) as PageUrl;
+      urls.from = relocated(urls.from, [[carrier.to, carrier.from]]) as PageUrl;
     return { urls };
   });
 }

@@ -162,7 +162,7 @@ export class Overlay implements Backend {
   }
 
   async readPages(urls?: PageUrl[], call?: Call): Promise<PageDocument[]> {
-    const wanted = urls ?? (await this.listPages(RECENT)).map(({ url }) => url);
+    const wanted = urls ?? (await this.listPages()).map(({ url }) => url);
     const pages = wanted.flatMap((url) => this.tree.at(url) ?? []);
     const origins = pages.flatMap(({ document, siteUrl }) => (document ? [] : (siteUrl ?? [])));
     // Going through all of them at once is quicker than finding each.

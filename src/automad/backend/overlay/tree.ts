@@ -8,8 +8,9 @@ import { SiteListing } from './site-listing.js';
 export const TRASH_URL = '/.trash';
 
 /**
- * How old an overlay's knowledge of the site may be. `asked` is as old as each reader accepts. With `recent`, what
- * the site has said in the last minute always does. With `fresh`, the site is asked anew, once.
+ * How old an overlay's knowledge of the site may be. `asked` is as old as each reader accepts, except that the list
+ * of all pages is asked anew, once. With `recent`, what the site has said in the last minute always does. With
+ * `fresh`, the site is asked anew, once.
  */
 export type OverlayAge = 'asked' | 'recent' | 'fresh';
 
@@ -71,7 +72,6 @@ export class OverlayTree {
   private allLoaded?: Promise<SiteListing>;
   private onSite?: SiteListing;
   private listing?: Promise<PageSummary[]>;
-
   private hasLooked = false;
 
   constructor(

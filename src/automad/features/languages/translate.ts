@@ -71,8 +71,7 @@ function draftsAmong(writes: Write[]): TranslateReply['drafts'] {
 }
 
 /** Visitors reach no page below one that was never published. */
-function outOfReach({ pages }: Language, writes: Write[]): string | undefined {
-  const published = new Set(writes.flatMap(({ ref, why }) => (why || !isPage(ref) ? [] : ref)));
+function outOfReach({ pages }: Language, published: Set<PageUrl>): string | undefined {
   const hides = (url: PageUrl): boolean =>
     !published.has(url) && !pages.get(url)?.open && !pages.get(url)?.private;
   const hiding = firstFew([...new Set([...published].flatMap(ancestorsOf))].filter(hides), PAGES_NAMED);
@@ -141,12 +140,13 @@ export async function planTranslate(
       `The title of ${untitled.url} cannot be "0", which Automad takes for none.`,
     );
   const writes = await writesFor(site, language, updates, publish);
+  const published = new Set(writes.flatMap(({ ref, why }) => (why || !isPage(ref) ? [] : ref)));
   const outcome = {
     translated: accepted.size,
     remaining: [...usesByText(updates).values()].filter((uses) => uses.some(isDue)).length,
     refused: refused.length > 0 ? refused.slice(0, 100) : undefined,
-    pages_published: writes.filter(({ ref, why }) => !why && ref !== 'components').length,
-    out_of_reach: outOfReach(language, writes),
+    pages_published: published.size,
+    out_of_reach: outOfReach(language, published),
     drafts: draftsAmong(writes),
   };
   return {
